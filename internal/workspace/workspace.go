@@ -1,0 +1,78 @@
+// Package workspace finds the project that a call may change.
+package workspace
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Workspace is a git work tree with its sibling worktrees, or a plain
+// directory. Every path is absolute and free of symbolic links.
+type Workspace struct {
+	// Root keys the workspace's state, even when it is not writable.
+	Root string
+	// TooWide is set when Root is /, the home directory or above it, and was
+	// not named explicitly. Only the temp folders are writable then.
+	TooWide bool
+	// GitDir is Root's own git folder, and CommonDir the one that all the
+	// worktrees share. Both are empty outside a repository.
+	GitDir, CommonDir string
+	// Worktrees are the repository's other work trees.
+	Worktrees []string
+}
+
+// Find returns the workspace around dir, a real path.
+func Find(dir, home string) Workspace {
+	for root := dir; !holdsHome(root, home); root = filepath.Dir(root) {
+		if found := at(root); found.GitDir != "" {
+			return found
+		}
+	}
+	return Workspace{Root: dir, TooWide: holdsHome(dir, home)}
+}
+
+// Named returns the workspace at a directory that the user chose.
+func Named(dir string) (Workspace, error) {
+	root, err := filepath.Abs(dir)
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if err != nil {
+		return Workspace{}, err
+	}
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return Workspace{}, fmt.Errorf("%s is not a directory", dir)
+	}
+	return at(root), nil
+}
+
+// Roots returns the folders that make up the workspace: none when it is too
+// wide.
+func (w Workspace) Roots() []string {
+	if w.TooWide {
+		return nil
+	}
+	roots := append([]string{w.Root}, w.Worktrees...)
+	if w.CommonDir != "" && !slices.ContainsFunc(roots, func(root string) bool { return Within(w.CommonDir, root) }) {
+		roots = append(roots, w.CommonDir)
+	}
+	return roots
+}
+
+// Contains reports whether a real path lies in the workspace.
+func (w Workspace) Contains(path string) bool {
+	return slices.ContainsFunc(w.Roots(), func(root string) bool { return Within(path, root) })
+}
+
+// Within reports whether the clean path is dir or lies below it.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
+}
+
+func holdsHome(dir, home string) bool {
+	return dir == filepath.Dir(dir) || Within(home, dir)
+}
