@@ -1,0 +1,121 @@
+// Bench measures gsh beside a peer in the same run, and prints each ratio with
+// its target. It is what `make bench` runs.
+//
+// Usage: bench GSH [SUITE...]
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+type suite struct {
+	name string
+	run  func(*bench)
+}
+
+var suites []suite
+
+// bench is one suite's scratch machine: a home, and a git repository to work in.
+type bench struct {
+	gsh, home, project string
+	env                []string
+	missed             *int
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 2 {
+		log.Fatal("usage: bench GSH [SUITE...]")
+	}
+	gsh, err := filepath.Abs(os.Args[1])
+	must(err)
+	missed := 0
+	for _, s := range suites {
+		if chosen := os.Args[2:]; len(chosen) == 0 || slices.Contains(chosen, s.name) {
+			fmt.Printf("\n%-52s %10s %10s %7s %7s\n", s.name, "gsh", "peer", "ratio", "target")
+			runSuite(s, gsh, &missed)
+		}
+	}
+	if missed > 0 {
+		log.Fatalf("\n%d figures missed their targets", missed)
+	}
+}
+
+func runSuite(s suite, gsh string, missed *int) {
+	cache, err := os.UserCacheDir()
+	must(err)
+	must(os.MkdirAll(cache, 0o755))
+	root, err := os.MkdirTemp(cache, "gsh-bench")
+	must(err)
+	defer os.RemoveAll(root)
+	b := &bench{gsh: gsh, home: filepath.Join(root, "home"), project: filepath.Join(root, "project"), missed: missed}
+	b.env = []string{"HOME=" + b.home, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "GSH_SESSION=bench", "GSH_TIMEOUT=0"}
+	must(os.Mkdir(b.home, 0o755))
+	must(os.Mkdir(b.project, 0o755))
+	b.run("git", "init", "-q")
+	defer func() { _ = b.command(gsh, "stop").Run() }()
+	s.run(b)
+}
+
+func (b *bench) command(argv ...string) *exec.Cmd {
+	command := exec.Command(argv[0], argv[1:]...)
+	command.Dir, command.Env, command.Stderr = b.project, b.env, os.Stderr
+	return command
+}
+
+// run times one command, which must succeed.
+func (b *bench) run(argv ...string) time.Duration {
+	command := b.command(argv...)
+	start := time.Now()
+	if err := command.Run(); err != nil {
+		log.Fatalf("%q: %v", argv, err)
+	}
+	return time.Since(start)
+}
+
+// timer returns a measurement of one command, for compare.
+func (b *bench) timer(argv ...string) func() time.Duration {
+	return func() time.Duration { return b.run(argv...) }
+}
+
+// compare reports the ratio of two medians. The two sides take turns, after a
+// warm-up, so that both meet the same load on the machine.
+func (b *bench) compare(name string, target float64, rounds int, subject, peer func() time.Duration) {
+	var subjects, peers []time.Duration
+	for range rounds + 1 {
+		subjects, peers = append(subjects, subject()), append(peers, peer())
+	}
+	own, other := median(subjects[1:]), median(peers[1:])
+	b.report(name, milliseconds(own), milliseconds(other), float64(own)/float64(other), target)
+}
+
+// report prints one row. A limit with no peer, such as a memory cap, is given
+// as the peer, with a target of 1.
+func (b *bench) report(name, own, other string, ratio, target float64) {
+	verdict := ""
+	if ratio > target {
+		verdict = "  MISSED"
+		*b.missed++
+	}
+	fmt.Printf("  %-50s %10s %10s %7.2f %7.2f%s\n", name, own, other, ratio, target, verdict)
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+func milliseconds(d time.Duration) string {
+	return fmt.Sprintf("%.2f ms", d.Seconds()*1000)
+}
+
+func must(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}

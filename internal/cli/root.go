@@ -1,0 +1,116 @@
+// Package cli holds gsh's subcommands, one to a file.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"gsh/internal/safetext"
+)
+
+// subcommand is built only when gsh runs as a tool, so the shell pays nothing for it.
+type subcommand struct {
+	name  string
+	build func() *cobra.Command
+	reach reach
+}
+
+// reach says where a subcommand may run.
+type reach int
+
+const (
+	personOnly reach = iota // changes what is allowed, or the user's files: never from inside a call
+	hostOnly                // reads gsh's state, which the sandbox hides
+	anywhere
+)
+
+var subcommands []subcommand
+
+func register(name string, reach reach, build func() *cobra.Command) {
+	subcommands = append(subcommands, subcommand{name, build, reach})
+}
+
+// exitStatus ends a subcommand that has already said all it has to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Handles reports whether word, as gsh's first argument, is for Run rather
+// than for the shell.
+func Handles(word string) bool {
+	switch word {
+	case "help", "--help", "--version", "completion", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd:
+		return true
+	}
+	return slices.ContainsFunc(subcommands, func(s subcommand) bool { return s.name == word })
+}
+
+// Run runs the subcommand in args and returns its exit status.
+func Run(args []string) int {
+	root := newRoot()
+	root.SetArgs(args)
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	fmt.Fprintf(os.Stderr, "gsh: %s\n", safetext.Block(err.Error()))
+	if failure, ok := errors.AsType[statusError](err); ok {
+		return failure.status
+	}
+	return 1
+}
+
+// statusError is an error with an exit status other than 1.
+type statusError struct {
+	error
+	status int
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use: "gsh",
+		Long: `gsh is a guarded shell for coding agents. It runs bash as bash would, judges
+each command, runs it in a sandbox under a timeout, logs it, and can undo it.
+
+  gsh -c COMMAND [NAME [ARG...]]   run a command
+  gsh FILE [ARG...]                run a script
+  gsh [-s]                         read commands from the terminal or stdin
+
+The shell takes bash's options, and --human to prompt on its own terminal.
+Its exit status is the command's, or 126 refused, 124 timed out, 125 the guards
+could not be set up, 2 syntax error.`,
+		Version:       Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("gsh {{.Version}}\n")
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return statusError{fmt.Errorf("%w; see `%s --help`", err, command.CommandPath()), 2}
+	})
+	for _, s := range subcommands {
+		root.AddCommand(s.build())
+	}
+	return root
+}
+
+// version is set by the Makefile.
+var version string
+
+// Version returns the release, or the commit that gsh was built from.
+func Version() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
