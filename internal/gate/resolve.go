@@ -1,0 +1,131 @@
+//go:build linux && (amd64 || arm64)
+
+package gate
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxLinks is the kernel's limit on symbolic links in one path.
+const maxLinks = 40
+
+// file resolves a path argument as the kernel will.
+func (d *decoder) file(dirArg, pathArg argument, follow, mayBeEmpty bool) (File, error) {
+	dir, name, err := d.operand(dirArg, pathArg, mayBeEmpty)
+	if err != nil {
+		return File{}, err
+	}
+	if name == "/dev/null" {
+		return File{name, Special}, nil
+	}
+	if !d.ownView {
+		if file, ok := direct(dir, name); ok && (file.Kind != Symlink || !follow) {
+			return file, nil
+		}
+	}
+	return d.walk(dir, name, follow)
+}
+
+// direct looks up the usual path, which passes through no symbolic link. The
+// sandbox shows the host's files in their own places, so it asks the host.
+func direct(dir, name string) (file File, ok bool) {
+	full := join(dir, name)
+	var stat unix.Stat_t
+	var err error
+	if strings.Contains(name, "/") {
+		var fd int
+		how := unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+		if fd, err = unix.Openat2(unix.AT_FDCWD, full, &how); err == nil {
+			err = unix.Fstat(fd, &stat)
+			unix.Close(fd)
+		}
+	} else {
+		err = unix.Lstat(full, &stat)
+	}
+	switch {
+	case err == nil:
+		return File{path.Clean(full), kindOf(&stat)}, true
+	case errors.Is(err, unix.ENOENT) && !strings.Contains(name, "..") && !strings.HasPrefix(full, "/proc/"):
+		return File{path.Clean(full), Missing}, true
+	}
+	return File{}, false
+}
+
+// walk resolves name one part at a time, through the caller's own mounts.
+func (d *decoder) walk(dir, name string, follow bool) (File, error) {
+	found := File{dir, Directory}
+	if name == "" {
+		found.Path, name = "/", dir
+	}
+	for links := 0; name != ""; {
+		part, rest, _ := strings.Cut(strings.TrimLeft(name, "/"), "/")
+		name = strings.TrimLeft(rest, "/")
+		if found.Kind != Directory {
+			return File{}, errNoEffect
+		}
+		next := path.Join(found.Path, part)
+		if next == "/proc/self" || next == "/proc/thread-self" {
+			found.Path = "/proc/self"
+			continue
+		}
+		// Only the caller can follow its /proc/self; we know it by another id.
+		seen := d.process.View(next)
+		if own, ok := strings.CutPrefix(next, "/proc/self/"); ok {
+			seen = d.process.file(own)
+		}
+		var stat unix.Stat_t
+		if err := unix.Lstat(seen, &stat); errors.Is(err, unix.ENOENT) {
+			found = File{next, Missing}
+			continue
+		} else if err != nil {
+			return File{}, errNoEffect
+		}
+		if kind := kindOf(&stat); kind != Symlink || name == "" && !follow {
+			found = File{next, kind}
+			continue
+		}
+		target, err := d.readlink(seen)
+		if links++; err != nil || links > maxLinks {
+			return File{}, errNoEffect
+		}
+		if strings.HasPrefix(target, "/") {
+			found.Path = "/"
+		}
+		if strings.HasPrefix(next, "/proc/") && strings.HasSuffix(target, " (deleted)") {
+			return File{}, errNoEffect
+		}
+		name = target + "/" + name
+	}
+	if strings.HasPrefix(found.Path, "/proc/") {
+		return File{}, errNoEffect // a pipe, a socket or a kernel setting
+	}
+	return found, nil
+}
+
+func join(dir, name string) string {
+	switch {
+	case name == "":
+		return dir
+	case name[0] == '/':
+		return name
+	case dir == "/":
+		return dir + name
+	}
+	return dir + "/" + name
+}
+
+func kindOf(stat *unix.Stat_t) Kind {
+	switch stat.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		return Regular
+	case unix.S_IFDIR:
+		return Directory
+	case unix.S_IFLNK:
+		return Symlink
+	}
+	return Special
+}
