@@ -1,0 +1,146 @@
+//go:build unix
+
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// maxMessage is far above the largest script that the parser accepts.
+	maxMessage = 256 << 20
+	// MaxDescriptors is how many descriptors one message can carry.
+	MaxDescriptors = 64
+	headerSize     = 4
+)
+
+// Conn is one end of a blocking stream socket. One goroutine may send while
+// another receives.
+type Conn struct {
+	fd      int
+	out, in []byte
+	control []byte
+}
+
+// NewConn takes over a connected socket.
+func NewConn(fd int) *Conn {
+	unix.CloseOnExec(fd)
+	return &Conn{fd: fd}
+}
+
+// Pair returns a Conn, and the descriptor of its other end for a child.
+func Pair() (*Conn, int, error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, -1, fmt.Errorf("socketpair: %w", err)
+	}
+	unix.CloseOnExec(fds[1])
+	return NewConn(fds[0]), fds[1], nil
+}
+
+// FD returns the socket's descriptor.
+func (c *Conn) FD() int { return c.fd }
+
+// Close closes the socket.
+func (c *Conn) Close() { unix.Close(c.fd) }
+
+// Send writes a message, with copies of the descriptors.
+func (c *Conn) Send(m Message, fds ...int) error {
+	c.out = encode(append(c.out[:0], make([]byte, headerSize)...), m)
+	if len(c.out) > maxMessage {
+		return fmt.Errorf("the command is larger than %d MB", maxMessage>>20)
+	}
+	binary.LittleEndian.PutUint32(c.out, uint32(len(c.out)-headerSize))
+	var control []byte
+	if len(fds) > 0 {
+		control = unix.UnixRights(fds...)
+	}
+	for rest := c.out; len(rest) > 0; {
+		n, err := unix.SendmsgN(c.fd, rest, control, nil, unix.MSG_NOSIGNAL)
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		rest, control = rest[n:], nil
+	}
+	return nil
+}
+
+// Receive reads the next message into m, and returns the descriptors that came
+// with it. It never reads past that message, so the socket can change hands.
+func (c *Conn) Receive(m Message) (fds []int, err error) {
+	defer func() {
+		if err != nil {
+			CloseAll(fds)
+			fds = nil
+		}
+	}()
+	var header [headerSize]byte
+	if err := c.fill(header[:], &fds); err != nil {
+		return fds, err
+	}
+	size := int(binary.LittleEndian.Uint32(header[:]))
+	if size > maxMessage {
+		return fds, errMalformed
+	}
+	c.in = slices.Grow(c.in[:0], size)[:size]
+	if err := c.fill(c.in, &fds); err != nil {
+		return fds, err
+	}
+	return fds, decode(c.in, m)
+}
+
+func (c *Conn) fill(buffer []byte, fds *[]int) error {
+	if c.control == nil {
+		c.control = make([]byte, unix.CmsgSpace(4*MaxDescriptors))
+	}
+	for len(buffer) > 0 {
+		n, controlSize, _, _, err := unix.Recvmsg(c.fd, buffer, c.control, receiveFlags)
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		*fds = append(*fds, rights(c.control[:controlSize])...)
+		if n == 0 {
+			return io.EOF
+		}
+		if len(*fds) > MaxDescriptors {
+			return errMalformed
+		}
+		buffer = buffer[n:]
+	}
+	return nil
+}
+
+func rights(control []byte) []int {
+	messages, _ := unix.ParseSocketControlMessage(control)
+	var all []int
+	for _, message := range messages {
+		fds, _ := unix.ParseUnixRights(&message)
+		for _, fd := range fds {
+			unix.CloseOnExec(fd)
+		}
+		all = append(all, fds...)
+	}
+	return all
+}
+
+// CloseAll closes received descriptors.
+func CloseAll(fds []int) {
+	for _, fd := range fds {
+		unix.Close(fd)
+	}
+}

@@ -1,0 +1,125 @@
+// Package wire carries requests from the confined side of a call to its
+// supervisor, which trusts none of them.
+//
+// Both ends are the same build, so the encoding has no version. It is written
+// by hand because every command waits for it.
+package wire
+
+// Kind says what a Request asks for.
+type Kind uint8
+
+// The requests. All but Attach and Signal get a Reply.
+const (
+	// Attach is the first message of a launched process. It carries the call
+	// socket's listener and then, unless Text says why not, the gate's.
+	Attach Kind = iota + 1
+	// Hello asks for Reply.Watched, on behalf of a nested shell or a job.
+	Hello
+	// Script judges the Text of a nested gsh -c as a whole.
+	Script
+	// Line starts a call for one interactive line, and Done ends it with Number.
+	Line
+	Done
+	// Explain judges Text with no effect.
+	Explain
+	// Command and Open judge a command and a file as they are about to be used.
+	Command
+	Open
+	// Run starts a granted command outside the caller's sandbox, and Subcommand
+	// one of gsh's own. Both carry the descriptors listed in Descriptors.
+	Run
+	Subcommand
+	// Signal passes the signal in Number to what Run or Subcommand started.
+	Signal
+)
+
+// Trait is one fact about a command.
+type Trait uint8
+
+// The traits.
+const (
+	ToCaller Trait = 1 << iota
+	FromPipe
+	Builtin
+	Background
+	Startup
+)
+
+// Request is a message to the supervisor. Each Kind uses the fields it needs.
+type Request struct {
+	Kind   Kind
+	Traits Trait
+	// Text is shell source, or a command's here-document.
+	Text, Path, Dir string
+	Args, Env       []string
+	// Number is an exit status, a signal, or the flags of an Open.
+	Number      int
+	Descriptors []int
+}
+
+// Has reports whether the request has a trait.
+func (r *Request) Has(trait Trait) bool { return r.Traits&trait != 0 }
+
+// Fields implements Message.
+func (r *Request) Fields(c *Codec) {
+	Integer(c, &r.Kind)
+	Integer(c, &r.Traits)
+	Integer(c, &r.Number)
+	c.Strings(&r.Text, &r.Path, &r.Dir)
+	c.Lists(&r.Args, &r.Env)
+	List(c, &r.Descriptors, Integer)
+}
+
+// Outcome is the supervisor's answer.
+type Outcome uint8
+
+// The outcomes. Refused is the zero value, so a forgotten assignment refuses.
+const (
+	Refused Outcome = iota
+	Allowed
+	// Widened means that a Command must be started with Run, or that the Reply
+	// to an Open carries the file.
+	Widened
+	// Questioned is how Explain says that a person would be asked.
+	Questioned
+	// Exited and Killed end a Run, with the status or the signal in Number.
+	Exited
+	Killed
+)
+
+// Reply answers a Request.
+type Reply struct {
+	Outcome Outcome
+	// Notice is for the asker to print, when the supervisor has no stderr.
+	Notice string
+	// Text is the source to run after hooks, or an explanation.
+	Text   string
+	Number int
+	// Watched lists the builtins that the policy wants to see.
+	Watched []string
+}
+
+// Fields implements Message.
+func (r *Reply) Fields(c *Codec) {
+	Integer(c, &r.Outcome)
+	Integer(c, &r.Number)
+	c.Strings(&r.Notice, &r.Text)
+	c.Lists(&r.Watched)
+}
+
+// Start tells a launched shell to go ahead.
+type Start struct {
+	// Args is the shell's command line, and Command its -c text after hooks.
+	Args    []string
+	Command string
+	Watched []string
+	// Inherited lists the descriptors above 2 that the script may use.
+	Inherited []int
+}
+
+// Fields implements Message.
+func (s *Start) Fields(c *Codec) {
+	c.Strings(&s.Command)
+	c.Lists(&s.Args, &s.Watched)
+	List(c, &s.Inherited, Integer)
+}
