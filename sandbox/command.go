@@ -1,0 +1,39 @@
+package sandbox
+
+import (
+	"os"
+	"syscall"
+)
+
+// Command describes the process to start.
+type Command struct {
+	// Path is the program. When it is empty, this program is run again.
+	Path string
+	// Args includes argv[0].
+	Args, Env []string
+	// Dir is the starting directory; empty for the current one.
+	Dir string
+	// Files holds the process's descriptors by number; nil leaves one closed.
+	// It inherits no others.
+	Files []*os.File
+	// OwnGroup makes the process the leader of a new process group.
+	OwnGroup bool
+	// OnBlocked is called, from any goroutine, when the sandbox refuses something.
+	OnBlocked func(Blocked)
+}
+
+// Blocked reports something that the sandbox refused.
+type Blocked struct {
+	// Host is the refused destination, as host:port; empty when a cap fired.
+	Host   string
+	Reason string
+}
+
+// State is how a process ended, or that it stopped.
+type State struct {
+	// Code is the exit status, when Signal is 0.
+	Code int
+	// Signal is the one that ended or stopped the process.
+	Signal  syscall.Signal
+	Stopped bool
+}

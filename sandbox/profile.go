@@ -1,0 +1,124 @@
+package sandbox
+
+import "gsh/internal/workspace"
+
+// Backend names a mechanism of confinement.
+type Backend string
+
+// The backends.
+const (
+	Auto       Backend = "auto" // the strongest one that works here
+	Off        Backend = "off"  // a plain child process
+	Namespaces Backend = "namespaces"
+	Landlock   Backend = "landlock"
+	Seatbelt   Backend = "seatbelt"
+)
+
+// Profile says what a process may do. Its paths are absolute and clean, and
+// only their last element may be a symbolic link. Each covers what lies below
+// it; the longest match decides, and the stricter one in a tie. What none
+// covers is read-only. A path that does not exist gives no access.
+type Profile struct {
+	Backend Backend
+	Home    Home
+
+	Writable []string
+	// Protected paths cannot be changed, nor their parents renamed.
+	Protected []string
+	// Guarded paths count as protected in Access, but no backend enforces that:
+	// they do not exist yet, or must stay removable with their parents.
+	Guarded []string
+	// Hidden paths can be neither read nor changed.
+	Hidden []string
+	// StandIns are hidden files that read as other content.
+	StandIns []StandIn
+	// Readable paths are exceptions below hidden ones.
+	Readable []string
+	// Sockets and Devices are the host's that stay usable.
+	Sockets, Devices []string
+	// Layers, when there are any, take all writes: nothing else is writable.
+	// They need the namespaces backend.
+	Layers []Layer
+
+	// SharePids leaves out the pid, ipc and uts namespaces.
+	SharePids bool
+	// Apart keeps the sandbox's other calls from seeing this one's processes,
+	// which have been granted more than they. The network is still shared.
+	Apart bool
+
+	Network Network
+	// MaxProcesses and MaxMemory (bytes) are caps; 0 means none.
+	MaxProcesses int
+	MaxMemory    int64
+}
+
+// Home says which calls share a sandbox. With the zero value, none does.
+type Home struct {
+	// Dir holds the keeper's socket, and must be hidden from the sandbox.
+	Dir string
+	// Settings keeps calls apart that must not reach each other's processes.
+	Settings string
+	// Workspace is the folder whose removal ends the sandbox.
+	Workspace string
+}
+
+// StandIn is a read-only file shown in place of the one at Path.
+type StandIn struct{ Path, Content string }
+
+// Layer shows the folder Path as writable, and sends the changes to Upper.
+// Upper and Work are empty folders on one filesystem, as overlayfs needs.
+type Layer struct{ Path, Upper, Work string }
+
+// Network says what a process may reach.
+type Network struct {
+	// Open leaves the host's network as it is, and the other fields unused.
+	Open bool
+	// Allow lists the host patterns that the proxy lets through for every call,
+	// and Granted those for this call alone.
+	Allow, Granted []string
+	// HostPorts are the host's loopback ports that can be reached from inside,
+	// and Publish the ports inside that the host's loopback can reach.
+	HostPorts, Publish []uint16
+	// HostEnv holds the host's own proxy variables, as NAME=value.
+	HostEnv []string
+}
+
+// Access is what a process may do with a path.
+type Access int
+
+// The kinds of access, strictest first.
+const (
+	Hidden Access = iota
+	Protected
+	ReadOnly
+	Writable
+)
+
+// Access tells what the profile allows at a real path. It does no I/O.
+func (p *Profile) Access(path string) Access {
+	if p.Backend == Off {
+		return Writable
+	}
+	found, longest := ReadOnly, 0
+	consider := func(access Access, roots ...string) {
+		for _, root := range roots {
+			if len(root) > longest && workspace.Within(path, root) {
+				found, longest = access, len(root)
+			}
+		}
+	}
+	consider(Hidden, p.Hidden...)
+	for _, standIn := range p.StandIns {
+		consider(Hidden, standIn.Path)
+	}
+	consider(Protected, p.Protected...)
+	consider(Protected, p.Guarded...)
+	consider(ReadOnly, p.Readable...)
+	if len(p.Layers) == 0 {
+		consider(Writable, p.Writable...)
+	}
+	for _, layer := range p.Layers {
+		consider(Writable, layer.Path)
+	}
+	return found
+}
