@@ -1,0 +1,74 @@
+package gitstate
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Edited returns the tracked files that keep selects and whose content differs
+// from the index. Like all names here they are relative to the root.
+func (r Repo) Edited(keep func(name string) bool) ([]string, error) {
+	index, err := r.Index()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, e := range index.entries {
+		if keep(e.name) && index.differs(e) {
+			names = append(names, e.name)
+		}
+	}
+	return slices.Compact(names), nil
+}
+
+// Staged returns the files whose content in the index is in no commit yet.
+func (r Repo) Staged() ([]string, error) {
+	names, err := r.names("diff-index", "-z", "--cached", "--name-only", "--no-renames", "--no-ext-diff",
+		"--ignore-submodules", "--diff-filter=d", "HEAD", "--")
+	if err != nil && !r.Resolves("HEAD") {
+		return r.names("ls-files", "-z")
+	}
+	return names, err
+}
+
+// Untracked returns the files below dirs, or anywhere, that are neither tracked
+// nor ignored. A nested repository appears as its folder, with a final slash.
+func (r Repo) Untracked(dirs ...string) ([]string, error) {
+	return r.names(append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--"}, literal(dirs)...)...)
+}
+
+// Ignored returns the ignored files below dirs, or anywhere. A folder that is
+// ignored as a whole appears once, with a final slash.
+func (r Repo) Ignored(dirs ...string) ([]string, error) {
+	return r.names(append([]string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--"}, literal(dirs)...)...)
+}
+
+// Ignores reports whether git's ignore rules cover a name.
+func (r Repo) Ignores(name string) bool {
+	_, err := r.git("check-ignore", "--quiet", "--", "./"+name)
+	return err == nil
+}
+
+// Name returns a real path relative to the root; "." for the root itself.
+func (r Repo) Name(path string) string {
+	name, _ := filepath.Rel(r.Root, path)
+	return filepath.ToSlash(name)
+}
+
+// literal turns names into pathspecs. Too many for a command line mean "anywhere".
+func literal(names []string) []string {
+	if len(names) > 200 || slices.Contains(names, ".") {
+		return nil
+	}
+	specs := make([]string, len(names))
+	for i, name := range names {
+		specs[i] = ":(literal)" + name
+	}
+	return specs
+}
+
+func (r Repo) names(args ...string) ([]string, error) {
+	out, err := r.git(args...)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}

@@ -1,0 +1,149 @@
+// Package gitstate says what work a repository holds that is not saved.
+//
+// It runs outside the sandbox, on repositories that commands can rewrite at any
+// moment, so nothing in a repository may decide what runs. git status would
+// start filters. This package instead reads the index and compares files
+// itself, and gives git only jobs that never read a file's content, with its
+// file monitor, hooks and every transport switched off.
+package gitstate
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Repo is a work tree and its git folder.
+type Repo struct {
+	Root, GitDir string
+}
+
+// Find returns the repository around a real path, which need not exist.
+func Find(path string) (Repo, bool) {
+	for dir := path; ; dir = filepath.Dir(dir) {
+		dotGit := filepath.Join(dir, ".git")
+		if _, err := os.Lstat(filepath.Join(dotGit, "HEAD")); err == nil {
+			return Repo{dir, dotGit}, true
+		}
+		pointer, _ := readFile(dotGit, 4096)
+		if target, ok := strings.CutPrefix(strings.TrimSpace(string(pointer)), "gitdir: "); ok {
+			if !filepath.IsAbs(target) {
+				target = filepath.Join(dir, target)
+			}
+			return Repo{dir, target}, true
+		}
+		if dir == filepath.Dir(dir) {
+			return Repo{}, false
+		}
+	}
+}
+
+// Branch returns the name of the branch that is checked out, or "".
+func (r Repo) Branch() string {
+	head, _ := readFile(filepath.Join(r.GitDir, "HEAD"), 4096)
+	if name, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok {
+		return name
+	}
+	return ""
+}
+
+// Resolves reports whether name is a revision, such as a branch or refs/stash.
+func (r Repo) Resolves(name string) bool {
+	_, err := r.git("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+	return err == nil
+}
+
+// OnlyOn counts the commits of a branch that are lost if it and the others are deleted.
+func (r Repo) OnlyOn(branch string, others []string) (int, error) {
+	args := []string{"rev-list", "refs/heads/" + branch, "--not", "--exclude=" + branch}
+	for _, other := range others {
+		args = append(args, "--exclude="+other)
+	}
+	out, err := r.git(append(args, "--branches", "--remotes", "--tags", "--")...)
+	return strings.Count(out, "\n"), err
+}
+
+// Unpushed reports whether any commit is on no remote.
+func (r Repo) Unpushed() bool {
+	out, err := r.git("rev-list", "--max-count=1", "--branches", "--not", "--remotes", "--")
+	return err != nil || out != ""
+}
+
+// Setting returns the value of a configuration key, or "".
+func (r Repo) Setting(key string) string {
+	out, _ := r.git("config", "--get", "--", key)
+	return strings.TrimSpace(out)
+}
+
+// patience bounds one run of git, which a FIFO in the repository could block.
+const patience = 5 * time.Second
+
+func (r Repo) git(args ...string) (string, error) {
+	program, err := installedGit()
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	command := exec.CommandContext(ctx, program, append([]string{
+		"--no-pager", "--no-optional-locks", "--git-dir=" + r.GitDir, "--work-tree=" + r.Root,
+		"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull,
+	}, args...)...)
+	command.Dir = r.Root
+	// A partial clone would fetch missing objects through a helper of its choice.
+	command.Env = []string{"GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "LC_ALL=C", "PATH=" + filepath.Dir(program)}
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "USERPROFILE", "SYSTEMROOT"} {
+		if value, ok := os.LookupEnv(name); ok {
+			command.Env = append(command.Env, name+"="+value)
+		}
+	}
+	var complaint bytes.Buffer
+	command.Stderr = &complaint
+	out, err := command.Output()
+	if err != nil {
+		cause, _, _ := strings.Cut(complaint.String(), "\n")
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, cause)
+	}
+	return string(out), nil
+}
+
+// installedGit never searches PATH, which may lead into the workspace.
+func installedGit() (string, error) {
+	home, _ := os.UserHomeDir()
+	for _, path := range []string{
+		"/usr/bin/git", "/usr/local/bin/git", "/opt/homebrew/bin/git", "/bin/git", "/run/current-system/sw/bin/git",
+		"/home/linuxbrew/.linuxbrew/bin/git", filepath.Join(home, ".nix-profile/bin/git"), `C:\Program Files\Git\cmd\git.exe`,
+	} {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsAbs(path) {
+			return path, nil
+		}
+	}
+	return "", errors.New("git is not installed in a system folder")
+}
+
+// readFile reads a regular file of at most limit bytes, and never blocks on a FIFO.
+func readFile(path string, limit int64) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > limit {
+		return nil, fmt.Errorf("%s is not a regular file of at most %d bytes", path, limit)
+	}
+	content := make([]byte, info.Size())
+	_, err = io.ReadFull(file, content)
+	return content, err
+}

@@ -1,0 +1,120 @@
+package scene
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gsh/policy/internal/argv"
+)
+
+// Call is one program with its arguments. Any of its text may hold argv's marks.
+type Call struct {
+	*Place
+	Args []string
+	// Program is argv.Program of the first word.
+	Program string
+	// Path is the program's file, when that is known.
+	Path string
+	Dir  string
+	// Getenv reads the program's environment.
+	Getenv func(name string) string
+	Input  Stream
+	// Text is the command as its line spells it; empty once it is expanded.
+	Text               string
+	FromPipe, ToCaller bool
+	Builtin            bool
+	// Bulk is set when a search chose the operands, as with find and xargs.
+	Bulk  bool
+	Host  Host
+	Depth Depth
+	// Earlier is what the line did before this call.
+	Earlier *History
+
+	lastParent, lastRealParent string
+}
+
+// Stream yields the text that a command reads or prints. Only when thorough is
+// set may it search the disk or ask git.
+type Stream func(thorough bool) string
+
+// Text returns a Stream of fixed text.
+func Text(text string) Stream { return func(bool) string { return text } }
+
+// Read returns the stream's text. A nil Stream is unknown.
+func (s Stream) Read(thorough bool) string {
+	if s == nil {
+		return argv.Unknown
+	}
+	return s(thorough)
+}
+
+// Host says which machine a call acts on.
+type Host int
+
+// The hosts.
+const (
+	Local Host = iota
+	Container
+	Remote
+)
+
+// Depth says who chose to run a call.
+type Depth int
+
+// The depths.
+const (
+	Typed    Depth = iota // the agent
+	Scripted              // a script or a build file
+	InTool                // a tool, for its own purposes
+)
+
+// History is what the earlier parts of a line will have done.
+type History struct {
+	// Changed is set once files may differ from what is on the disk now.
+	Changed bool
+	// Made, Moved and Downloaded hold real paths.
+	Made, Moved, Downloaded []string
+	// Staged is set after git add, and Stashed after git stash. TrackedSaved and
+	// UntrackedSaved are set when such changes may have been committed or stashed.
+	Staged, Stashed, TrackedSaved, UntrackedSaved bool
+}
+
+// Rest returns the words after the program.
+func (c *Call) Rest() []string { return c.Args[1:] }
+
+// Entry returns the real path of the directory entry that an operand names. A
+// link at its end is followed only if the operand ends in a slash.
+func (c *Call) Entry(operand string) string {
+	path := Abs(c.Dir, operand)
+	if strings.HasSuffix(operand, "/") || strings.HasSuffix(operand, "/.") || operand == "." {
+		return Real(path)
+	}
+	if !argv.Known(path) {
+		return path
+	}
+	if parent := filepath.Dir(path); parent != c.lastParent {
+		c.lastParent, c.lastRealParent = parent, Real(parent)
+	}
+	return filepath.Join(c.lastRealParent, filepath.Base(path))
+}
+
+// Follow returns the real path that an entry leads to, even if nothing is there yet.
+func Follow(entry string) string {
+	for range 8 {
+		if strings.HasPrefix(entry, "/proc/") || strings.HasPrefix(entry, "/dev/") {
+			break
+		}
+		target, err := os.Readlink(entry)
+		if err != nil {
+			break
+		}
+		entry = Real(Abs(filepath.Dir(entry), target))
+	}
+	return entry
+}
+
+// Own reports whether this line or this session made a real path.
+func (c *Call) Own(path string) bool {
+	return WithinAny(path, c.Earlier.Made) || c.Created != nil && c.Created(path)
+}

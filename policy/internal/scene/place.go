@@ -1,0 +1,126 @@
+// Package scene describes what the rules look at: a command, the place where
+// it runs, and what its line did before it.
+package scene
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gsh/internal/workspace"
+	"gsh/policy/internal/argv"
+)
+
+// Place mirrors policy.Place, which documents it.
+type Place struct {
+	Workspace                       string
+	Roots                           []string
+	GitDir, CommonDir, Home         string
+	Temp, Writable                  []string
+	Unconfined                      bool
+	OwnFiles, Readable              []string
+	Sandboxed, NetworkClosed, Gated bool
+	Created                         func(path string) bool
+	Hosts                           func() []string
+}
+
+// Zone says who may write to a path.
+type Zone int
+
+// The zones.
+const (
+	Outside   Zone = iota
+	Workspace      // the project
+	Temp           // scratch space
+	Opened         // made writable by the configuration
+)
+
+// Zone returns the zone of the innermost folder that holds a real path.
+func (p *Place) Zone(path string) Zone {
+	zone, longest := Outside, 0
+	for _, area := range [...]struct {
+		zone Zone
+		dirs []string
+	}{{Workspace, p.Roots}, {Temp, p.Temp}, {Temp, sharedMemory}, {Opened, p.Writable}} {
+		for _, dir := range area.dirs {
+			if len(dir) > longest && workspace.Within(path, dir) && (area.zone != Opened || zone == Outside) {
+				zone, longest = area.zone, len(dir)
+			}
+		}
+	}
+	return zone
+}
+
+var sharedMemory = []string{"/dev/shm"}
+
+// LeadsToWritable reports whether something below dir may be written.
+func (p *Place) LeadsToWritable(dir string) bool {
+	return slices.ContainsFunc(slices.Concat(p.Roots, p.Temp, p.Writable, sharedMemory), func(root string) bool {
+		return workspace.Within(root, dir) || workspace.Within(dir, root)
+	})
+}
+
+// IsScratchpad reports whether the workspace is only a temp folder, with no repository.
+func (p *Place) IsScratchpad() bool { return p.GitDir == "" && WithinAny(p.Workspace, p.Temp) }
+
+// Show shortens a real path for a message.
+func (p *Place) Show(path string) string {
+	if rest, ok := Below(path, p.Workspace); ok {
+		return argv.Show(rest)
+	}
+	if rest, ok := Below(path, p.Home); ok {
+		return "~/" + argv.Show(rest)
+	}
+	return argv.Show(path)
+}
+
+// Below returns the part of path under dir, with forward slashes.
+func Below(path, dir string) (rest string, ok bool) {
+	if path == dir || !workspace.Within(path, dir) {
+		return "", false
+	}
+	return strings.TrimPrefix(filepath.ToSlash(path[len(dir):]), "/"), true
+}
+
+// WithinAny reports whether path is one of dirs or lies below one.
+func WithinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return workspace.Within(path, dir) })
+}
+
+// Abs joins path to dir, and follows only the links that a ".." depends on.
+func Abs(dir, path string) string {
+	if !filepath.IsAbs(path) && !strings.HasPrefix(path, "/") {
+		path = dir + string(filepath.Separator) + path
+	}
+	if last := strings.LastIndex(path+"/", "/../"); last >= 0 {
+		if !argv.Known(path) {
+			return argv.Unknown
+		}
+		if resolved, err := filepath.EvalSymlinks(path[:last+3]); err == nil {
+			path = resolved + path[last+3:]
+		}
+	}
+	return filepath.Clean(path)
+}
+
+// Real resolves the links in an absolute path that may hold marks.
+func Real(path string) string {
+	// In gsh's own process these would lead to gsh's own descriptors.
+	if !argv.Known(path) || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/") {
+		return path
+	}
+	return workspace.RealPath(path)
+}
+
+// IsDir reports whether path leads to a directory.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Exists reports whether there is anything at path.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
