@@ -23,8 +23,60 @@ type Config struct {
 	Undo       Undo
 	Audit      Audit
 	Hooks      []Hook
-	// Files are the paths that configuration is read from, whether or not they exist.
+	// Files are the paths that configuration is read from, whether or not they
+	// exist, and the hooks' scripts that lie where commands could edit them.
 	Files []string
+	// UserFile is the user's own file, to which "always" appends.
+	UserFile string
+	// Layers are the files that were found, in the order in which they apply.
+	Layers []Layer
+	// Locked lists the keys that the administrator's file made final.
+	Locked []string
+	// Warnings name the settings that were ignored, and why.
+	Warnings []string
+}
+
+// Layer is one configuration file that exists.
+type Layer struct {
+	Path  string
+	Owner Owner
+	// Ignored lists its settings that would loosen the guard and may not.
+	Ignored []Ignored
+}
+
+// Ignored is a setting that had no effect.
+type Ignored struct {
+	Line int
+	Key  string
+	// Locked is set when the administrator's lock, not a lack of trust, is why.
+	Locked bool
+}
+
+// Owner says whose file a layer is.
+type Owner string
+
+// The owners.
+const (
+	Administrator    Owner = "administrator"
+	User             Owner = "user"
+	Project          Owner = "project"
+	UntrustedProject Owner = "project, not trusted"
+)
+
+// Default returns the configuration that holds when no file exists.
+func Default() Config {
+	return Config{
+		Policy:     policy.Settings{Mode: policy.Auto, MaxPrintSize: 500 << 10, RefuseBinary: true, WarnUncommitted: true},
+		Timeout:    30 * time.Second,
+		MaxTimeout: time.Hour,
+		MaxCalls:   10_000,
+		Sandbox: Sandbox{
+			Enabled: true, Backend: AutoBackend, NamespaceRestrictions: true, NetworkIsolation: true,
+			FilesystemMode: WorkspaceOnly, Gate: true,
+		},
+		Undo:  Undo{Enabled: true, MaxSize: 1 << 30, MaxFileSize: 50 << 20, MaxAge: 7 * 24 * time.Hour},
+		Audit: Audit{Required: true, MaxSize: 10 << 20, Backups: 3},
+	}
 }
 
 // Sandbox is the [sandbox] table.
@@ -100,4 +152,6 @@ type Audit struct {
 type Hook struct {
 	Command []string
 	Timeout time.Duration
+	// Dir is where it runs: the folder of the file that names it.
+	Dir string
 }

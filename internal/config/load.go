@@ -1,0 +1,156 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"gsh/internal/environ"
+	"gsh/internal/safetext"
+	"gsh/internal/textfile"
+	"gsh/internal/workspace"
+)
+
+// ProjectFile is the name of a workspace's own configuration.
+const ProjectFile = ".gsh.toml"
+
+type loader struct {
+	user       workspace.User
+	workspace  workspace.Workspace
+	env        environ.List
+	systemFile string
+
+	config Config
+	// extraCritical joins the critical files last, so that no layer replaces it.
+	extraCritical []string
+}
+
+// Load merges the defaults, the administrator's file, the user's, the
+// workspace's and gsh's own environment. A fault in any of them is an *Error.
+func Load(user workspace.User, ws workspace.Workspace, env environ.List) (Config, error) {
+	return newLoader(user, ws, env).load()
+}
+
+func newLoader(user workspace.User, ws workspace.Workspace, env environ.List) *loader {
+	systemFile := "/etc/gsh/config.toml"
+	if runtime.GOOS == "windows" {
+		systemFile = `C:\ProgramData\gsh\config.toml`
+	}
+	return &loader{user: user, workspace: ws, env: env, systemFile: systemFile, config: Default()}
+}
+
+// UserFile returns the path of the user's file, which need not exist.
+func UserFile(user workspace.User, env environ.List) string {
+	path := env.Get("GSH_CONFIG")
+	if path == "" {
+		return filepath.Join(user.ConfigDir, "config.toml")
+	}
+	// Agents' settings files pass variables on without a shell to expand them.
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(user.Home, rest)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+func (l *loader) load() (Config, error) {
+	for _, step := range [...]func() error{l.loadOwnFiles, l.loadProject, l.loadEnvironment} {
+		if err := step(); err != nil {
+			return Config{}, err
+		}
+	}
+	l.config.Policy.Critical = union(l.config.Policy.Critical, l.extraCritical)
+	l.config.Policy.AllowedHosts = slices.Clip(l.config.Network.Allow)
+	return l.config, nil
+}
+
+// loadOwnFiles applies the administrator's file and the user's.
+func (l *loader) loadOwnFiles() error {
+	l.config.UserFile = UserFile(l.user, l.env)
+	// The usual file is protected even while GSH_CONFIG names another.
+	l.config.Files = union([]string{l.systemFile, UserFile(l.user, nil)}, []string{l.config.UserFile, l.projectFile()})
+	if _, err := l.loadFile(l.systemFile, Administrator); err != nil {
+		return err
+	}
+	if l.config.UserFile == l.systemFile && len(l.config.Layers) > 0 {
+		return nil
+	}
+	found, err := l.loadFile(l.config.UserFile, User)
+	if err == nil && !found && l.env.Get("GSH_CONFIG") != "" {
+		return &Error{Source: l.config.UserFile, Message: "GSH_CONFIG names this file, but it does not exist; create it or unset GSH_CONFIG"}
+	}
+	return err
+}
+
+func (l *loader) loadFile(path string, owner Owner) (found bool, err error) {
+	content, found, err := readFile(path)
+	if !found {
+		return false, err
+	}
+	// With dotfiles kept in a repository, the link's target may be in the workspace.
+	l.config.Files = union(l.config.Files, []string{workspace.RealPath(path)})
+	return true, l.apply(path, owner, content)
+}
+
+func readFile(path string) (content []byte, found bool, err error) {
+	content, err = textfile.Read(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, false, nil
+	case err != nil:
+		return nil, false, &Error{Source: path, Message: "cannot read the configuration: " + err.Error() + "; make it a readable file, or remove it"}
+	}
+	return content, true, nil
+}
+
+func (l *loader) projectFile() string { return filepath.Join(l.workspace.Root, ProjectFile) }
+
+func (l *loader) loadProject() error {
+	path := l.projectFile()
+	if path == l.config.UserFile {
+		return nil
+	}
+	content, found, err := readFile(path)
+	if !found {
+		return err
+	}
+	trusted, err := l.trusts(content)
+	if err != nil {
+		return err
+	}
+	if trusted {
+		return l.apply(path, Project, content)
+	}
+	return l.apply(path, UntrustedProject, content)
+}
+
+func (l *loader) loadEnvironment() error {
+	for _, variable := range [...]struct{ name, key string }{{"GSH_MODE", "mode"}, {"GSH_TIMEOUT", "timeout"}} {
+		text := l.env.Get(variable.name)
+		if text == "" {
+			continue
+		}
+		current := layer{loader: l, Layer: Layer{Path: variable.name, Owner: User}}
+		current.known = current.settings()
+		if err := current.set("", &value{key: variable.key, kind: unstable.String, text: text}); err != nil {
+			err.(*Error).Source = variable.name
+			return err
+		}
+		current.warnIgnored()
+		if variable.key == "timeout" && len(current.Ignored) == 0 {
+			l.config.FixedTimeout = true
+		}
+	}
+	return nil
+}
+
+func (l *loader) warn(text string) {
+	l.config.Warnings = append(l.config.Warnings, safetext.Line(text))
+}

@@ -1,0 +1,91 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"gsh/internal/workspace"
+)
+
+// expand replaces a leading ~ and any $VARIABLE in a path.
+func (l *loader) expand(v *value, path string) (expanded string, err error) {
+	prefix := ""
+	if rest, ok := strings.CutPrefix(path, "~"); ok {
+		if rest != "" && !os.IsPathSeparator(rest[0]) {
+			return "", v.wrong("a path that starts with ~/ or is written in full")
+		}
+		prefix, path = l.user.Home, rest
+	}
+	return prefix + os.Expand(path, func(name string) string {
+		found := l.env.Get(name)
+		switch {
+		case name == "$":
+			return name
+		case name == "HOME":
+			return l.user.Home
+		case found == "":
+			// Left empty, "$CACHE/" would name the root.
+			err = errorAt(v.line, "%s uses $%s, which is not set; write the path in full, or $$ for a dollar sign", v.key, name)
+		}
+		return found
+	}), err
+}
+
+// path reads a file or folder. A relative one lies in the workspace, whichever
+// file names it, so that read = ".env" in the user's file serves every project.
+func (l *loader) path(v *value) (string, error) {
+	path, err := name(v)
+	if err != nil {
+		return "", err
+	}
+	if path, err = l.expand(v, path); err != nil {
+		return "", err
+	}
+	if folder := strings.TrimRight(path, "*"); folder != path && strings.HasSuffix(folder, "/") {
+		path = folder
+	}
+	if strings.Contains(path, "*") {
+		return "", v.wrong("a file or a folder, with no wildcard")
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(l.workspace.Root, path)
+	}
+	return filepath.Clean(path), nil
+}
+
+// grantedPaths reads paths that commands gain access to. Commands can make
+// links in the workspace, so one that leads out of it grants nothing.
+func (l *layer) grantedPaths(v *value) ([]string, error) {
+	paths, err := listOf(l.path)(v)
+	return slices.DeleteFunc(paths, func(path string) bool {
+		if !l.workspace.Contains(path) {
+			return false
+		}
+		target := workspace.RealPath(path)
+		if l.workspace.Contains(target) {
+			return false
+		}
+		l.warn(fmt.Sprintf("%s:%d: ignored %s in %s: it is a link that leads out of the workspace; name %s itself if you mean that", l.Path, v.line, path, v.key, target))
+		return true
+	}), err
+}
+
+// syslog reads true, false or the path of a socket.
+func (l *loader) syslog(v *value) (string, error) {
+	on, err := boolean(v)
+	switch {
+	case err != nil && strings.Contains(v.text, ":"):
+		return "", v.wrong("true or the path of a local socket (have the local syslog daemon forward to a collector)")
+	case err != nil:
+		return l.path(v)
+	case !on:
+		return "", nil
+	case runtime.GOOS == "darwin":
+		return "/var/run/syslog", nil
+	}
+	return "/dev/log", nil
+}
