@@ -12,11 +12,13 @@ import (
 
 // decoder turns notifications into events.
 type decoder struct {
-	ownView bool
-	memory  memory
-	link    [unix.PathMax]byte
-	process Process
-	args    [6]uint64
+	ownView  bool
+	other    func(Call) Reply
+	listener int
+	memory   memory
+	link     [unix.PathMax]byte
+	process  Process
+	args     [6]uint64
 }
 
 // errNoEffect marks a call that will fail by itself or change no named file.
@@ -32,7 +34,11 @@ func (d *decoder) dispatch(n *notification, handler Handler) (reply Reply) {
 	}()
 	call, known := lookup(n.number)
 	if !known {
-		return Proceed()
+		reply = Refuse() // also after a panic
+		if d.other != nil {
+			reply = d.other(Call{d.process, n.number, n.args, d.listener, n.id})
+		}
+		return reply
 	}
 	var err error
 	if call.action == executes {

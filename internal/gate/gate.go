@@ -3,7 +3,7 @@
 //
 // The gate catches accidents. A process can change a call's arguments after
 // the gate has read them, so only mounts and Landlock hold against intent.
-// Reads are not trapped, nor are the calls of a foreign ABI, such as i386.
+// Reads are not trapped.
 package gate
 
 import (
@@ -53,6 +53,16 @@ type Change struct {
 	From File
 }
 
+// Call is a system call that one of Install's extra rules trapped.
+type Call struct {
+	Process Process
+	Number  uint32
+	Args    [6]uint64
+	// Listener and ID name the call in the kernel's SECCOMP_IOCTL_NOTIF requests.
+	Listener int
+	ID       uint64
+}
+
 // File is a path, and what is there before the call.
 type File struct {
 	Path string
@@ -95,6 +105,7 @@ func (o Op) String() string {
 type Reply struct {
 	errno syscall.Errno
 	done  bool
+	value int64
 	later func() Reply
 }
 
@@ -104,6 +115,12 @@ func Proceed() Reply { return Reply{} }
 // Refuse fails the call with EPERM. EACCES would only make a search of PATH
 // try the next folder.
 func Refuse() Reply { return Reply{errno: syscall.EPERM} }
+
+// Fail fails the call with errno.
+func Fail(errno syscall.Errno) Reply { return Reply{errno: errno} }
+
+// Return makes the call return value without running.
+func Return(value int64) Reply { return Reply{done: true, value: value} }
 
 // Done reports success for a call that the handler carried out itself.
 func Done() Reply { return Reply{done: true} }

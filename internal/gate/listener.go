@@ -37,6 +37,8 @@ type Listener struct {
 	// OwnView looks every file up through the caller's mounts. It is slower,
 	// and needed only when those show other content than the host's.
 	OwnView bool
+	// Other answers the calls of Install's extra rules, which are refused without it.
+	Other func(Call) Reply
 
 	handling sync.Mutex // one handler call at a time, across gates
 
@@ -60,7 +62,7 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 
 	waiting := deferred{fd: fd}
 	defer waiting.settle()
-	decoder := decoder{ownView: l.OwnView}
+	decoder := decoder{ownView: l.OwnView, other: l.Other, listener: fd}
 	watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}, {Fd: int32(waker), Events: unix.POLLIN}}
 	for {
 		if _, err := unix.Poll(watched, -1); errors.Is(err, unix.EINTR) {
@@ -184,7 +186,7 @@ func (d *deferred) settle() {
 }
 
 func send(fd int, id uint64, reply Reply) {
-	answer := response{id: id, errno: -int32(reply.errno)}
+	answer := response{id: id, value: reply.value, errno: -int32(reply.errno)}
 	if reply.errno == 0 && !reply.done {
 		answer.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
 	}

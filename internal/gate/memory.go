@@ -75,16 +75,21 @@ func (m *memory) text(address uint64, limit int) (string, error) {
 	return "", unix.E2BIG
 }
 
-func (m *memory) word(address uint64) (uint64, error) {
-	var word [8]byte
-	for filled := 0; filled < len(word); {
+func (m *memory) read(address uint64, buffer []byte) error {
+	for filled := 0; filled < len(buffer); {
 		chunk, err := m.from(address + uint64(filled))
 		if err != nil {
-			return 0, err
+			return err
 		}
-		filled += copy(word[filled:], chunk)
+		filled += copy(buffer[filled:], chunk)
 	}
-	return binary.NativeEndian.Uint64(word[:]), nil
+	return nil
+}
+
+func (m *memory) word(address uint64) (uint64, error) {
+	var word [8]byte
+	err := m.read(address, word[:])
+	return binary.NativeEndian.Uint64(word[:]), err
 }
 
 // list reads a NULL-terminated array of C strings.
@@ -113,6 +118,11 @@ func (m *memory) list(address uint64) ([]string, error) {
 		}
 	}
 	return texts, nil
+}
+
+// Read fills buffer from the process's memory.
+func (p Process) Read(address uint64, buffer []byte) error {
+	return (&memory{process: p}).read(address, buffer)
 }
 
 // Args reads the program's arguments, starting with its name.

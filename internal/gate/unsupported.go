@@ -6,7 +6,10 @@ package gate
 func Install() (listener int, err error) { return -1, ErrUnsupported }
 
 // Listener has nothing to serve on this system.
-type Listener struct{ OwnView bool }
+type Listener struct {
+	OwnView bool
+	Other   func(Call) Reply
+}
 
 // Serve returns ErrUnsupported.
 func (*Listener) Serve(int, Handler) error { return ErrUnsupported }
