@@ -1,0 +1,13 @@
+//go:build unix && !linux
+
+package nofollow
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
+
+const searchFlags = unix.O_RDONLY | unix.O_DIRECTORY
+
+func openAtOnce(string, int) (int, error) { return -1, errors.ErrUnsupported }

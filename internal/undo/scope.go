@@ -1,0 +1,62 @@
+//go:build unix
+
+package undo
+
+import (
+	"path/filepath"
+
+	"gsh/internal/gitignore"
+	"gsh/internal/workspace"
+)
+
+// Scope says which paths undo looks after: those in the workspace's work
+// trees, outside git's own folder and outside ignored folders. A single
+// ignored file is covered, since it is often the only copy of local settings.
+// A Scope is not safe for concurrent use.
+type Scope struct {
+	trees   []tree
+	outside []string
+}
+
+type tree struct {
+	root    string
+	ignores *gitignore.Tree
+}
+
+// NewScope returns the workspace's scope. It reads nothing yet.
+func NewScope(user workspace.User, ws workspace.Workspace) *Scope {
+	scope := &Scope{outside: []string{ws.CommonDir, user.StateDir, user.ConfigDir}}
+	if ws.TooWide {
+		return scope
+	}
+	global := filepath.Join(filepath.Dir(user.ConfigDir), "git", "ignore")
+	for _, root := range append([]string{ws.Root}, ws.Worktrees...) {
+		scope.trees = append(scope.trees, tree{root, gitignore.New(root, global)})
+	}
+	return scope
+}
+
+// Covers reports whether undo looks after the real path.
+func (s *Scope) Covers(path string, isFolder bool) bool {
+	tree := s.treeOf(path)
+	if !isFolder {
+		path = filepath.Dir(path)
+	}
+	return tree != nil && (!workspace.Within(path, tree.root) || !tree.ignores.Skips(path))
+}
+
+// treeOf returns the innermost work tree that holds path, ignored or not.
+func (s *Scope) treeOf(path string) *tree {
+	var found *tree
+	for i, tree := range s.trees {
+		if workspace.Within(path, tree.root) && (found == nil || len(tree.root) > len(found.root)) {
+			found = &s.trees[i]
+		}
+	}
+	for _, dir := range s.outside {
+		if found != nil && workspace.Within(path, dir) && !workspace.Within(found.root, dir) {
+			return nil
+		}
+	}
+	return found
+}
