@@ -1,13 +1,29 @@
 // Package parse turns bash source into mvdan/sh's AST. The policy and the
 // runner both parse through it, so that they see the same tree.
+//
+// bash keeps a word as text until it expands it, so it accepts words that
+// mvdan/sh rejects. Such a piece is masked with a stand-in of the same length
+// and parsed again. Offsets in the tree therefore always point into the real
+// source, from which the runner takes its words; lines and columns may not.
 package parse
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+)
+
+// Limits on what is parsed.
+const (
+	// MaxSource is the size in bytes of the largest script or command.
+	MaxSource = 128 << 20
+	// MaxNesting is how deep quotes and expansions may nest.
+	MaxNesting = 500
+	// maxFrames bounds the parser's recursion, and maxTreeDepth that of whoever
+	// walks its result. Both allow well over 1,000 nested commands.
+	maxFrames    = 25000
+	maxTreeDepth = 25000
 )
 
 // Error is a syntax error.
@@ -16,6 +32,12 @@ type Error struct {
 	Message      string
 	// Incomplete is set when more input could still make the source valid.
 	Incomplete bool
+	// Token is what bash would call unexpected, and Text the line that holds
+	// it. Both may be empty.
+	Token, Text string
+
+	offset int
+	final  bool // no mask can help
 }
 
 func (e *Error) Error() string {
@@ -25,19 +47,53 @@ func (e *Error) Error() string {
 // Script parses source as a whole. After a syntax error, which is an *Error,
 // it also returns the statements before it, because bash runs those.
 func Script(source string) ([]*syntax.Stmt, error) {
-	var statements []*syntax.Stmt
-	for statement, err := range syntax.NewParser(syntax.Variant(syntax.LangBash)).StmtsSeq(strings.NewReader(source)) {
-		if err != nil {
-			return statements, describe(err)
-		}
-		statements = append(statements, statement)
+	d := draft{text: source}
+	statements, err := d.parse(newParser())
+	if err != nil {
+		return statements, err.locate(source, 1)
 	}
 	return statements, nil
 }
 
-func describe(err error) *Error {
-	if cause, ok := errors.AsType[syntax.ParseError](err); ok {
-		return &Error{int(cause.Pos.Line()), int(cause.Pos.Col()), cause.Text, cause.Incomplete}
+// Unexpected returns the error for a token that is out of place in a chunk.
+func (c Chunk) Unexpected(offset int, message string) *Error {
+	return (&Error{offset: offset, Message: message}).locate(c.Text, c.Line)
+}
+
+func newParser() *syntax.Parser { return syntax.NewParser(syntax.Variant(syntax.LangBash)) }
+
+// locate fills in what follows from the error's offset in text.
+func (e *Error) locate(text string, firstLine int) *Error {
+	at := min(e.offset, len(text))
+	start := strings.LastIndexByte(text[:at], '\n') + 1
+	e.Line, e.Column = firstLine+strings.Count(text[:start], "\n"), at-start+1
+	if e.final || e.Incomplete {
+		return e
 	}
-	return &Error{Line: 1, Column: 1, Message: err.Error()}
+	e.Text, _, _ = strings.Cut(text[start:], "\n")
+	if !strings.Contains(e.Message, "must") || strings.HasPrefix(e.Message, "statements must") {
+		e.Token = tokenAt(text, at)
+	} else if strings.HasPrefix(e.Message, "`foo(`") {
+		e.Token = tokenAfter(text, at+strings.IndexByte(text[at:], '('))
+	} else if strings.Contains(e.Message, "must be followed by a") {
+		e.Token = tokenAfter(text, at)
+	}
+	return e
+}
+
+func tokenAt(text string, at int) string {
+	if at >= len(text) || text[at] == '\n' {
+		return "newline"
+	}
+	for _, operator := range [...]string{";;&", "<<<", "<<-", "&>>", ";;", ";&", "&&", "||", "|&", "<<", ">>", ">&", "<&", "&>", ">|", "<>"} {
+		if strings.HasPrefix(text[at:], operator) {
+			return operator
+		}
+	}
+	return text[at:max(at+1, WordEnd(text, at))]
+}
+
+func tokenAfter(text string, at int) string {
+	at = min(len(text), at+len(tokenAt(text, at)))
+	return tokenAt(text, len(text)-len(strings.TrimLeft(text[at:], " \t")))
 }

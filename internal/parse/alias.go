@@ -1,0 +1,98 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxAliases bounds the expansions in one command.
+const maxAliases = 5000
+
+// expansion is text that an alias put there, in which it is not expanded again.
+type expansion struct {
+	name       string
+	start, end int
+}
+
+// expand replaces the word at start if it is an alias, and so on while the
+// alias's text ends in a blank.
+func (r *Reader) expand(text string, start int, done []expansion) (string, []expansion) {
+	end := WordEnd(text, start)
+	name := strings.ReplaceAll(text[start:end], "\\\n", "")
+	value, ok := r.Alias(name)
+	active := func(e expansion) bool { return e.name == name && e.start <= start && start < e.end }
+	if !ok || len(done) >= maxAliases || len(text) > MaxSource || slices.ContainsFunc(done, active) {
+		return text, done
+	}
+	if strings.HasSuffix(value, " ") || strings.HasSuffix(value, "\t") {
+		text, done = r.expand(text, skipBlanks(text, end), done)
+	}
+	growth := len(value) - (end - start)
+	for i := range done {
+		if done[i].start > start {
+			done[i].start += growth
+		}
+		if done[i].end > start {
+			done[i].end += growth
+		}
+	}
+	text, done = text[:start]+value+text[end:], append(done, expansion{name, start, start + len(value)})
+	return r.expand(text, skipBlanks(text, start), done)
+}
+
+func skipBlanks(text string, i int) int {
+	for {
+		switch {
+		case i < len(text) && (text[i] == ' ' || text[i] == '\t'):
+			i++
+		case strings.HasPrefix(text[i:], "\\\n"):
+			i += 2
+		default:
+			return i
+		}
+	}
+}
+
+// commandStarts returns the sorted offsets of the commands' names. Substitutions
+// are left until they run.
+func commandStarts(statements []*syntax.Stmt) (starts []int) {
+	for _, statement := range statements {
+		syntax.Walk(statement, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Word:
+				return false
+			case *syntax.CallExpr:
+				if len(node.Args) > 0 {
+					starts = append(starts, int(node.Args[0].Pos().Offset()))
+				}
+			case *syntax.DeclClause, *syntax.LetClause:
+				starts = append(starts, int(node.Pos().Offset()))
+			}
+			return true
+		})
+	}
+	slices.Sort(starts)
+	return starts
+}
+
+// likelyCommandStarts is commandStarts for text that does not parse yet,
+// because an alias stands for part of the grammar.
+func likelyCommandStarts(text string) (starts []int) {
+	first := true
+	for i := skipBlanks(text, 0); i < len(text); i = skipBlanks(text, i) {
+		end := WordEnd(text, i)
+		if end == i {
+			first = text[i] != '<' && text[i] != '>'
+			i++
+			continue
+		}
+		if first {
+			starts = append(starts, i)
+			first = slices.Contains([]string{"{", "!", "if", "then", "elif", "else", "while", "until", "do"}, text[i:end])
+		}
+		i = end
+	}
+	return starts
+}

@@ -1,0 +1,266 @@
+package tree
+
+import (
+	"strings"
+
+	"gsh/internal/parse"
+	"gsh/interp/internal/quote"
+)
+
+// mode is the set of quoting rules in force.
+type mode uint8
+
+const (
+	unquoted mode = iota
+	doubleQuotes
+	hereDocument
+	quotedOperand // the word of "${name:-word}"
+	arithmetic
+)
+
+type context struct {
+	mode mode
+	// assignment expands a tilde after a colon too.
+	assignment bool
+	depth      int
+}
+
+type scanner struct {
+	context
+	text     string
+	parts    []Part
+	brackets int
+	braces   bool
+	extglob  bool
+}
+
+func scanWord(text string, c context) *Word {
+	s := scanner{context: c, text: text}
+	s.scan()
+	word := &Word{Text: text, Parts: s.parts, Braces: s.braces, extglob: s.extglob}
+	word.Value, word.Constant = constant(s.parts)
+	word.Constant = word.Constant && !s.braces && !s.extglob && (text != "" || c.mode != unquoted)
+	return word
+}
+
+func constant(parts []Part) (value string, ok bool) {
+	if len(parts) > 16 {
+		return "", false
+	}
+	for _, part := range parts {
+		if part.Kind != Literal || !part.Quoted && strings.ContainsAny(part.Text, "*?[") && (part.Text != "[" || len(parts) > 1) {
+			return "", false
+		}
+		value += part.Text
+	}
+	return value, true
+}
+
+func (s *scanner) add(part Part) {
+	part.Quoted = part.Quoted || s.mode != unquoted
+	part.InSubscript = s.brackets > 0
+	s.parts = append(s.parts, part)
+}
+
+func (s *scanner) scan() {
+	if s.depth++; s.depth > parse.MaxNesting {
+		s.add(Part{Kind: Malformed, Text: "expansions are nested too deeply"})
+		return
+	}
+	start := 0
+	for i := 0; i < len(s.text); {
+		if !s.special(i) {
+			i++
+			continue
+		}
+		if start < i {
+			s.add(Part{Text: s.text[start:i]})
+		}
+		i = s.construct(i)
+		start = i
+	}
+	if start < len(s.text) {
+		s.add(Part{Text: s.text[start:]})
+	}
+}
+
+// special reports whether text[i] starts something other than literal text.
+func (s *scanner) special(i int) bool {
+	plain := s.mode == unquoted
+	switch s.text[i] {
+	case '$', '`', '\\':
+		return true
+	case '"':
+		return s.mode != hereDocument && s.mode != doubleQuotes
+	case '\'':
+		return plain || s.brackets > 0
+	case '~':
+		return plain && (i == 0 || s.assignment && s.text[i-1] == ':')
+	case '<', '>':
+		return plain && strings.HasPrefix(s.text[i+1:], "(")
+	case '{':
+		s.braces = s.braces || plain && (strings.Contains(s.text[i:], ",") || strings.Contains(s.text[i:], ".."))
+	case '(':
+		s.extglob = s.extglob || plain && i > 0 && strings.IndexByte("?*+@!", s.text[i-1]) >= 0
+	case '[':
+		if s.mode == arithmetic {
+			s.brackets++
+		}
+	case ']':
+		s.brackets = max(0, s.brackets-1)
+	}
+	return false
+}
+
+// construct adds what starts at text[i], and returns its end.
+func (s *scanner) construct(i int) int {
+	switch s.text[i] {
+	case '\\':
+		return s.escape(i)
+	case '$':
+		return s.dollar(i)
+	case '~':
+		return s.tilde(i)
+	case '<', '>':
+		kind := ProcessIn
+		if s.text[i] == '>' {
+			kind = ProcessOut
+		}
+		end := parse.CommandsEnd(s.text, i+1)
+		if end < 0 {
+			s.add(Part{Text: s.text[i : i+1]})
+			return i + 1
+		}
+		s.add(Part{Kind: kind, Commands: &Substitution{Source: s.text[i+2 : end-1]}})
+		return end
+	}
+	end := parse.Skip(s.text, i, false)
+	if end < 0 && s.text[i] == '`' {
+		return s.unclosed("`")
+	}
+	inner := s.text[i+1:]
+	if end < 0 {
+		end = len(s.text)
+	} else {
+		inner = s.text[i+1 : end-1]
+	}
+	switch s.text[i] {
+	case '\'':
+		if s.mode == arithmetic {
+			inner = s.text[i:end]
+		}
+		s.add(Part{Text: inner, Quoted: true})
+	case '`':
+		s.add(Part{Kind: Output, Commands: &Substitution{Source: s.backquoted(inner)}})
+	default:
+		s.doubleQuoted(inner)
+	}
+	return end
+}
+
+func (s *scanner) unclosed(closing string) int {
+	s.add(Part{Kind: Malformed, Text: "bad substitution: no closing `" + closing + "' in " + s.text})
+	return len(s.text)
+}
+
+func (s *scanner) doubleQuoted(text string) {
+	inner := scanner{context: context{mode: doubleQuotes, depth: s.depth}, text: text}
+	if s.mode == quotedOperand {
+		inner.mode = quotedOperand
+	}
+	inner.scan()
+	if value, ok := constant(inner.parts); ok {
+		s.add(Part{Text: value, Quoted: true})
+	} else {
+		s.add(Part{Kind: DoubleQuoted, Parts: inner.parts})
+	}
+}
+
+func (s *scanner) escape(i int) int {
+	if i+1 == len(s.text) {
+		s.add(Part{Text: `\`, Quoted: true})
+		return i + 1
+	}
+	switch c := s.text[i+1]; {
+	case c == '\n':
+	case s.mode == unquoted, c == '$', c == '`', c == '\\', c == '"' && s.mode != hereDocument, c == '}' && s.mode == quotedOperand:
+		s.add(Part{Text: s.text[i+1 : i+2], Quoted: true})
+	default:
+		s.add(Part{Text: s.text[i : i+2]})
+	}
+	return i + 2
+}
+
+func (s *scanner) backquoted(text string) string {
+	var source []byte
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) {
+			if c := text[i+1]; c == '$' || c == '`' || c == '\\' || c == '"' && s.mode == doubleQuotes {
+				i++
+			}
+		}
+		source = append(source, text[i])
+	}
+	return string(source)
+}
+
+func (s *scanner) tilde(i int) int {
+	end := i + 1
+	for end < len(s.text) && s.text[end] != '/' && s.text[end] != ':' {
+		end++
+	}
+	if strings.ContainsAny(s.text[i:end], "\\'\"$`{*?[(") {
+		s.add(Part{Text: "~"})
+		return i + 1
+	}
+	s.add(Part{Kind: Tilde, Text: s.text[i+1 : end]})
+	return end
+}
+
+func (s *scanner) dollar(i int) int {
+	for strings.HasPrefix(s.text[i+1:], "\\\n") {
+		s.text = s.text[:i+1] + s.text[i+3:]
+	}
+	rest := s.text[i+1:]
+	length := NameLength(rest)
+	if rest != "" && (isSpecialParameter(rest[0]) || isDigit(rest[0])) {
+		length = 1
+	} else if length > 0 && strings.HasPrefix(rest[length:], "\\\n") {
+		s.text = s.text[:i+1+length] + rest[length+2:]
+		return s.dollar(i)
+	}
+	translates := s.mode == unquoted || s.mode == quotedOperand
+	switch {
+	case length > 0:
+		s.add(Part{Kind: Parameter, Param: &Param{Name: rest[:length], Text: s.text[i : i+1+length]}})
+		return i + 1 + length
+	case strings.HasPrefix(rest, `"`) && translates:
+		return i + 1
+	case rest == "", rest[0] != '{' && rest[0] != '(' && rest[0] != '[' && (rest[0] != '\'' || !translates):
+		s.add(Part{Text: "$"})
+		return i + 1
+	}
+	end := parse.Skip(s.text, i, false)
+	if end < 0 {
+		return s.unclosed(strings.NewReplacer("{", "}", "(", ")", "[", "]").Replace(rest[:1]))
+	}
+	inner := s.text[i+2 : end-1]
+	switch {
+	case rest[0] == '\'':
+		text, _ := quote.Unescape(inner, quote.Dollar)
+		s.add(Part{Text: text, Quoted: true})
+	case rest[0] == '{':
+		s.add(Part{Kind: Parameter, Param: parseParam(s.text[i:end], s.context)})
+	case rest[0] == '[':
+		s.add(Part{Kind: Arithmetic, Arith: newArith(inner, s.depth)})
+	case strings.HasPrefix(inner, "(") && parse.IsArithmetic(s.text, i+1):
+		s.add(Part{Kind: Arithmetic, Arith: newArith(inner[1:len(inner)-1], s.depth)})
+	default:
+		s.add(Part{Kind: Output, Commands: &Substitution{Source: inner}})
+	}
+	return end
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isSpecialParameter(c byte) bool { return strings.IndexByte("@*#?-$!", c) >= 0 }
