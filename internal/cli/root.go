@@ -11,27 +11,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/safetext"
+	"gsh/internal/supervisor"
 )
 
 // subcommand is built only when gsh runs as a tool, so the shell pays nothing for it.
 type subcommand struct {
 	name  string
 	build func() *cobra.Command
-	reach reach
+	reach supervisor.Reach
 }
 
-// reach says where a subcommand may run.
-type reach int
-
+// Who may run a subcommand from inside a call.
 const (
-	personOnly reach = iota // changes what is allowed, or the user's files: never from inside a call
-	hostOnly                // reads gsh's state, which the sandbox hides
-	anywhere
+	personOnly = supervisor.PersonOnly
+	hostOnly   = supervisor.HostOnly
+	anywhere   = supervisor.Anywhere
 )
 
 var subcommands []subcommand
 
-func register(name string, reach reach, build func() *cobra.Command) {
+func register(name string, reach supervisor.Reach, build func() *cobra.Command) {
 	subcommands = append(subcommands, subcommand{name, build, reach})
 }
 
@@ -48,6 +47,18 @@ func Handles(word string) bool {
 		return true
 	}
 	return slices.ContainsFunc(subcommands, func(s subcommand) bool { return s.name == word })
+}
+
+// Reach tells who may run the subcommand in args from inside a call.
+func Reach(args []string) supervisor.Reach {
+	if !Handles(args[0]) {
+		return personOnly
+	}
+	at := slices.IndexFunc(subcommands, func(s subcommand) bool { return s.name == args[0] })
+	if at < 0 || len(args) == 2 && (args[1] == "--help" || args[1] == "-h") {
+		return anywhere
+	}
+	return subcommands[at].reach
 }
 
 // Run runs the subcommand in args and returns its exit status.

@@ -1,5 +1,10 @@
 package wire
 
+import (
+	"os"
+	"sync"
+)
+
 // Role is the argv[0] under which gsh re-executes itself for one job.
 type Role string
 
@@ -34,3 +39,14 @@ const (
 	StatusNoGuards = 125
 	StatusRefused  = 126
 )
+
+// Executable returns a path to this very build, even after an upgrade has
+// replaced its file, where the system has one.
+var Executable = sync.OnceValue(func() string {
+	const running = "/proc/self/exe"
+	if _, err := os.Lstat(running); err == nil {
+		return running
+	}
+	path, _ := os.Executable() // an empty path fails where it is used
+	return path
+})

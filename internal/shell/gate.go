@@ -1,0 +1,8 @@
+//go:build unix
+
+package shell
+
+import "gsh/internal/gate"
+
+// installGate puts this process and its descendants behind checkpoint 3.
+func installGate() (listener int, err error) { return gate.Install() }

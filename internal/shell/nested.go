@@ -1,0 +1,51 @@
+//go:build unix
+
+package shell
+
+import (
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/environ"
+	"gsh/internal/wire"
+	"gsh/interp"
+)
+
+// Enclosing is the call that this gsh was started from. A gsh inside gsh
+// shares that call's sandbox, deadline and supervisor.
+type Enclosing struct{ client *client }
+
+// Join connects to the call at address, or returns nil when there is none.
+func Join(address string) *Enclosing {
+	if address == "" {
+		return nil
+	}
+	conn, err := wire.Dial(address)
+	if err != nil {
+		return nil
+	}
+	return &Enclosing{&client{address: address, conn: conn}}
+}
+
+// Shell runs the interpreter as a part of the enclosing call.
+func (e *Enclosing) Shell(invocation interp.Invocation) int {
+	env := environ.List(os.Environ()).With(wire.AddressVariable, e.client.address)
+	if invocation.HasCommand && !invocation.NoExec {
+		dir, _ := unix.Getwd() // the policy copes with an unknown directory
+		_, _, err := e.client.ask(&wire.Request{
+			Kind: wire.Script, Text: invocation.Command, Dir: dir, Env: env, Args: invocation.Args,
+		})
+		if err != nil {
+			return wire.StatusRefused
+		}
+	}
+	return run(newLazyGuard(e.client), invocation, env, slices.DeleteFunc(wire.Inherited(), func(fd int) bool { return fd <= 2 }))
+}
+
+// Subcommand has the supervisor run one of gsh's subcommands, which need the
+// state that the sandbox hides.
+func (e *Enclosing) Subcommand(args []string) int {
+	return e.client.relay(&wire.Request{Kind: wire.Subcommand, Args: args})
+}

@@ -1,0 +1,81 @@
+// Package site works out where a call happens: for which user, in which
+// session and workspace, under which configuration and policy.
+package site
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"gsh/internal/config"
+	"gsh/internal/environ"
+	"gsh/internal/session"
+	"gsh/internal/workspace"
+)
+
+// WorkspaceVariable names the workspace outright.
+const WorkspaceVariable = "GSH_WORKSPACE"
+
+// Site is the setting of a call or a subcommand.
+type Site struct {
+	Env environ.List
+	// Dir is the starting directory's real path.
+	Dir       string
+	User      workspace.User
+	Session   *session.Session
+	Workspace workspace.Workspace
+	// Config is zero until Configure is called.
+	Config config.Config
+	// Person is set when a person sits at gsh's own terminal.
+	Person bool
+}
+
+// Here returns this process's site, without its configuration.
+func Here() (*Site, error) {
+	env := environ.List(os.Environ())
+	dir, err := syscall.Getwd()
+	if err != nil || !filepath.IsAbs(dir) {
+		// bash also starts in a directory that has been removed.
+		dir = string(filepath.Separator)
+	}
+	return At(dir, env, session.Identify(env))
+}
+
+// At returns the site of a session's call in dir, without its configuration.
+func At(dir string, env environ.List, id session.ID) (*Site, error) {
+	user, err := workspace.CurrentUser(env)
+	if err != nil {
+		return nil, err
+	}
+	s := &Site{Env: env, Dir: dir, User: user, Session: session.Open(user.StateDir, id)}
+	s.Workspace, err = s.chooseWorkspace()
+	return s, err
+}
+
+func (s *Site) chooseWorkspace() (workspace.Workspace, error) {
+	if named := s.Env.Get(WorkspaceVariable); named != "" {
+		found, err := workspace.Named(named)
+		if err != nil {
+			return found, fmt.Errorf("%s: %w; set it to the project's folder, or unset it", WorkspaceVariable, err)
+		}
+		return found, nil
+	}
+	if s.Session.Declared {
+		root, err := s.Session.Root()
+		if err != nil {
+			return workspace.Workspace{}, err
+		}
+		// A link put in the first workspace's place must not lead elsewhere.
+		if real, err := filepath.EvalSymlinks(root); root != "" && err == nil && real == root {
+			return workspace.Find(root, s.User.Home), nil
+		}
+	}
+	return workspace.Find(s.Dir, s.User.Home), nil
+}
+
+// Configure reads the configuration.
+func (s *Site) Configure() (err error) {
+	s.Config, err = config.Load(s.User, s.Workspace, s.Env)
+	return err
+}
