@@ -3,11 +3,10 @@
 package gitignore
 
 import (
-	"bytes"
-	"os"
 	"path"
 	"strings"
 
+	"gsh/internal/gitstate"
 	"gsh/internal/nofollow"
 	"gsh/internal/workspace"
 )
@@ -29,7 +28,7 @@ type Tree struct {
 	base     []pattern
 	patterns map[string][]pattern // by folder; only those with an ignore file
 	matched  map[string]bool
-	tracked  map[string]bool
+	index    *gitstate.Index
 }
 
 // New returns the Tree at root, a real path. global is the user's own ignore file.
@@ -91,18 +90,12 @@ func (t *Tree) matchesItself(folder string) bool {
 }
 
 func (t *Tree) holdsTracked(folder string) bool {
-	if t.tracked == nil && t.repo.GitDir != "" {
-		t.tracked = map[string]bool{}
-		if index, err := nofollow.OpenFile(path.Join(t.repo.GitDir, "index"), os.O_RDONLY); err == nil {
-			defer index.Close()
-			hashSize := 20
-			if config, _ := nofollow.ReadFile(path.Join(t.repo.CommonDir, "config"), maxFile); bytes.Contains(config, []byte("objectformat = sha256")) {
-				hashSize = 32
-			}
-			t.tracked = trackedFolders(index, hashSize)
+	if t.index == nil && t.repo.GitDir != "" {
+		if t.index, _ = (gitstate.Repo{Root: t.root, GitDir: t.repo.GitDir}).Index(); t.index == nil {
+			t.index = &gitstate.Index{}
 		}
 	}
-	return t.tracked[folder]
+	return t.index != nil && t.index.Tracks(folder)
 }
 
 func read(file string) []pattern {

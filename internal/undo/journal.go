@@ -241,9 +241,9 @@ func beat(path string, stop <-chan struct{}) {
 }
 
 // Seal ends the journal, and drops it if nothing changed after all. Later
-// changes start another.
+// changes to other paths start another, so that a job which keeps rewriting one
+// file does not fill the store.
 func (j *Journal) Seal() error {
-	j.saved = Seen{}
 	if j.file == nil {
 		return nil
 	}

@@ -1,0 +1,92 @@
+package gitconfig
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// UnsafeError names a key that may not be set.
+type UnsafeError struct{ Key string }
+
+func (e *UnsafeError) Error() string {
+	return e.Key + " can make git run a program, read a file or connect elsewhere"
+}
+
+// Check returns an error unless every setting that proposed adds to current is
+// harmless. What the user has already set may stay, in its order, or go.
+// isWorkTree says whether a value of core.worktree is acceptable.
+func Check(current, proposed string, isWorkTree func(path string) bool) error {
+	entries, err := parse(proposed)
+	if err != nil {
+		return fmt.Errorf("the new file is not valid: %w", err)
+	}
+	trusted, _ := parse(current)
+	for _, e := range entries {
+		if isHarmless(e) || e.key() == "core.worktree" && isWorkTree(e.value) {
+			continue
+		}
+		at := slices.Index(trusted, e)
+		if at < 0 {
+			return &UnsafeError{e.key()}
+		}
+		trusted = trusted[at+1:]
+	}
+	return nil
+}
+
+func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+
+// isHarmless lists what is allowed in the sections where git keeps programs,
+// files and endpoints. Elsewhere, which includes other tools' sections, a key
+// is judged by its name.
+func isHarmless(e entry) bool {
+	isSwitch := among(strings.ToLower(e.value), "true false")
+	switch e.section {
+	case "core":
+		return isSwitch && e.name == "fsmonitor" || among(e.name, `
+			repositoryformatversion filemode bare logallrefupdates ignorecase precomposeunicode symlinks
+			autocrlf eol safecrlf whitespace quotepath abbrev commentchar commentstring compression loosecompression
+			sparsecheckout sparsecheckoutcone untrackedcache splitindex preloadindex commitgraph multipackindex
+			trustctime checkstat ignorestat longpaths fscache fsync fsyncmethod bigfilethreshold warnambiguousrefs`)
+	case "alias":
+		command, _, _ := strings.Cut(e.value, " ")
+		return among(command, "add branch checkout commit diff log restore show stash status switch") && !strings.Contains(e.value, "--ou")
+	case "pager":
+		return isSwitch
+	case "http":
+		return among(e.name, "postbuffer version lowspeedlimit lowspeedtime maxrequests")
+	case "lfs":
+		return among(e.name, "repositoryformatversion locksverify access fetchinclude fetchexclude concurrenttransfers")
+	case "gpg":
+		return e.name == "format"
+	case "protocol":
+		return e.name == "version"
+	case "include", "includeif", "filter", "credential", "url", "hook", "difftool", "mergetool", "guitool", "browser",
+		"web", "man", "instaweb", "sendemail", "imap", "tar", "trace2", "safe", "ssh", "uploadpack", "svn-remote":
+		return false
+	}
+	switch e.section + "." + e.name {
+	case "submodule.path", "remote.partialclonefilter", "blame.ignorerevsfile":
+		return true
+	case "submodule.update":
+		return among(e.value, "checkout rebase merge none")
+	case "remote.url", "remote.pushurl", "remote.pushdefault", "branch.remote", "branch.pushremote", "submodule.url":
+		return isPlainURL(e.value)
+	case "remote.uploadpack", "remote.receivepack", "remote.vcs", "pull.twohead", "pull.octopus", "branch.mergeoptions":
+		return false
+	}
+	return isSwitch || !slices.ContainsFunc(strings.Fields(`
+		askpass browser cmd command dir driver editor exec external file filter helper hook
+		pager path program proxy script shell template textconv tool`),
+		func(word string) bool { return strings.Contains(e.name, word) && e.name != "description" })
+}
+
+// isPlainURL rejects what git would hand to a helper: NAME::ADDRESS, and unknown schemes.
+func isPlainURL(url string) bool {
+	scheme, rest, _ := strings.Cut(url, ":")
+	if strings.HasPrefix(url, "-") || strings.ContainsAny(url, "\n\b") || strings.HasPrefix(rest, ":") && !strings.Contains(scheme, "[") {
+		return false
+	}
+	return !strings.HasPrefix(rest, "//") || among(scheme, "https http ssh git file git+ssh ssh+git")
+}

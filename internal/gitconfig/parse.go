@@ -1,0 +1,146 @@
+// Package gitconfig lets git change a repository's protected configuration,
+// as long as the change cannot make git run or read something else later,
+// outside the sandbox.
+package gitconfig
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// entry is one variable. Its section and name are in lower case.
+type entry struct{ section, subsection, name, value string }
+
+func (e entry) key() string {
+	if e.subsection == "" {
+		return e.section + "." + e.name
+	}
+	return e.section + "." + e.subsection + "." + e.name
+}
+
+var errSyntax = errors.New("bad syntax")
+
+// parser reads the syntax in git-config(1). It rejects whatever git might read
+// in another way, such as a NUL or a lone carriage return.
+type parser struct {
+	rest    string
+	current entry
+}
+
+func parse(text string) ([]entry, error) {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n") + "\n"
+	if strings.ContainsAny(text, "\x00\r") {
+		return nil, errors.New("it holds a NUL or a stray carriage return")
+	}
+	p := parser{rest: text}
+	var entries []entry
+	for {
+		var err error
+		switch p.rest = strings.TrimLeft(p.rest, " \t\n"); {
+		case p.rest == "":
+			return entries, nil
+		case p.rest[0] == '#' || p.rest[0] == ';':
+			p.skipLine()
+		case p.rest[0] == '[':
+			err = p.header()
+		default:
+			err = p.variable()
+			entries = append(entries, p.current)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", 1+strings.Count(text[:max(0, len(text)-len(p.rest)-1)], "\n"), err)
+		}
+	}
+}
+
+func (p *parser) skipLine() { _, p.rest, _ = strings.Cut(p.rest, "\n") }
+
+func (p *parser) next() byte {
+	if p.rest == "" {
+		return '\n'
+	}
+	c := p.rest[0]
+	p.rest = p.rest[1:]
+	return c
+}
+
+func (p *parser) word(extra string) string {
+	rest := strings.TrimLeft(p.rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"+extra)
+	word := p.rest[:len(p.rest)-len(rest)]
+	p.rest = rest
+	return strings.ToLower(word)
+}
+
+func (p *parser) skipBlanks() { p.rest = strings.TrimLeft(p.rest, " \t") }
+
+func (p *parser) header() error {
+	p.next()
+	name := p.word(".")
+	if p.skipBlanks(); strings.HasPrefix(p.rest, `"`) {
+		p.next()
+		quoted := []byte{'.'}
+		for c := p.next(); c != '"'; c = p.next() {
+			if c == '\\' {
+				c = p.next()
+			}
+			if c == '\n' {
+				return errSyntax
+			}
+			quoted = append(quoted, c)
+		}
+		name += string(quoted)
+	}
+	p.current.section, p.current.subsection, _ = strings.Cut(name, ".")
+	if p.next() != ']' || p.current.section == "" {
+		return errSyntax
+	}
+	return nil
+}
+
+func (p *parser) variable() (err error) {
+	p.current.name, p.current.value = p.word(""), "true"
+	p.skipBlanks()
+	switch c := p.next(); {
+	case p.current.name == "" || p.current.section == "" || c != '=' && c != '\n':
+		return errSyntax
+	case c == '=':
+		p.current.value, err = p.value()
+	}
+	return err
+}
+
+func (p *parser) value() (string, error) {
+	var value, blanks []byte
+	for quoted := false; ; {
+		c := p.next()
+		switch {
+		case c == '\n' && quoted:
+			return "", errSyntax
+		case c == '\n':
+			return string(value), nil
+		case !quoted && (c == '#' || c == ';'):
+			p.skipLine()
+			return string(value), nil
+		case !quoted && (c == ' ' || c == '\t'):
+			if len(value) > 0 {
+				blanks = append(blanks, c)
+			}
+			continue
+		}
+		value, blanks = append(value, blanks...), nil
+		switch c {
+		case '"':
+			quoted = !quoted
+		case '\\':
+			switch at := strings.IndexByte("\nntb\\\"", p.next()); {
+			case at < 0:
+				return "", errSyntax
+			case at > 0: // the first continues the line
+				value = append(value, "\n\t\b\\\""[at-1])
+			}
+		default:
+			value = append(value, c)
+		}
+	}
+}

@@ -1,0 +1,35 @@
+//go:build unix
+
+package nofollow
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+func TestNoLinkIsFollowed(t *testing.T) {
+	dir, _ := filepath.EvalSymlinks(t.TempDir())
+	if err := errors.Join(os.Mkdir(dir+"/real", 0o755), os.WriteFile(dir+"/real/file", []byte("text"), 0o644),
+		os.Symlink("real", dir+"/link"), os.Symlink("file", dir+"/real/link"), unix.Mkfifo(dir+"/fifo", 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	byParts := func(path string, flags int) (int, error) { return openByParts(path, flags|unix.O_NOFOLLOW) }
+	for _, open := range []func(string, int) (int, error){Open, byParts} {
+		for name, opens := range map[string]bool{"/real/file": true, "/link/file": false, "/real/link": false} {
+			fd, err := open(dir+name, unix.O_RDONLY)
+			if unix.Close(fd); opens != (err == nil) || err != nil && !IsAbsent(err) {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+	if _, err := ReadFile(dir+"/fifo", 9); !errors.Is(err, ErrNotRegular) {
+		t.Errorf("a FIFO: %v", err)
+	}
+	if _, err := ReadFile(dir+"/real/file", 3); !errors.Is(err, unix.EFBIG) {
+		t.Errorf("past the limit: %v", err)
+	}
+}
