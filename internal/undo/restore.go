@@ -164,7 +164,13 @@ func (r *restorer) prepare(s *step) {
 	if s.now.kind == unknown {
 		s.now = inspect(s.path, -1, nil)
 	}
-	if err := r.journal.save(s.path); err != nil && !r.isMoving(s.path) {
+	var err error
+	if r.isMoving(s.path) { // the move's own record brings it back
+		err = r.journal.write(record{tag: before, path: s.path})
+	} else {
+		err = r.journal.save(s.path)
+	}
+	if err != nil {
 		r.Unsaved = append(r.Unsaved, Problem{s.path, err})
 	}
 	if s.now.kind == folder {
