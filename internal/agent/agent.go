@@ -1,7 +1,17 @@
-// Package agent knows how coding agents call their shell.
+// Package agent knows how coding agents call their shell: the variables that
+// name them, and the wrappers that they put around their model's command.
 package agent
 
-import "gsh/internal/environ"
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gsh/internal/environ"
+)
 
 // Name is an agent's short name, as in `gsh setup NAME`.
 type Name string
@@ -16,6 +26,24 @@ const (
 	// Other is an agent that only announces itself in a generic variable.
 	Other Name = "agent"
 )
+
+// Names lists the agents that gsh can be wired to.
+var Names = [...]Name{Claude, Codex, Gemini, Opencode, Pi}
+
+// Parse returns the agent that a person means by text.
+func Parse(text string) (Name, error) {
+	word := strings.ToLower(strings.TrimSpace(text))
+	for _, suffix := range [...]string{"", "-code", " code", "-cli", " cli"} {
+		if name, ok := strings.CutSuffix(word, suffix); ok && slices.Contains(Names[:], Name(name)) {
+			return Name(name), nil
+		}
+	}
+	return "", fmt.Errorf("unknown agent %.40q; choose claude, codex, gemini, opencode or pi", text)
+}
+
+// TimesItself reports whether the agent gives each command a time limit that
+// its model can set, or moves a slow one to the background.
+func (n Name) TimesItself() bool { return n == Claude || n == Codex || n == Gemini || n == Opencode }
 
 // Caller is the agent behind a call. It is zero when there is none.
 type Caller struct {
@@ -41,10 +69,55 @@ var markers = [...]struct {
 
 // Detect recognises the calling agent by the variables that it sets.
 func Detect(env environ.List) Caller {
+	var inherited Caller
 	for _, marker := range markers {
-		if session := env.Get(marker.session); session != "" || env.Get(marker.present) != "" {
+		session := env.Get(marker.session)
+		switch {
+		case session == "" && env.Get(marker.present) == "":
+		case marker.name == Claude && !parentIsClaude(env):
+			// Another agent may have been started from Claude's shell.
+			inherited = Caller{Claude, session}
+		case marker.name != Other || inherited.Name == "":
 			return Caller{marker.name, session}
 		}
 	}
-	return Caller{}
+	return inherited
+}
+
+func parentIsClaude(env environ.List) bool {
+	pid := env.Get("CLAUDE_PID")
+	return pid != "" && pid == strconv.Itoa(os.Getppid())
+}
+
+// modelWritesText reports whether the call comes from an agent whose model can
+// choose all of a -c text, and so could imitate any other.
+func modelWritesText(env environ.List) bool {
+	name := Detect(env).Name
+	return name != "" && name != Claude || env.Get("CODEX_TOOL_CALL_ID") != ""
+}
+
+// Folder returns where an agent keeps the user's settings.
+func Folder(name Name, home string, env environ.List) string {
+	or := func(variable, fallback string) string {
+		dir := env.Get(variable)
+		if rest, ok := strings.CutPrefix(dir, "~/"); ok {
+			dir = filepath.Join(home, rest)
+		}
+		if filepath.IsAbs(dir) {
+			return filepath.Clean(dir)
+		}
+		return filepath.Join(home, fallback)
+	}
+	switch name {
+	case Claude:
+		return or("CLAUDE_CONFIG_DIR", ".claude")
+	case Codex:
+		return or("CODEX_HOME", ".codex")
+	case Gemini:
+		return filepath.Join(or("GEMINI_CLI_HOME", ""), ".gemini")
+	case Opencode:
+		return filepath.Join(or("XDG_CONFIG_HOME", ".config"), "opencode")
+	default:
+		return or("PI_CODING_AGENT_DIR", ".pi/agent")
+	}
 }

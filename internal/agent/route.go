@@ -1,0 +1,71 @@
+package agent
+
+import (
+	"path/filepath"
+	"strings"
+
+	"gsh/internal/environ"
+)
+
+// ReadOnlyPrefix are the words before gsh in the route of a read-only session.
+// Codex's rules match no command that starts with an assignment.
+var ReadOnlyPrefix = [...]string{"/usr/bin/env", "GSH_MODE=read-only"}
+
+// Route returns a command for any shell that hands command over to the gsh at self.
+func Route(self, command string, readOnly bool) string {
+	route := Quote(self) + " -c '" + strings.ReplaceAll(command, "'", `'"'"'`) + "'"
+	if readOnly {
+		return ReadOnlyPrefix[0] + " " + Quote(ReadOnlyPrefix[1]) + " " + route
+	}
+	return route
+}
+
+// withoutRoute looks through Route, for an agent whose shell is gsh already.
+func withoutRoute(call Call) Call {
+	if !strings.HasSuffix(call.Command, "'") || call.Command[0] != '/' && call.Command[0] != '\'' {
+		return call
+	}
+	s := scanner{rest: call.Command}
+	readOnly := s.skip(ReadOnlyPrefix[0] + " " + Quote(ReadOnlyPrefix[1]) + " ")
+	program := s.word()
+	s.expect(" -c ")
+	before := call.Command[:len(call.Command)-len(s.rest)]
+	command := s.word()
+	if !s.done() || !IsSelf(program) {
+		return call
+	}
+	if !call.Wrapped() {
+		call.before = before
+	}
+	call.Command, call.ReadOnly = command, readOnly
+	return call
+}
+
+// hookFailure makes a gsh that cannot start block the tool, as only status 2 does.
+const hookFailure = " || exit 2"
+
+// HookCommand returns the command that an agent runs for its hooks.
+func HookCommand(self string, name Name) string {
+	return Quote(self) + " hook " + string(name) + hookFailure
+}
+
+// HookOf returns the agent that text is the HookCommand of, with any gsh.
+func HookOf(text string) (name Name, program string, ok bool) {
+	s := scanner{rest: text}
+	program = s.word()
+	s.expect(" hook ")
+	name = Name(s.name())
+	s.skip(hookFailure)
+	return name, program, s.done() && filepath.IsAbs(program)
+}
+
+// RunsHook reports whether a -c text is an agent running gsh's hook through its
+// configured shell. The hook trusts its input, so the text must be exact, which
+// leaves no room for a redirection, and must not come from a model.
+func RunsHook(text string, env environ.List) (Name, bool) {
+	if len(text) > 1024 || !strings.Contains(text, " hook ") {
+		return "", false
+	}
+	name, program, ok := HookOf(text)
+	return name, ok && !modelWritesText(env) && IsSelf(program)
+}

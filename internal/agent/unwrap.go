@@ -1,0 +1,65 @@
+package agent
+
+import (
+	"path/filepath"
+	"strings"
+
+	"gsh/internal/environ"
+)
+
+// Call is a -c text, seen through its agent's wrapper.
+//
+// A wrapper is left out of Command only when it cannot be the model's work:
+// either every part of it is known to do nothing else, or the agent's own
+// process is the caller and wraps everything that its model writes.
+type Call struct {
+	// Agent is whose wrapper it is; empty when there is none.
+	Agent Name
+	// Command is the model's own text, or else the whole text.
+	Command string
+	// Startup marks a probe or a snapshot that the agent makes by itself, and
+	// Routine one that is certain enough to be left out of the log.
+	Startup, Routine bool
+	// ReadOnly is set when gsh's hook routed the call from a read-only session.
+	ReadOnly bool
+
+	// before and after surround the model's text, which is quoted as one word
+	// unless pasted is set.
+	before, after string
+	pasted        bool
+}
+
+// Wrapped reports whether Command is only a part of the text.
+func (c Call) Wrapped() bool { return c.before != "" }
+
+// With returns the whole text, with another command in place of the model's.
+func (c Call) With(command string) string {
+	if c.Wrapped() && !c.pasted {
+		command = Quote(command)
+	}
+	return c.before + command + c.after
+}
+
+// Unwrap looks through the wrapper of a call made with env. An ordinary text
+// costs a few comparisons and no system call.
+func Unwrap(text, home string, env environ.List) Call {
+	for _, unwrap := range [...]func(string, string, environ.List) (Call, bool){unwrapClaude, unwrapCodex, unwrapGemini} {
+		if call, ok := unwrap(text, home, env); ok {
+			return withoutRoute(call)
+		}
+	}
+	return withoutRoute(Call{Command: text})
+}
+
+// inFolder reports whether path names a file directly in dir.
+func inFolder(path, dir string) bool {
+	if filepath.Clean(path) != path {
+		return false
+	}
+	parent := filepath.Dir(path)
+	if parent == dir {
+		return true
+	}
+	// The agent may know the home directory by a link.
+	return strings.HasSuffix(parent, filepath.Base(dir)) && !strings.Contains(path, "/proc/") && sameFile(parent, dir)
+}
