@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"gsh/internal/safetext"
 )
 
 // maxField bounds each text in a record. Without it, a few huge commands would
@@ -27,7 +29,7 @@ func appendBody(b []byte, r *Record, limit int) []byte {
 	} {
 		if field.text != "" {
 			b = append(append(append(b, `,"`...), field.name...), `":`...)
-			b = appendString(b, clip(field.text, limit))
+			b = appendString(b, safetext.Shorten(field.text, limit))
 		}
 	}
 	if r.Count != 0 {
@@ -40,21 +42,6 @@ func appendBody(b []byte, r *Record, limit int) []byte {
 		b = strconv.AppendFloat(append(b, `,"duration_ms":`...), float64(r.Duration/time.Microsecond)/1000, 'f', -1, 64)
 	}
 	return b
-}
-
-// clip keeps both ends of a text that is over the limit, and says what is gone.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	head, tail := limit/2, len(text)-limit/2
-	for n := 1; n < utf8.UTFMax && !utf8.RuneStart(text[head]); n++ {
-		head--
-	}
-	for n := 1; n < utf8.UTFMax && !utf8.RuneStart(text[tail]); n++ {
-		tail++
-	}
-	return text[:head] + "[... " + strconv.Itoa(tail-head) + " bytes left out ...]" + text[tail:]
 }
 
 const hexDigits = "0123456789abcdef"

@@ -52,7 +52,7 @@ func (l *layer) settings() []setting {
 		scalar("sandbox.max_processes", &c.Sandbox.MaxProcesses, count, lower[int]),
 		scalar("sandbox.max_memory", &c.Sandbox.MaxMemory, size(1<<20, true), lower[int64]),
 
-		loosening("network.allow", &c.Network.Allow, listOf(host)),
+		hosts("network.allow", &c.Network.Allow),
 		loosening("network.host_ports", &c.Network.HostPorts, ports),
 		loosening("network.publish", &c.Network.Publish, ports),
 
@@ -99,6 +99,21 @@ func loosening[T comparable](key string, field *[]T, read func(*value) ([]T, err
 func tightening(key string, field *[]string, read func(*value) ([]string, error)) setting {
 	adding := loosening(key, field, read)
 	return setting{key, func(v *value, _ bool) (bool, error) { return adding.apply(v, true) }}
+}
+
+// hosts is a list of host patterns, of which any layer may add the exceptions.
+func hosts(key string, field *[]string) setting {
+	all := loosening(key, field, listOf(host))
+	exceptions := tightening(key, field, func(v *value) ([]string, error) {
+		patterns, err := listOf(host)(v)
+		return slices.DeleteFunc(patterns, func(pattern string) bool { return pattern[0] != '!' }), err
+	})
+	return setting{key, func(v *value, mayLoosen bool) (bool, error) {
+		if _, err := exceptions.apply(v, mayLoosen); err != nil {
+			return false, err
+		}
+		return all.apply(v, mayLoosen)
+	}}
 }
 
 // replacing is a list that later layers replace, and that loosens when it loses an entry.

@@ -122,7 +122,7 @@ pass_fds = [3, 4]
 sockets = "$HOME/agent.sock"
 devices = "/dev/kvm"
 [network]
-allow = ["Example.com", "*.example.org:443", "[2001:db8::1]:80"]
+allow = ["example.com", "*.example.org:443", "[2001:db8::1]:80"]
 host_ports = 5432
 publish = ["3000"]
 [undo]

@@ -45,6 +45,8 @@ type Review struct {
 	// Loosens lists the settings that take effect only with trust, and those
 	// that the administrator's locks keep from taking effect at all.
 	Loosens []Ignored
+	// Audit is how the log is kept without the file's say.
+	Audit Audit
 
 	record, recordFile string
 }
@@ -73,8 +75,8 @@ func (l *loader) review() (Review, error) {
 	trusted, _ := l.trusts(content)
 	return Review{
 		Path: path, Text: string(textfile.Normalize(content)), Trusted: trusted,
-		Loosens: l.config.Layers[len(l.config.Layers)-1].Ignored,
-		record:  l.trustRecord(content), recordFile: l.trustFile(),
+		Loosens: l.config.Layers[len(l.config.Layers)-1].Ignored, Audit: l.config.Audit,
+		record: l.trustRecord(content), recordFile: l.trustFile(),
 	}, nil
 }
 

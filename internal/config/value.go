@@ -2,7 +2,6 @@ package config
 
 import (
 	"math"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"gsh/internal/hostpattern"
 )
 
 // wrong reports that v is not what its key takes.
@@ -209,43 +210,16 @@ func flag(v *value) (string, error) {
 }
 
 func host(v *value) (string, error) {
-	if _, err := name(v); err != nil {
+	pattern, err := name(v)
+	if err != nil {
 		return "", err
 	}
-	pattern := v.word()
 	if _, rest, isURL := strings.Cut(pattern, "://"); isURL {
 		bare, _, _ := strings.Cut(rest, "/")
 		return "", v.wrong("a host such as " + quoted(bare))
 	}
-	if !ValidHost(pattern) {
-		return "", v.wrong(`a list of hosts such as ["example.com", "*.example.org:443", "192.0.2.1:8080"]`)
+	if _, err := hostpattern.Parse(pattern); err != nil {
+		return "", errorAt(v.line, `%s must be a list of hosts such as ["example.com", "*.example.org:443"]: %v`, v.key, err)
 	}
 	return pattern, nil
-}
-
-// ValidHost reports whether a lower-case pattern may stand in network.allow.
-func ValidHost(pattern string) bool {
-	if _, err := netip.ParseAddr(pattern); err == nil {
-		return true
-	}
-	if i := strings.LastIndexByte(pattern, ':'); i > strings.LastIndexByte(pattern, ']') {
-		if port, err := strconv.ParseUint(pattern[i+1:], 10, 16); err != nil || port == 0 {
-			return false
-		}
-		pattern = pattern[:i]
-	}
-	if inner, ok := strings.CutPrefix(pattern, "["); ok {
-		inner, closed := strings.CutSuffix(inner, "]")
-		_, err := netip.ParseAddr(inner)
-		return closed && err == nil
-	}
-	if pattern == "*" {
-		return true
-	}
-	for label := range strings.SplitSeq(strings.TrimSuffix(strings.TrimPrefix(pattern, "*."), "."), ".") {
-		if label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
-			return false
-		}
-	}
-	return true
 }
