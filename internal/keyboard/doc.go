@@ -1,0 +1,2 @@
+// Package keyboard reads single keys from a terminal.
+package keyboard

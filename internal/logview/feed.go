@@ -1,0 +1,96 @@
+// Package logview turns the audit log's records into lines for people.
+package logview
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"gsh/audit"
+)
+
+// Item is one line: a whole call, or an event that is not part of a call's summary.
+type Item struct {
+	audit.Record
+	// Files counts a call's file changes.
+	Files int
+	// Detail marks what only a verbose view shows.
+	Detail bool
+
+	arrived time.Time
+	taken   bool
+	// refusals are a call's mid-call refusals. The one that ended it needs no line of its own.
+	refusals []*Item
+}
+
+// Feed joins each call's records into one item.
+type Feed struct {
+	queue []*Item
+	open  map[string]*Item
+}
+
+// Add takes the log's next record.
+func (f *Feed) Add(record audit.Record) {
+	item, call := &Item{Record: record, arrived: time.Now()}, f.open[record.Call]
+	switch record.Event {
+	case audit.Start:
+		if f.open == nil {
+			f.open = map[string]*Item{}
+		}
+		f.open[record.Call] = item
+	case audit.End:
+		if call != nil {
+			delete(f.open, record.Call)
+			if item = call.finish(record); item == nil {
+				return
+			}
+		}
+	case audit.File:
+		if item.Detail = !record.Refused(); call != nil && item.Detail {
+			call.Files += max(record.Count, 1)
+		}
+	case audit.Verdict:
+		if item.Detail = !record.Refused(); call != nil && !item.Detail {
+			call.refusals = append(call.refusals, item)
+		}
+	case audit.Approval:
+		// Without an Op it is the use of an approval, not a person's answer.
+		if item.Detail = record.Op == "" && call != nil; item.Detail {
+			call.By = record.By
+		}
+	}
+	f.queue = append(f.queue, item)
+}
+
+// finish completes a call. It returns a new item when the call's was already taken.
+func (call *Item) finish(end audit.Record) *Item {
+	item := call
+	if call.taken {
+		item = &Item{Record: call.Record, Files: call.Files}
+		item.Time = end.Time
+	}
+	item.Event, item.Status, item.Duration, item.By = audit.End, end.Status, end.Duration, cmp.Or(end.By, call.By)
+	if end.Verdict != "" {
+		item.Verdict, item.Rule, item.Reason, item.Part = end.Verdict, end.Rule, end.Reason, cmp.Or(end.Part, call.Part)
+	}
+	if i := slices.IndexFunc(call.refusals, func(r *Item) bool { return r.Rule == item.Rule }); i >= 0 && item.Refused() {
+		refusal := call.refusals[i]
+		refusal.Detail, item.Part = true, cmp.Or(item.Part, refusal.Part, refusal.Command)
+	}
+	if item == call {
+		return nil
+	}
+	return item
+}
+
+// Take returns the items that are ready, in order. A call that has not ended is
+// held back for up to patience, so that a quick one gets a single line.
+func (f *Feed) Take(patience time.Duration) []*Item {
+	n := 0
+	for ; n < len(f.queue) && (f.queue[n].Event != audit.Start || time.Since(f.queue[n].arrived) >= patience); n++ {
+		f.queue[n].taken = true
+	}
+	ready := f.queue[:n:n]
+	f.queue = f.queue[n:]
+	return ready
+}
