@@ -27,6 +27,8 @@ type Blocked struct {
 	// Host is the refused destination, as host:port; empty when a cap fired.
 	Host   string
 	Reason string
+	// Allow is the host pattern that would let it through; empty when none would.
+	Allow string
 }
 
 // State is how a process ended, or that it stopped.
@@ -36,4 +38,11 @@ type State struct {
 	// Signal is the one that ended or stopped the process.
 	Signal  syscall.Signal
 	Stopped bool
+}
+
+// Job is a process that runs in a sandbox.
+type Job struct {
+	// Pid is its id on the host.
+	Pid  int
+	Args []string
 }

@@ -4,73 +4,288 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"strconv"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/environ"
+	"gsh/internal/proctree"
 )
 
+// markVariable identifies a call's processes where no namespace does.
+const markVariable = "GSH_MARK"
+
 // Process is a started command, and with its descendants one call.
-type Process struct{ pid int }
+type Process struct {
+	pid     int
+	began   time.Time
+	reaped  atomic.Bool
+	backend Backend
+	profile *Profile
+	notes   []string
+	mark    string
 
-// Enter must be the first thing that main does.
-func Enter() error { return nil }
+	// mounts is the call's mount namespace, or noFD. Surveys hold treeLock for
+	// reading, since the namespace identifies the call only while it is open.
+	treeLock sync.RWMutex
+	mounts   int
 
-// Start launches the command, confined to the profile.
+	linkLock  sync.Mutex
+	keeper    *link // nil once released
+	listening bool
+
+	// reportLock keeps Wait from returning while a report is being passed on.
+	reportLock sync.Mutex
+	onBlocked  func(Blocked)
+}
+
+// Enter must be the first thing that main does. In a keeper, which is this
+// program started again, it does not return.
+func Enter() error {
+	if len(os.Args) == 1 && os.Args[0] == keeperName {
+		runKeeper()
+	}
+	noteIgnoredSignals()
+	return nil
+}
+
+// Start launches the command, confined to the profile. Its errors name the
+// cause and the fix.
 func Start(profile Profile, command Command) (*Process, error) {
-	path := command.Path
-	if path == "" {
-		var err error
-		if path, err = os.Executable(); err != nil {
-			return nil, err
-		}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find gsh's own binary: %w", err)
 	}
-	files := make([]uintptr, len(command.Files))
-	for i, file := range command.Files {
-		files[i] = file.Fd()
+	if command.Path == "" {
+		command.Path = self
 	}
-	pid, err := syscall.ForkExec(path, command.Args, &syscall.ProcAttr{Dir: command.Dir, Env: command.Env, Files: files, Sys: &syscall.SysProcAttr{Setpgid: command.OwnGroup}})
+	process, err := start(&profile, command, self)
+	// The sandbox can end between joining it and launching.
+	for try := 0; try < 3 && sandboxEnded(err); try++ {
+		process, err = start(&profile, command, self)
+	}
+	return process, err
+}
+
+func start(profile *Profile, command Command, self string) (*Process, error) {
+	keeper, answer, err := joinKeeper(profile, self)
 	if err != nil {
 		return nil, err
 	}
-	return &Process{pid}, nil
+	if answer.fd != noFD {
+		defer unix.Close(answer.fd)
+	}
+	p := &Process{
+		began: time.Now(), backend: Backend(answer.field(0)), mark: answer.field(1), notes: answer.from(4),
+		profile: profile, keeper: keeper, onBlocked: command.OnBlocked,
+	}
+	l := &launch{Command: command, profile: profile, pidfd: answer.fd, networkAddress: answer.field(2)}
+	l.sharedNamespaces, _ = strconv.Atoi(answer.field(3))
+	if p.mark != "" {
+		// An outer call's mark stays, so that this call remains part of it.
+		env := environ.List(l.Env)
+		l.Env = env.With(markVariable, env.Get(markVariable)+p.mark)
+	}
+	if err = l.prepare(p.backend); err == nil {
+		p.pid, p.mounts, err = l.run()
+	}
+	for _, cleanUp := range l.cleanUp {
+		cleanUp()
+	}
+	if err != nil {
+		_ = keeper.send(say(release))
+		keeper.close()
+		return nil, err
+	}
+	_ = keeper.send(say(started, strconv.Itoa(p.pid)).with(p.mounts)) // a dead keeper takes its sandbox along
+	if p.onBlocked != nil && p.backend != Off {
+		// A short call is spared the thread: Wait collects its reports.
+		time.AfterFunc(20*time.Millisecond, p.listen)
+	}
+	return p, nil
+}
+
+func (l *launch) prepare(backend Backend) error {
+	if len(l.profile.Layers) > 0 && backend != Namespaces {
+		return fmt.Errorf("a throwaway layer needs the namespaces backend, but %q is in use (see `gsh sandbox`)", backend)
+	}
+	if backend == Off {
+		return nil
+	}
+	if !l.profile.Network.Open {
+		pointAtProxy(l)
+	}
+	return mechanismOf(backend).confine(l)
+}
+
+// descriptors returns the numbers of Files, with noFD for the closed ones.
+func (l *launch) descriptors() []int {
+	fds := make([]int, len(l.Files))
+	for i, file := range l.Files {
+		if fds[i] = noFD; file != nil {
+			fds[i] = int(file.Fd())
+		}
+	}
+	return fds
+}
+
+// listen passes on the keeper's reports until the call is released.
+func (p *Process) listen() {
+	p.linkLock.Lock()
+	keeper := p.keeper
+	p.listening = keeper != nil
+	p.linkLock.Unlock()
+	if keeper == nil {
+		return
+	}
+	for open := true; open; open = p.collect() {
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(keeper.fd), Events: unix.POLLIN}}, -1)
+	}
+	p.linkLock.Lock()
+	defer p.linkLock.Unlock()
+	if p.listening = false; p.keeper == nil {
+		keeper.close()
+	}
+}
+
+// collect passes on the reports that have arrived, and says whether more can.
+func (p *Process) collect() (open bool) {
+	p.reportLock.Lock()
+	defer p.reportLock.Unlock()
+	for {
+		m, err := p.nextReport()
+		if err != nil {
+			return errors.Is(err, unix.EAGAIN)
+		}
+		if m.verb == blocked && p.onBlocked != nil {
+			p.onBlocked(Blocked{Host: m.field(0), Reason: m.field(1), Allow: m.field(2)})
+		}
+	}
+}
+
+func (p *Process) nextReport() (message, error) {
+	p.linkLock.Lock()
+	defer p.linkLock.Unlock()
+	if p.keeper == nil {
+		return message{}, os.ErrClosed
+	}
+	return p.keeper.receive(unix.MSG_DONTWAIT)
 }
 
 // Pid returns the process's id on the host.
 func (p *Process) Pid() int { return p.pid }
 
 // Backend returns the mechanism that confines the process.
-func (p *Process) Backend() Backend { return Off }
+func (p *Process) Backend() Backend { return p.backend }
 
-// Signal sends a signal to the process alone.
-func (p *Process) Signal(signal os.Signal) error { return syscall.Kill(p.pid, signal.(syscall.Signal)) }
-
-// Wait returns when the process ends or stops.
-func (p *Process) Wait() (State, error) {
-	var status syscall.WaitStatus
-	for {
-		_, err := syscall.Wait4(p.pid, &status, syscall.WUNTRACED, nil)
-		switch {
-		case errors.Is(err, syscall.EINTR):
-		case err != nil:
-			return State{}, err
-		case status.Stopped():
-			return State{Signal: status.StopSignal(), Stopped: true}, nil
-		case status.Signaled():
-			return State{Signal: status.Signal()}, nil
-		default:
-			return State{Code: status.ExitStatus()}, nil
-		}
+// Gaps says what is not enforced on the process, and why no stronger backend
+// is in use.
+func (p *Process) Gaps() []string {
+	if p.backend == Off {
+		return []string{"nothing is confined: the sandbox is switched off"}
 	}
+	return append(mechanismOf(p.backend).gaps(p.profile), p.notes...)
 }
 
-// End ends the call's processes.
-func (p *Process) End(time.Duration) { _ = p.Signal(syscall.SIGKILL) }
+// Signal sends a signal to the process alone.
+func (p *Process) Signal(signal os.Signal) error {
+	number, ok := signal.(syscall.Signal)
+	switch {
+	case !ok:
+		return fmt.Errorf("cannot send %v", signal)
+	case p.reaped.Load():
+		return os.ErrProcessDone
+	}
+	return unix.Kill(p.pid, number)
+}
+
+// Wait returns when the process ends or stops. What was blocked until then has
+// been reported.
+func (p *Process) Wait() (State, error) {
+	var status unix.WaitStatus
+	var err error = unix.EINTR
+	for errors.Is(err, unix.EINTR) {
+		_, err = unix.Wait4(p.pid, &status, unix.WUNTRACED, nil)
+	}
+	if err != nil {
+		return State{}, os.NewSyscallError("wait4", err)
+	}
+	p.reaped.Store(!status.Stopped())
+	p.collect()
+	switch {
+	case status.Stopped():
+		return State{Signal: status.StopSignal(), Stopped: true}, nil
+	case status.Signaled():
+		return State{Signal: status.Signal()}, nil
+	}
+	return State{Code: status.ExitStatus()}, nil
+}
+
+// survey gives look the call's tree.
+func (p *Process) survey(look func(proctree.Tree)) {
+	p.treeLock.RLock()
+	defer p.treeLock.RUnlock()
+	tree := callTree(p.mounts, p.mark)
+	if !p.reaped.Load() {
+		if root, ok := proctree.Find(p.pid); ok && root.Parent == os.Getpid() {
+			tree.Roots = []proctree.Process{root}
+		}
+	}
+	look(tree)
+}
+
+// End sends TERM, and after grace KILL, to every process of this call, also
+// those in other sessions. Other calls' jobs are spared.
+func (p *Process) End(grace time.Duration) {
+	p.survey(func(tree proctree.Tree) { tree.End(grace) })
+}
 
 // Members returns the host pids of the call's live processes.
-func (p *Process) Members() []int { return []int{p.pid} }
+func (p *Process) Members() (pids []int) {
+	p.survey(func(tree proctree.Tree) {
+		for _, member := range tree.Members() {
+			pids = append(pids, member.Pid)
+		}
+	})
+	return pids
+}
 
-// Release lets the call's jobs live on, and reports whether there are any.
-func (p *Process) Release() (lingering bool) { return false }
+// Release lets the call's jobs live on, and reports whether there are any. If
+// the caller dies without it, they are ended. It is the last use of p.
+func (p *Process) Release() (lingering bool) {
+	p.survey(func(tree proctree.Tree) { lingering = len(tree.Roots) > 0 || tree.AnySince(p.pid, p.began) })
+	// Closing first leaves the slow last reference to the keeper.
+	p.treeLock.Lock()
+	if p.mounts != noFD {
+		unix.Close(p.mounts)
+		p.mounts = noFD
+	}
+	p.treeLock.Unlock()
+
+	p.linkLock.Lock()
+	defer p.linkLock.Unlock()
+	if p.keeper != nil {
+		// The keeper hangs up in answer, which ends listen.
+		_ = p.keeper.send(say(release, flag(lingering, "lingering")))
+		if !p.listening {
+			p.keeper.close()
+		}
+		p.keeper = nil
+	}
+	return lingering
+}
 
 // AllowHosts lets this call reach more hosts through the proxy.
-func (p *Process) AllowHosts([]string) {}
+func (p *Process) AllowHosts(patterns []string) {
+	p.linkLock.Lock()
+	defer p.linkLock.Unlock()
+	if p.keeper != nil && len(patterns) > 0 {
+		_ = p.keeper.send(say(allow, patterns...))
+	}
+}

@@ -40,3 +40,12 @@ func (*Process) Release() bool { return false }
 
 // AllowHosts does nothing.
 func (*Process) AllowHosts([]string) {}
+
+// Gaps returns nil.
+func (*Process) Gaps() []string { return nil }
+
+// Jobs returns none on Windows.
+func Jobs(string) ([]Job, error) { return nil, nil }
+
+// Stop does nothing on Windows.
+func Stop(string) (int, error) { return 0, nil }

@@ -1,0 +1,8 @@
+//go:build unix && !linux
+
+package proctree
+
+import "time"
+
+// AnySince reports whether the tree has members.
+func (t Tree) AnySince(int, time.Time) bool { return len(t.Members()) > 0 }

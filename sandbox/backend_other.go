@@ -1,0 +1,5 @@
+//go:build unix && !linux && !darwin
+
+package sandbox
+
+func mechanismOf(Backend) mechanism { return nil }

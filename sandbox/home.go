@@ -1,0 +1,246 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/rawfile"
+)
+
+// A keeper has two files in Home.Dir: its socket, and a token that callers must
+// quote, because not every backend can keep commands from connecting.
+const (
+	socketSuffix = ".sock"
+	tokenSuffix  = ".token"
+)
+
+// keeperPatience is how long a keeper may take to answer before it is replaced.
+const keeperPatience = 10 * time.Second
+
+// keeperSettings is what all the calls of one keeper have in common.
+type keeperSettings struct {
+	backend   Backend
+	sharePids bool
+	devices   []string
+	network   Network
+	workspace string
+	// address is the path of the keeper's files, less the suffix; empty when it has none.
+	address, token string
+}
+
+func settingsOf(p *Profile) keeperSettings {
+	network := p.Network
+	network.Granted = nil
+	return keeperSettings{backend: p.Backend, sharePids: p.SharePids, devices: p.Devices, network: network, workspace: p.Home.Workspace}
+}
+
+func (s keeperSettings) encode() message {
+	// None of these can hold a NUL.
+	texts := func(list []string) string { return strings.Join(list, "\x00") }
+	ports := func(list []uint16) (text string) {
+		for _, port := range list {
+			text += strconv.Itoa(int(port)) + " "
+		}
+		return text
+	}
+	return say(configure, string(s.backend), flag(s.sharePids, "share"), texts(s.devices), s.workspace, s.address, s.token,
+		flag(s.network.Open, "open"), texts(s.network.Allow), ports(s.network.HostPorts), ports(s.network.Publish), texts(s.network.HostEnv))
+}
+
+func decodeSettings(m message) keeperSettings {
+	texts := func(i int) []string { return strings.FieldsFunc(m.field(i), func(r rune) bool { return r == 0 }) }
+	ports := func(i int) (list []uint16) {
+		for text := range strings.FieldsSeq(m.field(i)) {
+			port, _ := strconv.ParseUint(text, 10, 16)
+			list = append(list, uint16(port))
+		}
+		return list
+	}
+	return keeperSettings{
+		backend: Backend(m.field(0)), sharePids: m.field(1) != "", devices: texts(2), workspace: m.field(3), address: m.field(4), token: m.field(5),
+		network: Network{Open: m.field(6) != "", Allow: texts(7), HostPorts: ports(8), Publish: ports(9), HostEnv: texts(10)},
+	}
+}
+
+// addressOf names the keeper that a profile may share: one with the same
+// settings, run by the same binary, in the same surroundings.
+func addressOf(p *Profile, self string) string {
+	if p.Home.Dir == "" {
+		return ""
+	}
+	identity := append(settingsOf(p).encode().fields, p.Home.Settings, surroundings())
+	if info, err := os.Stat(self); err == nil {
+		identity = append(identity, strconv.FormatInt(info.Size(), 10), strconv.FormatInt(info.ModTime().UnixNano(), 10))
+	}
+	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00\x00")))
+	return filepath.Join(p.Home.Dir, hex.EncodeToString(sum[:8]))
+}
+
+// contact is a connection to a keeper, and the token that it expects.
+type contact struct {
+	*link
+	token string
+}
+
+// ask sends a request and waits for the answer.
+func (c contact) ask(request verb, fields ...string) (message, error) {
+	// A keeper that refuses has hung up, and its reason is still there to read.
+	_ = c.send(say(request, append([]string{c.token}, fields...)...))
+	timeout := unix.NsecToTimeval(int64(keeperPatience))
+	_ = unix.SetsockoptTimeval(c.fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout)
+	return c.receive(0)
+}
+
+// joinKeeper adds a call to the profile's keeper, which it starts if need be.
+func joinKeeper(p *Profile, self string) (*link, message, error) {
+	address := addressOf(p, self)
+	var err error
+	// Another try is needed when the keeper was just leaving, or was killed.
+	for range 5 {
+		var keeper contact
+		if keeper, err = reach(p, self, address); err != nil {
+			break
+		}
+		var answer message
+		answer, err = keeper.ask(join, append([]string{flag(p.Apart, "apart")}, p.Network.Granted...)...)
+		if err == nil && answer.verb == joined {
+			return keeper.link, answer, nil
+		}
+		keeper.close()
+		if err == nil {
+			return nil, answer, errors.New(answer.field(0))
+		}
+		if errors.Is(err, unix.EAGAIN) && address != "" {
+			os.Remove(address + socketSuffix)
+		}
+	}
+	return nil, message{}, fmt.Errorf("cannot start the sandbox's keeper: %w", err)
+}
+
+func reach(p *Profile, self, address string) (contact, error) {
+	settings := settingsOf(p)
+	if address == "" {
+		return startKeeper(self, settings, noFD)
+	}
+	if keeper, err := dial(address); err == nil {
+		return keeper, nil
+	}
+	// Where nothing can be stored, the call gets a sandbox to itself.
+	if os.MkdirAll(p.Home.Dir, 0o700) != nil {
+		return startKeeper(self, settings, noFD)
+	}
+	defer lockHome(p.Home.Dir)()
+	if keeper, err := dial(address); err == nil {
+		return keeper, nil
+	}
+	token := rand.Text()
+	listener, err := listen(address, token)
+	if err != nil {
+		return startKeeper(self, settings, noFD)
+	}
+	defer unix.Close(listener)
+	settings.address, settings.token = address, token
+	return startKeeper(self, settings, listener)
+}
+
+// lockHome serialises the coming and going of keepers. It locks the folder
+// itself, so that a leaving keeper creates nothing in one that is being removed.
+func lockHome(dir string) (unlock func()) {
+	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return func() {}
+	}
+	for errors.Is(unix.Flock(fd, unix.LOCK_EX), unix.EINTR) {
+		continue
+	}
+	return func() {
+		// A child that is still on its way to exec may share the descriptor.
+		_ = unix.Flock(fd, unix.LOCK_UN)
+		unix.Close(fd)
+	}
+}
+
+func dial(address string) (contact, error) {
+	fd, err := openSocket(address, unix.Connect)
+	if err != nil {
+		return contact{}, err
+	}
+	token, _ := rawfile.Read(address + tokenSuffix)
+	return contact{&link{fd: fd}, string(token)}, nil
+}
+
+func listen(address, token string) (int, error) {
+	removeAddress(address)
+	if err := os.WriteFile(address+tokenSuffix, []byte(token), 0o600); err != nil {
+		return noFD, err
+	}
+	return openSocket(address, func(fd int, name unix.Sockaddr) error {
+		if err := unix.Bind(fd, name); err != nil {
+			return err
+		}
+		return unix.Listen(fd, unix.SOMAXCONN)
+	})
+}
+
+func removeAddress(address string) {
+	_ = unix.Unlink(address + socketSuffix)
+	_ = unix.Unlink(address + tokenSuffix)
+}
+
+func openSocket(address string, attach func(int, unix.Sockaddr) error) (int, error) {
+	const longestSocketPath = 103
+	path := address + socketSuffix
+	if len(path) > longestSocketPath {
+		dir, done, err := shortName(filepath.Dir(path))
+		if err != nil {
+			return noFD, err
+		}
+		defer done()
+		path = dir + "/" + filepath.Base(path)
+	}
+	fd, err := newSocket(unix.AF_UNIX, unix.SOCK_STREAM)
+	if err != nil {
+		return noFD, err
+	}
+	if err := attach(fd, &unix.SockaddrUnix{Name: path}); err != nil {
+		unix.Close(fd)
+		return noFD, err
+	}
+	return fd, nil
+}
+
+// startKeeper starts a keeper that holds none of the caller's descriptors.
+func startKeeper(self string, settings keeperSettings, listener int) (contact, error) {
+	null, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return contact{}, &os.PathError{Op: "open", Path: os.DevNull, Err: err}
+	}
+	defer unix.Close(null)
+	ends, err := newSocketPair()
+	if err != nil {
+		return contact{}, err
+	}
+	defer unix.Close(ends[1])
+	keeper := contact{&link{fd: ends[0]}, settings.token}
+	fds := []int{null, null, null, founderFD: ends[1], listenerFD: listener}
+	if err = startDetached(self, []string{keeperName}, []string{"GOMAXPROCS=1"}, fds); err == nil {
+		err = keeper.send(settings.encode())
+	}
+	if err != nil {
+		keeper.close()
+		return contact{}, err
+	}
+	return keeper, nil
+}

@@ -1,0 +1,219 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/proctree"
+	"gsh/internal/rawfile"
+)
+
+// keeperName is the keeper's argv[0], by which Enter knows it.
+const keeperName = "gsh: keeper"
+
+// The keeper's descriptors: a link to the caller that started it, and its socket.
+const (
+	founderFD = 3 + iota
+	listenerFD
+)
+
+const (
+	// idleTime is how long a keeper waits for the next call.
+	idleTime = time.Minute
+	// stopGrace is the time between TERM and KILL when the keeper ends processes.
+	stopGrace = time.Second
+)
+
+// keeper holds one sandbox, from outside it.
+type keeper struct {
+	keeperSettings
+	// notes says what does not work here as well as it could.
+	notes []string
+	// spaces is nil with other backends, whose processes carry mark instead.
+	spaces  *namespaces
+	mark    string
+	network *network
+
+	mutex sync.Mutex
+	// calls are running, or have left jobs behind.
+	calls    map[*keptCall]bool
+	lastUsed time.Time
+	// founded is set once the caller that started the keeper has hung up.
+	founded bool
+	// changed wakes the loop that decides when to leave.
+	changed chan struct{}
+}
+
+// runKeeper never returns.
+func runKeeper() {
+	unix.CloseOnExec(founderFD)
+	founder := polledLink(founderFD)
+	first, err := founder.receive(0)
+	if err != nil || first.verb != configure {
+		os.Exit(1)
+	}
+	k := &keeper{keeperSettings: decodeSettings(first), mark: rand.Text(), calls: map[*keptCall]bool{}, lastUsed: time.Now(), changed: make(chan struct{}, 1)}
+	if err := k.setUp(); err != nil {
+		_ = founder.send(say(failed, err.Error()))
+		k.leave()
+	}
+	if k.address != "" {
+		go k.accept()
+	}
+	go func() {
+		k.serve(founder)
+		k.mutex.Lock()
+		defer k.mutex.Unlock()
+		k.founded = true
+		k.wake()
+	}()
+	k.watch()
+}
+
+func (k *keeper) setUp() (err error) {
+	if err := k.chooseBackend(); err != nil {
+		return err
+	}
+	if k.backend == Off || k.keeperSettings.network.Open {
+		return nil
+	}
+	socket := newSocket
+	if k.spaces != nil {
+		socket = k.spaces.socket
+	}
+	k.network, err = startNetwork(k.keeperSettings.network, k.backend, socket)
+	return err
+}
+
+func (k *keeper) accept() {
+	unix.CloseOnExec(listenerFD)
+	listener, err := polledLink(listenerFD).file.SyscallConn()
+	for err == nil {
+		err = listener.Read(func(uintptr) (done bool) {
+			fd, _, err := unix.Accept(listenerFD)
+			if err == nil {
+				go k.serve(polledLink(fd))
+			} else if errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) {
+				time.Sleep(10 * time.Millisecond)
+			}
+			return !errors.Is(err, unix.EAGAIN)
+		})
+	}
+}
+
+func (k *keeper) serve(caller *link) {
+	defer caller.close()
+	request, err := caller.receive(0)
+	if err != nil || subtle.ConstantTimeCompare([]byte(request.field(0)), []byte(k.token)) != 1 {
+		return
+	}
+	switch request.verb {
+	case join:
+		k.serveCall(caller, request.field(1) != "", request.from(2))
+	case list:
+		_ = caller.send(pidList(k.everything().Members()))
+	case stop:
+		k.mutex.Lock() // for good: no call joins any more
+		everything := k.everything()
+		members := everything.Members()
+		everything.End(stopGrace)
+		k.withdraw()
+		_ = caller.send(pidList(members))
+		os.Exit(0)
+	}
+}
+
+func pidList(processes []proctree.Process) message {
+	answer := say(pids)
+	for _, p := range processes {
+		answer.fields = append(answer.fields, strconv.Itoa(p.Pid))
+	}
+	return answer
+}
+
+// everything selects the processes of all calls, past and present.
+func (k *keeper) everything() proctree.Tree {
+	if k.spaces != nil {
+		return k.spaces.everything()
+	}
+	return proctree.Tree{Marked: proctree.Carrying(k.mark)}
+}
+
+func (k *keeper) wake() {
+	select {
+	case k.changed <- struct{}{}:
+	default:
+	}
+}
+
+// watch leaves when the keeper is of no more use. It looks often at first,
+// since many workspaces last only a moment.
+func (k *keeper) watch() {
+	const soonest, latest = 20 * time.Millisecond, 2 * time.Second
+	for pause := soonest; ; pause = min(2*pause, latest) {
+		select {
+		case <-k.changed:
+		case <-time.After(pause):
+		}
+		k.mutex.Lock()
+		if k.finished() {
+			k.leave()
+		}
+		k.mutex.Unlock()
+	}
+}
+
+func (k *keeper) finished() bool {
+	if k.spaces != nil && !k.spaces.alive() {
+		return true
+	}
+	running := k.sweep()
+	if running > 0 || !k.founded {
+		return false
+	}
+	if _, err := os.Stat(k.workspace); k.workspace != "" && errors.Is(err, os.ErrNotExist) {
+		return true
+	}
+	if len(k.calls) > 0 || k.reachable() && time.Since(k.lastUsed) < idleTime {
+		return false
+	}
+	// A job that made a mount namespace of its own belongs to no call any more.
+	k.lastUsed = time.Now()
+	return len(k.everything().Members()) == 0
+}
+
+// reachable reports whether new calls would come to this keeper.
+func (k *keeper) reachable() bool {
+	if k.address == "" {
+		return false
+	}
+	token, _ := rawfile.Read(k.address + tokenSuffix)
+	return string(token) == k.token
+}
+
+// withdraw removes the keeper's files, unless they are a successor's by now.
+func (k *keeper) withdraw() {
+	if k.address == "" {
+		return
+	}
+	defer lockHome(filepath.Dir(k.address))()
+	if k.reachable() {
+		removeAddress(k.address)
+	}
+}
+
+// leave ends the keeper, and so init and whatever is left in its namespace.
+func (k *keeper) leave() {
+	k.withdraw()
+	os.Exit(0)
+}

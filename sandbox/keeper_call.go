@@ -1,0 +1,138 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"crypto/rand"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/proctree"
+)
+
+// orphanGrace is the time between TERM and KILL for a call whose caller died.
+const orphanGrace = 200 * time.Millisecond
+
+// keptCall is the keeper's view of a call.
+type keptCall struct {
+	tree    proctree.Tree
+	mounts  int
+	network *networkCall
+	// apart is the init of the call's own pid namespace, if it has one.
+	apart *initProcess
+	// lingering is set when the caller has gone, and witness is a job seen since.
+	lingering bool
+	witness   proctree.Process
+}
+
+func (k *keeper) serveCall(caller *link, apart bool, hosts []string) {
+	call := &keptCall{mounts: noFD}
+	k.mutex.Lock()
+	k.calls[call] = true
+	k.mutex.Unlock()
+
+	lingering := false
+	if mark, err := k.admit(call, caller, apart, hosts); err != nil {
+		_ = caller.send(say(failed, err.Error()))
+	} else {
+		lingering = call.follow(caller, mark)
+	}
+	if call.network != nil {
+		call.network.detach()
+	}
+
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if call.lingering = lingering; !lingering {
+		k.forget(call)
+	}
+}
+
+// admit tells the caller what it needs to launch its process.
+func (k *keeper) admit(call *keptCall, caller *link, apart bool, hosts []string) (mark string, err error) {
+	pidfd, flags, address := noFD, uintptr(0), ""
+	switch {
+	case k.spaces == nil:
+		mark = k.mark + rand.Text()
+	case apart:
+		if call.apart, err = k.spaces.startApart(); err != nil {
+			return "", err
+		}
+		pidfd, flags = call.apart.pidfd, k.spaces.flags
+	case !k.spaces.alive():
+		k.mutex.Lock()
+		k.leave() // the caller starts another keeper
+	default:
+		pidfd, flags = k.spaces.init.pidfd, k.spaces.flags
+	}
+	if k.network != nil {
+		call.network, err = k.network.open(hosts, func(b Blocked) { _ = caller.send(say(blocked, b.Host, b.Reason, b.Allow)) })
+		if err != nil {
+			return "", err
+		}
+		address = call.network.address()
+	}
+	fields := append([]string{string(k.backend), mark, address, strconv.Itoa(int(flags))}, k.notes...)
+	return mark, caller.send(say(joined, fields...).with(pidfd))
+}
+
+// follow listens to the caller until it releases the call, and reports whether
+// jobs remain. When the caller dies instead, its processes end too.
+func (c *keptCall) follow(caller *link, mark string) (lingering bool) {
+	c.tree = callTree(noFD, mark)
+	for {
+		m, err := caller.receive(0)
+		switch {
+		case err != nil:
+			c.tree.End(orphanGrace)
+			return false
+		case m.verb == started && c.mounts == noFD:
+			c.mounts, c.tree = m.fd, callTree(m.fd, mark)
+			pid, _ := strconv.Atoi(m.field(0))
+			// A mark is lost when the process executes a program with another environment.
+			if c.mounts == noFD {
+				if root, ok := proctree.Find(pid); ok {
+					c.tree.Roots = []proctree.Process{root}
+				}
+			}
+		case m.verb == allow && c.network != nil:
+			c.network.allow(m.fields)
+		case m.verb == release:
+			return m.field(0) != ""
+		}
+	}
+}
+
+// sweep forgets the calls whose jobs have all ended, and counts those that
+// still have a caller.
+func (k *keeper) sweep() (running int) {
+	for call := range k.calls {
+		if !call.lingering {
+			running++
+		} else if !call.witness.Alive() {
+			if jobs := call.tree.Members(); len(jobs) > 0 {
+				call.witness = jobs[0]
+			} else {
+				k.forget(call)
+			}
+		}
+	}
+	return running
+}
+
+func (k *keeper) forget(call *keptCall) {
+	delete(k.calls, call)
+	k.lastUsed = time.Now()
+	if call.network != nil {
+		call.network.close()
+	}
+	if call.apart != nil {
+		go k.spaces.endApart(call.apart)
+	}
+	if call.mounts != noFD {
+		// Dropping the last reference waits for the kernel to take the mounts down.
+		go unix.Close(call.mounts)
+	}
+}

@@ -1,0 +1,105 @@
+//go:build unix && !linux
+
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/proctree"
+	"gsh/internal/rawfile"
+)
+
+var strongestFirst = [...]Backend{Seatbelt}
+
+type platformLaunch struct{}
+
+func (l *launch) run() (pid, mounts int, err error) {
+	pid, err = forkExec(l.Path, l.Args, l.descriptors(), &syscall.ProcAttr{Dir: l.Dir, Env: l.Env, Sys: &syscall.SysProcAttr{Setpgid: l.OwnGroup}})
+	return pid, noFD, err
+}
+
+func startDetached(path string, args, env []string, fds []int) error {
+	_, err := forkExec(path, args, fds, &syscall.ProcAttr{Dir: "/", Env: env, Sys: &syscall.SysProcAttr{Setsid: true}})
+	return err
+}
+
+func forkExec(path string, args []string, fds []int, attributes *syscall.ProcAttr) (int, error) {
+	// Descriptors that this process inherited would be passed on otherwise.
+	open, _ := rawfile.List("/dev/fd", -1)
+	for _, name := range open {
+		if fd, _ := strconv.Atoi(name); fd > 2 {
+			unix.CloseOnExec(fd)
+		}
+	}
+	for _, fd := range fds {
+		attributes.Files = append(attributes.Files, uintptr(fd))
+	}
+	pid, err := syscall.ForkExec(path, args, attributes)
+	if err != nil {
+		return 0, fmt.Errorf("cannot run %s: %w", path, err)
+	}
+	return pid, nil
+}
+
+func noteIgnoredSignals() {}
+
+func sandboxEnded(error) bool { return false }
+
+func callTree(_ int, mark string) proctree.Tree {
+	return proctree.Tree{Marked: proctree.Carrying(mark)}
+}
+
+func surroundings() string { return strconv.Itoa(os.Geteuid()) }
+
+const receiveCloseOnExec = 0
+
+func newSocket(family, kind int) (int, error) {
+	fd, err := unix.Socket(family, kind, 0)
+	if err == nil {
+		unix.CloseOnExec(fd)
+	}
+	return fd, err
+}
+
+func newSocketPair() ([2]int, error) {
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err == nil {
+		unix.CloseOnExec(ends[0])
+		unix.CloseOnExec(ends[1])
+	}
+	return ends, err
+}
+
+// shortName returns another name for dir, valid until done is called.
+func shortName(dir string) (name string, done func(), err error) {
+	private, err := os.MkdirTemp("/tmp", "gsh")
+	if err != nil {
+		return "", nil, err
+	}
+	done = func() { os.RemoveAll(private) }
+	if err := os.Symlink(dir, private+"/d"); err != nil {
+		done()
+		return "", nil, err
+	}
+	return private + "/d", done, nil
+}
+
+// These systems have no namespaces, so keeper.spaces is always nil.
+type (
+	namespaces struct {
+		init  *initProcess
+		flags uintptr
+	}
+	initProcess struct{ pidfd int }
+)
+
+func (*namespaces) socket(int, int) (int, error)      { return noFD, unix.ENOSYS }
+func (*namespaces) startApart() (*initProcess, error) { return nil, unix.ENOSYS }
+func (*namespaces) endApart(*initProcess)             {}
+func (*namespaces) alive() bool                       { return false }
+func (*namespaces) everything() proctree.Tree         { return proctree.Tree{} }

@@ -1,0 +1,183 @@
+package sandbox
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/rawfile"
+	"gsh/internal/workspace"
+)
+
+// layout is the least set of mounts that gives a profile its effect.
+type layout struct {
+	// writableRoot is set when the host's mounts stay writable.
+	writableRoot bool
+	// mounts has parents before children.
+	mounts []*mountPoint
+	// pins are folders that commands could otherwise rename, to take a protected
+	// or hidden path away from under its name or to put a link in its place.
+	pins []string
+}
+
+type mountPoint struct {
+	path   string
+	access Access
+	folder bool
+	// standIn and layer refine Hidden and Writable.
+	standIn *StandIn
+	layer   *Layer
+	// below is the mount that this one lies in; nil for the host's.
+	below *mountPoint
+	// holed is set on a hidden folder that has mounts in it.
+	holed bool
+}
+
+// kindOf says whether a path exists, and whether it is a folder.
+type kindOf func(path string) (exists, folder bool)
+
+func kindOnHost(path string) (exists, folder bool) {
+	var stat unix.Stat_t
+	err := unix.Lstat(path, &stat)
+	return err == nil, stat.Mode&unix.S_IFMT == unix.S_IFDIR
+}
+
+const sharedMemory = "/dev/shm"
+
+func layOut(p *Profile, hostSockets []string, kind kindOf) layout {
+	// Our own /dev/shm hides the host's.
+	shm := &mountPoint{path: sharedMemory, access: Hidden, folder: true}
+	var l layout
+	previous := ""
+	for _, m := range wishes(p, hostSockets) {
+		if m.path == previous || m.path == sharedMemory || isSystemFolder(m.path) {
+			continue
+		}
+		previous = m.path
+		if m.path == "/" {
+			l.writableRoot = m.access == Writable
+			continue
+		}
+		around, top := ReadOnly, "/"
+		if l.writableRoot {
+			around = Writable
+		}
+		if workspace.Within(m.path, sharedMemory) {
+			m.below = shm
+		}
+		for _, earlier := range l.mounts {
+			if workspace.Within(m.path, earlier.path) {
+				m.below = earlier
+			}
+		}
+		if m.below != nil {
+			around, top = m.below.access, m.below.path
+		}
+		needed := m.changes(around)
+		if !needed && (m.access != Writable || around != Writable) {
+			continue
+		}
+		var exists bool
+		if exists, m.folder = kind(m.path); !exists {
+			continue
+		}
+		if around == Writable {
+			l.pin(filepath.Dir(m.path), top)
+		}
+		if !needed {
+			l.pin(m.path, top)
+			continue
+		}
+		if around == Hidden {
+			m.below.holed = true
+		}
+		l.mounts = append(l.mounts, m)
+	}
+	return l
+}
+
+// wishes lists the profile's paths, parents first, and for one path the
+// strictest first.
+func wishes(p *Profile, hostSockets []string) []*mountPoint {
+	var all []*mountPoint
+	add := func(access Access, paths []string) {
+		for _, path := range paths {
+			all = append(all, &mountPoint{path: path, access: access})
+		}
+	}
+	for i := range p.StandIns {
+		all = append(all, &mountPoint{path: p.StandIns[i].Path, access: Hidden, standIn: &p.StandIns[i]})
+	}
+	add(Hidden, p.Hidden)
+	add(Hidden, hostSockets)
+	add(Protected, p.Protected)
+	add(ReadOnly, p.Readable)
+	add(ReadOnly, p.Sockets)
+	if len(p.Layers) == 0 {
+		add(Writable, p.Writable)
+	}
+	for i := range p.Layers {
+		all = append(all, &mountPoint{path: p.Layers[i].Path, access: Writable, layer: &p.Layers[i]})
+	}
+	slices.SortStableFunc(all, func(a, b *mountPoint) int { return cmp.Compare(a.path, b.path) })
+	return all
+}
+
+// changes reports whether the mount makes a difference where it lies.
+func (m *mountPoint) changes(around Access) bool {
+	switch m.access {
+	case Hidden:
+		return around != Hidden
+	case Protected:
+		return around == Writable
+	case ReadOnly:
+		return around == Hidden
+	}
+	return around != Writable || m.layer != nil
+}
+
+func isSystemFolder(path string) bool {
+	return workspace.Within(path, "/proc") || workspace.Within(path, "/dev") && !workspace.Within(path, sharedMemory)
+}
+
+// pin adds dir and its parents below top.
+func (l *layout) pin(dir, top string) {
+	if len(dir) > len(top) && !slices.Contains(l.pins, dir) {
+		l.pin(filepath.Dir(dir), top)
+		l.pins = append(l.pins, dir)
+	}
+}
+
+// hostSockets returns the socket files that programs outside are listening on,
+// apart from those that the profile hides anyway or allows. A read-only mount
+// and a network namespace would both let a command connect to them.
+func hostSockets(p *Profile) (paths []string) {
+	if p.Network.Open {
+		return nil // the table would also hold the sockets that earlier calls made
+	}
+	table, _ := rawfile.Read("/proc/self/net/unix")
+	seen := map[string]bool{}
+	for line := range strings.Lines(string(table)) {
+		start := strings.Index(line, " /")
+		if start < 0 {
+			continue
+		}
+		path := strings.TrimSuffix(line[start+1:], "\n")
+		if seen[path] || p.Access(path) == Hidden {
+			continue
+		}
+		seen[path] = true
+		var stat unix.Stat_t
+		if unix.Stat(path, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFSOCK {
+			continue
+		}
+		path = workspace.RealPath(path)
+		if !slices.ContainsFunc(p.Sockets, func(allowed string) bool { return workspace.Within(path, allowed) }) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

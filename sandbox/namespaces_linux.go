@@ -1,0 +1,191 @@
+package sandbox
+
+import (
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/environ"
+	"gsh/internal/spawn"
+)
+
+type namespacesBackend struct{}
+
+// confine lays out a launch in two processes. The first joins the keeper's
+// namespaces and builds the call's mounts, unseen from inside. Only its
+// children are born into the pid namespace, so it forks the second, as the
+// caller's child.
+//
+// Both borrow the caller's memory. No command can reach that through the
+// second, which holds more capabilities than any command until its exec.
+func (namespacesBackend) confine(l *launch) error {
+	if l.Dir == "" { // joining a mount namespace moves a process to its root
+		var err error
+		if l.Dir, err = os.Getwd(); err != nil {
+			return err
+		}
+	}
+	l.first = &spawn.Plan{ShareFiles: true}
+	l.openMounts = enterCall(l.first, l.pidfd, l.sharedNamespaces)
+	m := mounter{l.first}
+	m.build(layOut(l.profile, hostSockets(l.profile), kindOnHost), terminalOf(l.descriptors()), l.sharedNamespaces&unix.CLONE_NEWPID != 0)
+	dropCapabilities(l.first)
+	l.first.Fork(spawn.Borrow|unix.CLONE_PARENT, &l.steps)
+
+	const variable = "XDG_RUNTIME_DIR"
+	env := environ.List(l.Env)
+	l.Env = env.Without(func(name string) bool { return name == variable || name == "TMUX_TMPDIR" })
+	l.Env = append(l.Env, variable+"="+runtimeDir, "TMUX_TMPDIR="+runtimeDir)
+	return harden(l)
+}
+
+// enterCall joins init's namespaces and makes the call's mount namespace. The
+// returned step leaves a descriptor for that in the caller's table.
+func enterCall(plan *spawn.Plan, pidfd, shared int) *spawn.Step {
+	const what = "join the sandbox"
+	own := plan.Call(what, unix.SYS_OPENAT, workingDir(), spawn.Text("/proc/self/ns"), spawn.Int(unix.O_PATH|unix.O_CLOEXEC))
+	plan.Call(what, unix.SYS_SETNS, spawn.Int(pidfd), spawn.Int(shared|unix.CLONE_NEWUSER|unix.CLONE_NEWNS))
+	plan.Call("make a mount namespace", unix.SYS_UNSHARE, spawn.Int(unix.CLONE_NEWNS))
+	mounts := plan.Call(what, unix.SYS_OPENAT, own.Result(), spawn.Text("mnt"), spawn.Int(unix.O_RDONLY|unix.O_CLOEXEC))
+	plan.Call(what, unix.SYS_CLOSE, own.Result())
+	plan.Call(what, unix.SYS_UNSHARE, spawn.Int(unix.CLONE_FILES))
+	return mounts
+}
+
+// build turns a copy of init's mounts into the call's.
+func (m mounter) build(l layout, terminal string, ownProc bool) {
+	// Everything of the host's is copied before anything is covered.
+	copies := make([]*spawn.Step, len(l.mounts))
+	for i, point := range l.mounts {
+		switch {
+		case point.layer != nil:
+			copies[i] = m.overlay(*point.layer)
+		case point.access == Writable:
+			copies[i] = m.detachedCopy(point.path, noDevices)
+		case point.access != Hidden:
+			copies[i] = m.detachedCopy(point.path, readOnly)
+		}
+	}
+	if terminal != "" {
+		m.bind(terminal, staged(console)).Optional()
+	}
+	// A folder cannot be renamed while it is a mount point anywhere in the
+	// namespace. These are covered by the copies, so files still move freely
+	// in and out of them.
+	for _, dir := range l.pins {
+		m.bind(dir, dir).Ignore(unix.ENOENT)
+	}
+	m.installSystemFolders(l.writableRoot, ownProc)
+	masks := m.makeMasks(l.mounts)
+	for i, point := range l.mounts {
+		if copies[i] != nil {
+			m.attach(copies[i], point.path)
+		} else {
+			m.mount("hide "+point.path, masks[point], point.path, "", unix.MS_BIND, "").Ignore(unix.ENOENT)
+		}
+	}
+}
+
+func (m mounter) installSystemFolders(writableRoot, ownProc bool) {
+	m.move(stage, "/dev")
+	if ownProc {
+		m.move(stagedProc, "/proc")
+	}
+	everything := readOnly
+	if writableRoot {
+		everything = noDevices
+	}
+	everything.Propagation = unix.MS_PRIVATE // a mount that arrived later would be writable
+	m.setAttributes("/", unix.AT_RECURSIVE, everything)
+	m.setAttributes("/dev", unix.AT_RECURSIVE, unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY, Attr_clr: unix.MOUNT_ATTR_NODEV})
+	writable := unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY}
+	m.setAttributes(sharedMemory, 0, writable)
+	m.setAttributes("/dev/pts", 0, writable).Optional()
+	if ownProc || os.Geteuid() != 0 {
+		m.setAttributes("/proc", 0, writable).Ignore(unix.EPERM)
+	}
+}
+
+// makeMasks returns what to mount on each hidden path. Most need only a blank;
+// the others are made in a tmpfs of the call's own.
+func (m mounter) makeMasks(points []*mountPoint) map[*mountPoint]string {
+	masks, made := map[*mountPoint]string{}, 0
+	for _, point := range points {
+		if below := point.below; below != nil && below.access == Hidden {
+			root, inCall := masks[below]
+			if !inCall {
+				root = below.path
+			}
+			m.placeholder(root, root+strings.TrimPrefix(point.path, below.path), point.folder)
+		}
+		switch {
+		case point.access != Hidden:
+		case point.holed || point.standIn != nil && !point.folder:
+			if made++; made == 1 {
+				m.tmpfs(callFolder, "mode=755")
+			}
+			masks[point] = callFolder + "/" + strconv.Itoa(made)
+			if point.holed {
+				m.mkdir(masks[point], 0o755)
+				m.writeFile(masks[point]+noticeName, hiddenNotice)
+			} else {
+				m.writeFile(masks[point], point.standIn.Content)
+			}
+		case point.folder:
+			masks[point] = blankFolder
+		default:
+			masks[point] = blankFile
+		}
+	}
+	if made > 0 {
+		m.setAttributes(callFolder, 0, readOnly)
+	}
+	return masks
+}
+
+// terminalOf returns the path of the terminal on a standard descriptor, or "".
+func terminalOf(fds []int) string {
+	for _, fd := range fds[:min(len(fds), 3)] {
+		if _, err := unix.IoctlGetTermios(fd, unix.TCGETS); err == nil {
+			path, _ := os.Readlink("/proc/self/fd/" + strconv.Itoa(fd))
+			return path
+		}
+	}
+	return ""
+}
+
+// rootKeeps are the capabilities that root keeps: those over files, without
+// which tar fails and another user's checkout is unwritable, and SETFCAP,
+// without which root cannot be mapped into a nested sandbox.
+const rootKeeps = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER | 1<<unix.CAP_FSETID | 1<<unix.CAP_SETFCAP
+
+// dropCapabilities empties the bounding set, so that exec grants nothing more.
+func dropCapabilities(plan *spawn.Plan) {
+	var kept uint64
+	if os.Geteuid() == 0 {
+		kept = rootKeeps
+	}
+	for capability := 0; ; capability++ {
+		if capability > unix.CAP_LAST_CAP && unix.Prctl(unix.PR_CAPBSET_READ, uintptr(capability), 0, 0, 0) != nil {
+			return
+		}
+		if kept>>capability&1 == 0 {
+			plan.Call("drop capabilities", unix.SYS_PRCTL, spawn.Int(unix.PR_CAPBSET_DROP), spawn.Int(capability)).Ignore(unix.EINVAL)
+		}
+	}
+}
+
+func (namespacesBackend) gaps(p *Profile) (gaps []string) {
+	if p.SharePids {
+		gaps = append(gaps, "the host's processes can be seen and signalled: namespace_restrictions is off")
+	}
+	if p.Network.Open {
+		gaps = append(gaps, "the network is open, and so are host sockets outside /run and the usual places: network_isolation is off")
+	}
+	if os.Geteuid() == 0 {
+		gaps = append(gaps, "as root, commands can read every file that is not hidden, and leave set-user-ID files in writable folders")
+	}
+	return gaps
+}

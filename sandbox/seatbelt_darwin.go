@@ -1,0 +1,3 @@
+package sandbox
+
+func mechanismOf(Backend) mechanism { return nil }
