@@ -115,7 +115,6 @@ func wishes(p *Profile, hostSockets []string) []*mountPoint {
 	add(Hidden, hostSockets)
 	add(Protected, p.Protected)
 	add(ReadOnly, p.Readable)
-	add(ReadOnly, p.Sockets)
 	if len(p.Layers) == 0 {
 		add(Writable, p.Writable)
 	}
@@ -131,10 +130,8 @@ func (m *mountPoint) changes(around Access) bool {
 	switch m.access {
 	case Hidden:
 		return around != Hidden
-	case Protected:
-		return around == Writable
-	case ReadOnly:
-		return around == Hidden
+	case Protected, ReadOnly:
+		return around == Writable || around == Hidden
 	}
 	return around != Writable || m.layer != nil
 }

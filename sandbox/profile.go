@@ -32,9 +32,9 @@ type Profile struct {
 	Hidden []string
 	// StandIns are hidden files that read as other content.
 	StandIns []StandIn
-	// Readable paths are exceptions below hidden ones.
+	// Readable paths are read-only exceptions below hidden ones.
 	Readable []string
-	// Sockets and Devices are the host's that stay usable.
+	// Sockets and Devices are the host's that stay usable, unless hidden.
 	Sockets, Devices []string
 	// Layers, when there are any, take all writes: nothing else is writable.
 	// They need the namespaces backend.
