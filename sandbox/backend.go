@@ -23,6 +23,8 @@ type mechanism interface {
 type launch struct {
 	Command
 	profile *Profile
+	// self is this program's path, and mark the call's where no namespace identifies it.
+	self, mark string
 	// pidfd refers to the init whose namespaces are to be joined, and
 	// sharedNamespaces says which, as clone flags.
 	pidfd, sharedNamespaces int

@@ -29,6 +29,8 @@ type Blocked struct {
 	Reason string
 	// Allow is the host pattern that would let it through; empty when none would.
 	Allow string
+	// Instead is the advice for what no host pattern would let through.
+	Instead string
 }
 
 // State is how a process ended, or that it stopped.

@@ -146,7 +146,7 @@ func (k *keeper) everything() proctree.Tree {
 	if k.spaces != nil {
 		return k.spaces.everything()
 	}
-	return proctree.Tree{Marked: proctree.Carrying(k.mark)}
+	return callTree(noFD, k.mark)
 }
 
 func (k *keeper) wake() {

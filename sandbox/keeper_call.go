@@ -37,6 +37,9 @@ func (k *keeper) serveCall(caller *link, apart bool, hosts []string) {
 	if mark, err := k.admit(call, caller, apart, hosts); err != nil {
 		_ = caller.send(say(failed, err.Error()))
 	} else {
+		if call.network != nil {
+			call.network.attach(func(b Blocked) { _ = caller.send(say(blocked, b.Host, b.Reason, b.Allow, b.Instead)) })
+		}
 		lingering = call.follow(caller, mark)
 	}
 	if call.network != nil {
@@ -68,7 +71,7 @@ func (k *keeper) admit(call *keptCall, caller *link, apart bool, hosts []string)
 		pidfd, flags = k.spaces.init.pidfd, k.spaces.flags
 	}
 	if k.network != nil {
-		call.network, err = k.network.open(hosts, func(b Blocked) { _ = caller.send(say(blocked, b.Host, b.Reason, b.Allow)) })
+		call.network, err = k.network.open(hosts)
 		if err != nil {
 			return "", err
 		}

@@ -1,9 +1,198 @@
 package sandbox
 
-import "errors"
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/environ"
+	"gsh/internal/landlock"
+	"gsh/internal/proctree"
+	"gsh/internal/spawn"
+	"gsh/internal/workspace"
+)
 
 type landlockBackend struct{}
 
-func (landlockBackend) probe(*keeper) error    { return errors.ErrUnsupported }
-func (landlockBackend) confine(*launch) error  { return errors.ErrUnsupported }
-func (landlockBackend) gaps(*Profile) []string { return nil }
+func (landlockBackend) probe(k *keeper) error {
+	abi, err := landlock.Available()
+	if err != nil {
+		return err
+	}
+	ruleset, _, err := abi.Ruleset(landlock.Rules{})
+	if err != nil {
+		return err
+	}
+	defer unix.Close(ruleset)
+	var trial launch
+	restrict(&trial.steps, ruleset)
+	if err := harden(&trial); err != nil {
+		return err
+	}
+	if _, err := trial.steps.Run(); err != nil {
+		return err
+	}
+	// With the sandbox's mark, the proxy counts as one of the sandbox's own servers.
+	if resource, limit := landlock.NewMark(k.mark, "").Limit(); unix.Setrlimit(resource, limit) != nil {
+		k.notes = append(k.notes, "a process that clears its environment and leaves its parent is no longer found: the limit on file locks is not unlimited")
+	}
+	return nil
+}
+
+func (landlockBackend) confine(l *launch) error {
+	abi, err := landlock.Available()
+	if err != nil {
+		return err
+	}
+	p := l.profile
+	private := privateTemp(p)
+	rules := landlock.Rules{
+		Paths: landlockPaths(p), Sockets: append(reachableSockets(p), private), Network: landlockNetwork(p),
+		Inherited: l.Files, Ports: append(p.Network.LoopbackPorts(), l.proxyEndpoint().Port),
+	}
+	ruleset, split, err := abi.Ruleset(rules)
+	if err != nil {
+		return err
+	}
+	l.cleanUp = append(l.cleanUp, func() { unix.Close(ruleset) })
+	l.Env = withPrivateTemp(l.Env, private, split)
+
+	if landlock.CanMark() {
+		resource, limit := landlockMark(l.mark).Limit()
+		l.steps.Call("mark the call's processes", unix.SYS_PRLIMIT64, spawn.Int(0), spawn.Int(resource), spawn.Pointer(limit))
+	}
+	if err := shedCapabilities(&l.steps); err != nil {
+		return err
+	}
+	restrict(&l.steps, ruleset)
+	return harden(l, abi.Filter(rules.Network)...)
+}
+
+func restrict(plan *spawn.Plan, ruleset int) {
+	forbidNewPrivileges(plan)
+	plan.Call("enter the Landlock domain", unix.SYS_LANDLOCK_RESTRICT_SELF, spawn.Int(ruleset))
+}
+
+// shedCapabilities needs no right to the bounding set: under no_new_privs an
+// exec cannot give back what was dropped, not even to root.
+func shedCapabilities(plan *spawn.Plan) error {
+	header := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var held [2]unix.CapUserData
+	if err := unix.Capget(header, &held[0]); err != nil {
+		return os.NewSyscallError("capget", err)
+	}
+	var kept uint32
+	if os.Geteuid() == 0 {
+		kept = held[0].Permitted & (rootKeeps &^ (1 << unix.CAP_SETFCAP))
+	}
+	plan.Call("drop capabilities", unix.SYS_CAPSET, spawn.Pointer(header), spawn.Pointer(&[2]unix.CapUserData{{Effective: kept, Permitted: kept}}))
+	return nil
+}
+
+func landlockNetwork(p *Profile) landlock.Network {
+	switch {
+	case p.Network.Open:
+		return landlock.Open
+	case p.Gated && landlock.CanMark() && canListen():
+		return landlock.Brokered
+	}
+	return landlock.Ports
+}
+
+// canListen reports whether a child will be able to install the gate.
+func canListen() bool {
+	if mode, err := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0); err == nil && mode == 0 {
+		return true
+	}
+	var trial spawn.Plan
+	forbidNewPrivileges(&trial)
+	installFilter(&trial, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, nil)
+	_, err := trial.Run()
+	return err == nil
+}
+
+// landlockPaths leaves out what is stricter than the project around it. Landlock
+// could protect that only by letting no file be made in the folders above.
+func landlockPaths(p *Profile) landlock.Paths {
+	projects := projectsOf(p)
+	enforceable := func(paths []string) (kept []string) {
+		for _, path := range paths {
+			inProject := slices.ContainsFunc(projects, func(root string) bool { return path != root && workspace.Within(path, root) })
+			if !inProject || workspace.Within(p.Home.Dir, path) {
+				kept = append(kept, path)
+			}
+		}
+		return kept
+	}
+	// Hiding everything else in /dev keeps root off the disks.
+	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm"}
+	readOnly := slices.DeleteFunc(slices.Clone(p.Protected), func(path string) bool { return p.Access(filepath.Dir(path)) != Writable })
+	return landlock.Paths{
+		Hidden:   append(enforceable(withTargets(p, hiddenPaths(p))), "/dev"),
+		ReadOnly: slices.Concat(enforceable(withTargets(p, slices.Concat(readOnly, p.Readable))), []string{"/proc", "/sys"}),
+		Writable: slices.Concat(withTargets(p, slices.Concat(p.Writable, p.Devices)), devices),
+	}
+}
+
+// projectsOf returns the workspace's writable folders, unless they hold the home directory.
+func projectsOf(p *Profile) []string {
+	home := workspace.RealPath(os.Getenv("HOME"))
+	return slices.DeleteFunc(append([]string{p.Home.Workspace}, p.Writable...), func(root string) bool {
+		if root == "" || workspace.Within(home, root) || p.Access(root) != Writable {
+			return true
+		}
+		isRepository := unix.Access(root+"/.git", unix.F_OK) == nil || unix.Access(root+"/HEAD", unix.F_OK) == nil
+		return root != p.Home.Workspace && (!isRepository || slices.Contains(sharedTemps(), root))
+	})
+}
+
+// withPrivateTemp gives commands folders that they can use, in place of the host's.
+func withPrivateTemp(env environ.List, private string, split []string) environ.List {
+	if private == "" {
+		return env
+	}
+	if slices.Contains(split, filepath.Dir(private)) {
+		env = env.With("TMPDIR", private)
+	}
+	return env.With("XDG_RUNTIME_DIR", private).With("TMUX_TMPDIR", private)
+}
+
+func (landlockBackend) gaps(p *Profile) []string {
+	abi, _ := landlock.Available()
+	gaps := abi.Weaknesses(landlockNetwork(p))
+	if split := landlockPaths(p).Split(); len(split) > 0 {
+		gaps = append(gaps, "nothing can be made or removed directly in "+strings.Join(split, ", ")+", since hidden or protected paths lie below")
+	}
+	if p.Network.Open {
+		gaps = append(gaps, "the network is open: network_isolation is off")
+	}
+	if os.Geteuid() == 0 {
+		gaps = append(gaps, "as root, commands can read every file that is not hidden, and signal root's processes")
+	}
+	return append([]string{fmt.Sprintf("Landlock ABI %d is in use, which cannot do all that namespaces do", abi)}, gaps...)
+}
+
+// landlockMark takes a keeper's mark, or a call's, which is twice as long.
+func landlockMark(mark string) landlock.Mark {
+	const keeperPart = 26 // rand.Text
+	if len(mark) < keeperPart {
+		return landlock.Mark{}
+	}
+	return landlock.NewMark(mark[:keeperPart], mark[keeperPart:])
+}
+
+// carrying selects the processes with a mark in their limits or their environment.
+func carrying(mark string) func(pid int) bool {
+	inLimits, inEnvironment := landlockMark(mark), proctree.Carrying(mark)
+	if inEnvironment == nil {
+		return nil
+	}
+	return func(pid int) bool { return inLimits.On(pid) || inEnvironment(pid) }
+}
+
+func fromSameUser(client net.Conn) bool { return landlock.FromSameUser(client) }

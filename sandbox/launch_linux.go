@@ -94,7 +94,7 @@ func callTree(mounts int, mark string) proctree.Tree {
 	if mounts != noFD {
 		return proctree.Tree{Marked: proctree.InNamespace("mnt", mounts)}
 	}
-	return proctree.Tree{Marked: proctree.Carrying(mark)}
+	return proctree.Tree{Marked: carrying(mark)}
 }
 
 // surroundings describes what confines this process. A keeper started from

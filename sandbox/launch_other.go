@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"strconv"
 	"syscall"
@@ -47,6 +48,9 @@ func forkExec(path string, args []string, fds []int, attributes *syscall.ProcAtt
 }
 
 func noteIgnoredSignals() {}
+
+// fromSameUser cannot tell here, so every client of the proxy needs its password.
+func fromSameUser(net.Conn) bool { return false }
 
 func sandboxEnded(error) bool { return false }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -30,6 +31,7 @@ type Process struct {
 	profile *Profile
 	notes   []string
 	mark    string
+	caps    *caps
 
 	// mounts is the call's mount namespace, or noFD. Surveys hold treeLock for
 	// reading, since the namespace identifies the call only while it is open.
@@ -51,6 +53,7 @@ func Enter() error {
 	if len(os.Args) == 1 && os.Args[0] == keeperName {
 		runKeeper()
 	}
+	runProxyCommand()
 	noteIgnoredSignals()
 	return nil
 }
@@ -85,20 +88,24 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 		began: time.Now(), backend: Backend(answer.field(0)), mark: answer.field(1), notes: answer.from(4),
 		profile: profile, keeper: keeper, onBlocked: command.OnBlocked,
 	}
-	l := &launch{Command: command, profile: profile, pidfd: answer.fd, networkAddress: answer.field(2)}
+	l := &launch{Command: command, profile: profile, self: self, mark: p.mark, pidfd: answer.fd, networkAddress: answer.field(2)}
 	l.sharedNamespaces, _ = strconv.Atoi(answer.field(3))
 	if p.mark != "" {
 		// An outer call's mark stays, so that this call remains part of it.
 		env := environ.List(l.Env)
 		l.Env = env.With(markVariable, env.Get(markVariable)+p.mark)
 	}
-	if err = l.prepare(p.backend); err == nil {
+	if p.caps, err = applyCaps(l); err == nil {
+		err = l.prepare(p.backend)
+	}
+	if err == nil {
 		p.pid, p.mounts, err = l.run()
 	}
 	for _, cleanUp := range l.cleanUp {
 		cleanUp()
 	}
 	if err != nil {
+		p.caps.release(nil)
 		_ = keeper.send(say(release))
 		keeper.close()
 		return nil, err
@@ -108,6 +115,7 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 		// A short call is spared the thread: Wait collects its reports.
 		time.AfterFunc(20*time.Millisecond, p.listen)
 	}
+	p.caps.watch(p)
 	return p, nil
 }
 
@@ -164,7 +172,7 @@ func (p *Process) collect() (open bool) {
 			return errors.Is(err, unix.EAGAIN)
 		}
 		if m.verb == blocked && p.onBlocked != nil {
-			p.onBlocked(Blocked{Host: m.field(0), Reason: m.field(1), Allow: m.field(2)})
+			p.onBlocked(Blocked{Host: m.field(0), Reason: m.field(1), Allow: m.field(2), Instead: m.field(3)})
 		}
 	}
 }
@@ -190,7 +198,7 @@ func (p *Process) Gaps() []string {
 	if p.backend == Off {
 		return []string{"nothing is confined: the sandbox is switched off"}
 	}
-	return append(mechanismOf(p.backend).gaps(p.profile), p.notes...)
+	return slices.Concat(mechanismOf(p.backend).gaps(p.profile), p.notes, p.caps.gaps())
 }
 
 // Signal sends a signal to the process alone.
@@ -217,6 +225,7 @@ func (p *Process) Wait() (State, error) {
 		return State{}, os.NewSyscallError("wait4", err)
 	}
 	p.reaped.Store(!status.Stopped())
+	p.caps.check(p)
 	p.collect()
 	switch {
 	case status.Stopped():
@@ -259,6 +268,7 @@ func (p *Process) Members() (pids []int) {
 // Release lets the call's jobs live on, and reports whether there are any. If
 // the caller dies without it, they are ended. It is the last use of p.
 func (p *Process) Release() (lingering bool) {
+	p.caps.release(p)
 	p.survey(func(tree proctree.Tree) { lingering = len(tree.Roots) > 0 || tree.AnySince(p.pid, p.began) })
 	// Closing first leaves the slow last reference to the keeper.
 	p.treeLock.Lock()

@@ -46,6 +46,10 @@ type Profile struct {
 	// which have been granted more than they. The network is still shared.
 	Apart bool
 
+	// Gated promises that the process installs the gate, and that it is served.
+	// The Landlock backend then lets the process's own TCP servers work.
+	Gated bool
+
 	Network Network
 	// MaxProcesses and MaxMemory (bytes) are caps; 0 means none.
 	MaxProcesses int

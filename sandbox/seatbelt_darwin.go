@@ -1,3 +1,56 @@
 package sandbox
 
-func mechanismOf(Backend) mechanism { return nil }
+import (
+	"crypto/rand"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"gsh/internal/environ"
+	"gsh/internal/seatbelt"
+	"gsh/internal/workspace"
+)
+
+type seatbeltBackend struct{}
+
+func mechanismOf(backend Backend) mechanism {
+	if backend == Seatbelt {
+		return seatbeltBackend{}
+	}
+	return nil
+}
+
+func (seatbeltBackend) probe(*keeper) error {
+	args := seatbelt.Generate(seatbelt.Rules{}).Command("/usr/bin/true")
+	if output, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s failed, as it does inside another sandbox: %w: %s", args[0], err, strings.TrimSpace(string(output)))
+	}
+	return nil
+}
+
+// keepName runs a program under another argv[0], which sandbox-exec cannot.
+// With -p, bash reads no start-up file and takes no function from the environment.
+const keepName = `name=$1; shift; exec -a "$name" "$@"`
+
+func (seatbeltBackend) confine(l *launch) error {
+	p := l.profile
+	rules := seatbelt.Rules{
+		Hidden: withTargets(p, hiddenPaths(p)), Protected: withTargets(p, p.Protected), Readable: withTargets(p, p.Readable),
+		Writable: withTargets(p, p.Writable), Sockets: reachableSockets(p), Devices: p.Devices,
+		OpenNetwork: p.Network.Open, Tag: rand.Text(),
+	}
+	env := environ.List(l.Env).Without(func(name string) bool { return strings.HasPrefix(name, "DYLD_") })
+	if private := privateTemp(p); private != "" {
+		rules.Sockets = append(rules.Sockets, private)
+		env = env.With("TMPDIR", private).With("TMUX_TMPDIR", private)
+	}
+	// Compilers keep their module caches in the folder beside the user's temp folder.
+	if user, ok := strings.CutSuffix(sharedTemps()[0], "/T"); ok && workspace.Within(user, "/private/var/folders") && p.Access(user+"/T") == Writable {
+		rules.Writable = append(rules.Writable, user+"/C")
+	}
+	l.Args = seatbelt.Generate(rules).Command(append([]string{"/bin/bash", "-p", "-c", keepName, "gsh", l.Args[0], l.Path}, l.Args[1:]...)...)
+	l.Path, l.Env = seatbelt.Program, env
+	return nil
+}
+
+func (seatbeltBackend) gaps(p *Profile) []string { return seatbelt.Weaknesses(p.Network.Open) }

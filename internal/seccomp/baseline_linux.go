@@ -30,9 +30,3 @@ func Baseline() []Rule {
 		{Syscall: unix.SYS_OPEN_BY_HANDLE_AT, Action: refused},
 	}
 }
-
-// Restrict applies Baseline, followed by extra, to every thread.
-func Restrict(extra ...Rule) error {
-	_, err := Compile(append(Baseline(), extra...)...).Install(unix.SECCOMP_FILTER_FLAG_TSYNC)
-	return err
-}

@@ -1,8 +1,7 @@
-//go:build unix
+//go:build unix && !linux
 
 package shell
 
 import "gsh/internal/gate"
 
-// installGate puts this process and its descendants behind checkpoint 3.
 func installGate() (listener int, err error) { return gate.Install() }

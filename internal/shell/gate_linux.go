@@ -1,0 +1,9 @@
+package shell
+
+import (
+	"gsh/internal/gate"
+	"gsh/internal/landlock"
+)
+
+// installGate puts this process and its descendants behind checkpoint 3.
+func installGate() (listener int, err error) { return gate.Install(landlock.GateRules()...) }
