@@ -220,17 +220,13 @@ func (c *networkCall) close() { c.call.Close() }
 func (l *launch) proxyEndpoint() proxy.Endpoint {
 	digits, login, _ := strings.Cut(l.networkAddress, " ")
 	port, _ := strconv.ParseUint(digits, 10, 16)
-	e := proxy.Endpoint{Port: uint16(port), Allow: slices.Concat(l.profile.Network.Allow, l.profile.Network.Granted)}
+	e := proxy.Endpoint{Port: uint16(port), Allow: l.profile.Network.Allow, Granted: l.profile.Network.Granted, Self: l.self}
 	e.Call, e.Secret, _ = strings.Cut(login, " ")
 	return e
 }
 
 // pointAtProxy runs in the caller, before a launch with a closed network.
-func pointAtProxy(l *launch) {
-	endpoint := l.proxyEndpoint()
-	endpoint.Self = l.self
-	l.Env = proxy.Environ(l.Env, endpoint)
-}
+func pointAtProxy(l *launch) { l.Env = proxy.Environ(l.Env, l.proxyEndpoint()) }
 
 // runProxyCommand exits when this process is ssh's ProxyCommand.
 func runProxyCommand() {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -32,11 +31,10 @@ type Broker struct {
 	// Ports and Sockets are those of the host that may be reached.
 	Ports   []uint16
 	Sockets []string
-	// Refused hears of each refused destination once. It may be nil.
-	Refused func(destination, reason string)
+	// Refused hears of each refused TCP connection. It may be nil.
+	Refused func(destination, reason, instead string)
 
-	owners   owners
-	reported sync.Map
+	owners owners
 }
 
 // Answer decides on one call.
@@ -110,12 +108,19 @@ func (b *Broker) connectTCP(pid int, addr netip.Addr, port uint16) gate.Reply {
 	switch {
 	case !addr.IsLoopback() && !addr.IsUnspecified():
 		// The socket could not get there anyway, but would take minutes to find out.
-		b.refuse(to.String(), "the network is closed, and this program did not use the proxy in $https_proxy")
+		b.refuse(to, "the network is closed, and this program connects directly", "use a program or an option that honours $https_proxy")
 		return gate.Fail(unix.ENETUNREACH)
-	case slices.Contains(b.Ports, port), b.owners.holdAll(pid, tcpListeners(to)):
+	case slices.Contains(b.Ports, port):
 		return gate.Proceed()
 	}
-	b.refuse(to.String(), "the server on that port runs outside the sandbox, and network.host_ports does not name it")
+	// Twice, since a server of the sandbox's own may have closed while we looked for its owner.
+	for range 2 {
+		if b.owners.holdAll(pid, tcpListeners(to)) {
+			return gate.Proceed()
+		}
+	}
+	b.refuse(to, "the server on that port runs outside the sandbox",
+		"start your own server on another port, or ask the user to add this one to network.host_ports")
 	return gate.Fail(unix.ECONNREFUSED)
 }
 
@@ -147,8 +152,8 @@ func (b *Broker) connectUnix(pid int, name []byte) gate.Reply {
 	return gate.Fail(unix.EACCES)
 }
 
-func (b *Broker) refuse(destination, reason string) {
-	if _, repeated := b.reported.LoadOrStore(destination, true); !repeated && b.Refused != nil {
-		b.Refused(destination, reason)
+func (b *Broker) refuse(to netip.AddrPort, reason, instead string) {
+	if b.Refused != nil {
+		b.Refused(to.String(), reason, instead)
 	}
 }

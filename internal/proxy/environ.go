@@ -2,7 +2,7 @@ package proxy
 
 import (
 	"cmp"
-	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,8 +16,9 @@ type Endpoint struct {
 	Port uint16
 	// Call is the id given to Open, and Secret is Config.Secret. Both are letters and digits.
 	Call, Secret string
-	// Allow holds the call's host patterns.
-	Allow []string
+	// Allow holds every call's host patterns, whose localhost ports are
+	// forwarded, and Granted this call's own, whose are not.
+	Allow, Granted []string
 	// Self is the path of gsh, which ssh runs to reach the proxy.
 	Self string
 }
@@ -28,7 +29,7 @@ func Environ(env environ.List, e Endpoint) environ.List {
 	port := strconv.Itoa(int(e.Port))
 	// Some clients send no name unless there is also a password.
 	url := "http://" + e.Call + ":" + cmp.Or(e.Secret, "x") + "@127.0.0.1:" + port
-	direct := directHosts(e.Allow)
+	direct := e.directHosts()
 	noProxy := strings.Join(direct, ",")
 	java := "-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=" + port + " -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=" + port
 	after := func(name, value string) string {
@@ -47,7 +48,7 @@ func Environ(env environ.List, e Endpoint) environ.List {
 		after("GRADLE_OPTS", java),
 	}
 	// Every JVM announces this variable on stderr, so it is set only when it can help.
-	if len(e.Allow) > 0 {
+	if len(e.Allow)+len(e.Granted) > 0 {
 		added = append(added, after("JAVA_TOOL_OPTIONS", java))
 	}
 	if e.Self != "" && env.Get("GIT_SSH") == "" {
@@ -59,27 +60,16 @@ func Environ(env environ.List, e Endpoint) environ.List {
 	}), added...)
 }
 
-// directHosts names the sandbox's own loopback, except a spelling for which
-// allow opens every port of the host's: only the proxy leads there.
-func directHosts(allow []string) []string {
-	var direct []string
-	for _, host := range []string{"localhost", "127.0.0.1", "::1", "0.0.0.0"} {
-		if !namesEveryPort(allow, host) {
-			direct = append(direct, host)
+// directHosts names the sandbox's own loopback, except a spelling that a pattern
+// opens on the host without a forwarded port: only the proxy leads there.
+func (e Endpoint) directHosts() []string {
+	direct := []string{"localhost", "127.0.0.1", "::1", "0.0.0.0"}
+	for i, text := range slices.Concat(e.Allow, e.Granted) {
+		if t, err := hostpattern.ParseTarget(text, 0); err == nil && (t.Port == 0 || i >= len(e.Allow)) {
+			direct = slices.DeleteFunc(direct, func(host string) bool { return host == t.Host() })
 		}
 	}
 	return direct
-}
-
-func namesEveryPort(allow []string, host string) bool {
-	addr, _ := netip.ParseAddr(host)
-	for _, text := range allow {
-		t, err := hostpattern.ParseTarget(text, 0)
-		if err == nil && t.Port == 0 && (t.Name == host || addr.IsValid() && t.Addr == addr) {
-			return true
-		}
-	}
-	return false
 }
 
 // configuredSSH is a shell command that runs core.sshCommand, which the

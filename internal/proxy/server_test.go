@@ -270,12 +270,12 @@ func TestUnusableCompanyProxyKeepsItsPassword(t *testing.T) {
 
 func TestEnviron(t *testing.T) {
 	host := environ.List{"HTTPS_PROXY=http://me:hunter2@proxy.example", "NO_PROXY=example.com", "MAVEN_OPTS=-Xmx1g", "GIT_SSH_COMMAND=ssh -4"}
-	env := Environ(host, Endpoint{Port: 1, Call: "c", Secret: "s", Self: "/gsh", Allow: []string{"127.0.0.1", "localhost:80"}})
+	env := Environ(host, Endpoint{Port: 1, Call: "c", Secret: "s", Self: "/gsh", Allow: []string{"127.0.0.1", "localhost:80"}, Granted: []string{"[::1]:80"}})
 	if all := strings.Join(env, "\n"); strings.Contains(all, "hunter2") || strings.Contains(all, "example.com") {
 		t.Errorf("the host's settings show in %s", all)
 	}
 	expect(t, env.Get("https_proxy"), "http://c:s@127.0.0.1:1")
-	expect(t, env.Get("NO_PROXY"), "localhost,::1")
+	expect(t, env.Get("NO_PROXY"), "localhost,0.0.0.0")
 	expect(t, env.Get("MAVEN_OPTS"), "-Xmx1g -Dhttp.proxyHost")
 	expect(t, env.Get("JAVA_TOOL_OPTIONS"), "-Dhttps.proxyPort=1")
 	expect(t, env.Get("GIT_SSH_COMMAND"), "ssh -4 -o ControlMaster=no")
