@@ -67,10 +67,12 @@ func TestAsksToolsForDefaults(t *testing.T) {
 	m := withTools(t, map[string]string{
 		"npm":     `[ "$PWD" = / ] && echo https://a.example/`,
 		"yarn":    "echo see https://no.example; exit 1",
+		"mvn":     "echo 'Cannot access central (https://g.example/m2) in offline mode. See https://no.example'; exit 1",
 		"go":      "echo https://b.example,direct; echo c.example+key",
 		"python3": "echo https://d.example/simple https://e.example",
 	})
 	expect(t, slices.Concat(m.node(), m.golang(), m.python()), "a.example:443 b.example:443 c.example:443 d.example:443 e.example:443")
+	expect(t, m.maven(), "g.example:443")
 	m.env = m.env.With("PIP_INDEX_URL", "https://f.example")
 	expect(t, m.python(), "f.example:443")
 }

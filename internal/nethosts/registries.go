@@ -54,8 +54,15 @@ func (m *machine) ruby() []string {
 }
 
 func (m *machine) maven() []string {
-	var hosts []string
-	for part := range strings.SplitSeq("-->"+read(m.inHome(".m2/settings.xml")), "<!--") {
+	config := read(m.inHome(".m2/settings.xml"))
+	// Asked offline for a plugin that does not exist, Maven names the repository that it would try.
+	hosts := m.cached("mvn", config, func(path string) []string {
+		output, _ := m.run(path, "--offline", "--batch-mode", "--quiet", "invalid.example:none:1:none")
+		_, repository, _ := strings.Cut(output, "Cannot access ")
+		repository, _, _ = strings.Cut(repository, ")")
+		return hostsIn(repository)
+	})
+	for part := range strings.SplitSeq("-->"+config, "<!--") {
 		_, part, _ = strings.Cut(part, "-->")
 		for _, element := range strings.Split(part, "<url>")[1:] {
 			url, _, _ := strings.Cut(element, "<")
