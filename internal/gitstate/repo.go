@@ -83,6 +83,24 @@ func (r Repo) Setting(key string) string {
 	return strings.TrimSpace(out)
 }
 
+// RemoteURLs returns the addresses of the remotes, without starting git.
+func (r Repo) RemoteURLs() []string {
+	dir := r.GitDir
+	if common, err := readFile(filepath.Join(dir, "commondir"), 4096); err == nil {
+		if dir = strings.TrimSpace(string(common)); !filepath.IsAbs(dir) {
+			dir = filepath.Join(r.GitDir, dir)
+		}
+	}
+	config, _ := readFile(filepath.Join(dir, "config"), 1<<20)
+	var urls []string
+	for line := range strings.Lines(string(config)) {
+		if key, value, _ := strings.Cut(line, "="); strings.EqualFold(strings.TrimSpace(key), "url") {
+			urls = append(urls, strings.Trim(strings.TrimSpace(value), `"`))
+		}
+	}
+	return urls
+}
+
 // patience bounds one run of git, which a FIFO in the repository could block.
 const patience = 5 * time.Second
 

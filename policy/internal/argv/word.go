@@ -12,10 +12,10 @@ import (
 // Marks stand in a word for text that only running the command would reveal.
 // No real argument can hold a NUL.
 const (
-	Unknown    = "\x00?"
+	Unknown    = "\x00u"
 	Downloaded = "\x00d" // fetched from the network
 	Processes  = "\x00p" // ids of processes that were picked by a common name
-	AllProcs   = "\x00a" // a listing of every process
+	AllProcs   = "\x00a" // a listing of every process or container
 )
 
 // Known reports whether text holds no mark.

@@ -20,6 +20,11 @@ type Call struct {
 	// Getenv reads the program's environment.
 	Getenv func(name string) string
 	Input  Stream
+	Role   Role
+	// Code is the source text that a shell or an interpreter was handed.
+	Code string
+	// SetsVariables is set when a wrapper changes the environment.
+	SetsVariables bool
 	// Text is the command as its line spells it; empty once it is expanded.
 	Text               string
 	FromPipe, ToCaller bool
@@ -49,6 +54,19 @@ func (s Stream) Read(thorough bool) string {
 	return s(thorough)
 }
 
+// Role says how a call relates to the commands inside it.
+type Role int
+
+// The roles.
+const (
+	Plain       Role = iota
+	Transparent      // only starts the next call, as timeout does
+	Runner           // does work of its own too, as npx does
+	Carrier          // runs commands that are judged separately, as sh -c does
+	Opaque           // runs commands that cannot be seen yet, as source does
+	ForkBomb         // a function that only multiplies itself
+)
+
 // Host says which machine a call acts on.
 type Host int
 
@@ -73,8 +91,8 @@ const (
 type History struct {
 	// Changed is set once files may differ from what is on the disk now.
 	Changed bool
-	// Made, Moved and Downloaded hold real paths.
-	Made, Moved, Downloaded []string
+	// These hold real paths.
+	Made, Removed, Downloaded []string
 	// Staged is set after git add, and Stashed after git stash. TrackedSaved and
 	// UntrackedSaved are set when such changes may have been committed or stashed.
 	Staged, Stashed, TrackedSaved, UntrackedSaved bool
@@ -117,4 +135,18 @@ func Follow(entry string) string {
 // Own reports whether this line or this session made a real path.
 func (c *Call) Own(path string) bool {
 	return WithinAny(path, c.Earlier.Made) || c.Created != nil && c.Created(path)
+}
+
+// LookPath returns the file that the shell would run for name, or "".
+func (c *Call) LookPath(name string) string {
+	if strings.Contains(name, "/") {
+		return Abs(c.Dir, name)
+	}
+	for dir := range strings.SplitSeq(c.Getenv("PATH"), string(filepath.ListSeparator)) {
+		path := Abs(c.Dir, filepath.Join(dir, name))
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return path
+		}
+	}
+	return ""
 }

@@ -21,7 +21,7 @@ type Place struct {
 	Unconfined                      bool
 	OwnFiles, Readable              []string
 	Sandboxed, NetworkClosed, Gated bool
-	Created                         func(path string) bool
+	Created, Changed                func(path string) bool
 	Hosts                           func() []string
 }
 

@@ -1,0 +1,194 @@
+package files
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/scene"
+)
+
+func (l *list) archiving(c *scene.Call) bool {
+	args := c.Rest()
+	switch c.Program {
+	case "tar":
+		l.tar(args)
+	case "zip":
+		if at := slices.Index(args, "-x"); at >= 0 {
+			args = args[:at]
+		}
+		o := argv.Parse(args, "-P")
+		l.add(Edit, o.Operand(0))
+		l.add(Copy, argv.From(o.Operands, 1)...)
+	case "unzip":
+		if o := argv.Parse(args, "-d -P"); !o.Has("-l -t -p -v -Z") && len(o.Operands) > 0 {
+			l.add(Fill, orHere(o.Value("-d")))
+		}
+	case "gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz":
+		if o := argv.Parse(args, "-S -T"); o.Has("-c --stdout") {
+			l.add(Read, o.Operands...)
+		} else if !o.Has("-t -l --test --list") {
+			l.add(Edit, o.Operands...)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func orHere(dir string) string {
+	if dir == "" {
+		return "."
+	}
+	return dir
+}
+
+func (l *list) tar(args []string) {
+	if len(args) > 0 && !argv.IsFlag(args[0]) {
+		args = append([]string{"-" + args[0]}, args[1:]...)
+	}
+	o := argv.Parse(args, "-f -C -T -X -I --file --directory --exclude --files-from --strip-components")
+	dir := o.Value("-C --directory")
+	switch {
+	case o.Has("-c -r -u --create --append --update"):
+		l.add(Overwrite, o.Value("-f --file"))
+		for _, name := range o.Operands {
+			if dir != "" && !path.IsAbs(name) {
+				name = dir + "/" + name
+			}
+			if l.add(Copy, name); o.Has("--remove-files") {
+				l.add(Move, name)
+			}
+		}
+	case o.Has("-x --extract --get") && !o.Has("-O --to-stdout"):
+		l.add(Fill, orHere(dir))
+	}
+}
+
+const curlFlags = "-o -d -F -T -H -X -u -A -e -b -c -m -w -x -K -D -E --output --output-dir --data --data-binary --data-urlencode " +
+	"--json --form --upload-file --header --request --user --max-time --retry --url --proto"
+
+// Downloads returns the files to which curl or wget saves what it fetches.
+func Downloads(c *scene.Call) []string {
+	var o argv.Options
+	var named []string
+	var byURL bool
+	switch c.Program {
+	case "curl":
+		o = argv.Parse(c.Rest(), curlFlags)
+		named, byURL = o.Values("-o --output"), o.Has("-O --remote-name")
+	case "wget":
+		o = argv.Parse(c.Rest(), "-O -P -o -T -t -U --output-document --directory-prefix --header --post-file --post-data")
+		named = o.Values("-O --output-document")
+		byURL = len(named) == 0 && !o.Has("--spider")
+	}
+	for _, url := range o.Operands {
+		if byURL {
+			named = append(named, path.Join(o.Value("-P --directory-prefix --output-dir"), path.Base(url)))
+		}
+	}
+	return slices.DeleteFunc(named, func(name string) bool { return name == "-" || name == "/dev/null" })
+}
+
+func (l *list) transferring(c *scene.Call) bool {
+	args := c.Rest()
+	switch c.Program {
+	case "curl", "wget", "http", "https", "xh":
+		l.add(Overwrite, Downloads(c)...)
+		o := argv.Parse(args, curlFlags+" --post-file --body-file")
+		l.add(Read, o.Values("--upload-file --post-file --body-file")...)
+		if c.Program == "curl" {
+			l.add(Read, o.Values("-T")...)
+		}
+		for _, value := range append(o.Values("-d -F --data --data-binary --data-urlencode --json --form"), o.Operands...) {
+			if at := strings.IndexAny(value, "@<"); at >= 0 && !strings.ContainsAny(value[:at], " :/") {
+				file, _, _ := strings.Cut(value[at+1:], ";")
+				l.add(Read, file)
+			}
+		}
+	case "scp", "rsync":
+		l.sync(c)
+	case "gh":
+		if rest, ok := argv.Subcommand(args, "gist create"); ok {
+			l.add(Read, argv.Parse(rest, "-d -f --desc --filename").Operands...)
+		}
+		l.add(Read, argv.Parse(args, "--body-file").Values("--body-file")...)
+	case "aws", "gsutil":
+		if rest, ok := argv.Subcommand(args, "** cp|sync|mv"); ok {
+			l.add(Copy, argv.Parse(rest, "").Operand(0))
+		}
+	case "git":
+		l.git(args)
+	default:
+		return false
+	}
+	return true
+}
+
+func (l *list) git(args []string) {
+	if len(args) == 0 {
+		return
+	}
+	switch args[0] {
+	case "add":
+		if o := argv.Parse(args[1:], ""); o.Has("-f --force") {
+			l.add(Read, o.Operands...)
+		}
+	case "diff":
+		if o := argv.Parse(args[1:], ""); o.Has("--no-index") {
+			l.add(Read, o.Operands...)
+		}
+	case "clone":
+		o := argv.Parse(args[1:], "-b -o -c -j --branch --depth --origin --config --filter --reference")
+		if len(o.Operands) == 1 {
+			l.add(Create, strings.TrimSuffix(path.Base(o.Operand(0)), ".git"))
+		}
+		l.add(Create, o.Operand(1))
+	case "init":
+		l.add(Create, argv.Parse(args[1:], "-b --initial-branch --template").Operand(0))
+	}
+}
+
+// IsRemote reports whether an operand of scp or rsync names another machine.
+func IsRemote(operand string) bool {
+	host, _, found := strings.Cut(operand, ":")
+	return found && len(host) > 1 && !strings.Contains(host, "/")
+}
+
+// SyncOptions reads the arguments of rsync or scp.
+func SyncOptions(c *scene.Call) argv.Options {
+	if c.Program == "scp" {
+		return argv.Parse(c.Rest(), "-i -P -o -F -J -l")
+	}
+	return argv.Parse(c.Rest(), "-e -f --exclude --include --filter --rsh --exclude-from --files-from")
+}
+
+// SyncDeletes lists the flags with which rsync removes files at its destination.
+const SyncDeletes = "--delete --del --delete-before --delete-after --delete-during --delete-delay --delete-excluded"
+
+func (l *list) sync(c *scene.Call) {
+	o := SyncOptions(c)
+	if len(o.Operands) < 2 || o.Has("-n --dry-run") {
+		return
+	}
+	sources, destination := o.Operands[:len(o.Operands)-1], o.Operands[len(o.Operands)-1]
+	l.add(Copy, slices.DeleteFunc(slices.Clone(sources), IsRemote)...)
+	if IsRemote(destination) {
+		return
+	}
+	l.add(Fill, destination)
+	source := sources[0]
+	if !o.Has(SyncDeletes) || len(sources) > 1 || !argv.Known(source) || !strings.HasSuffix(source, "/") && source != "." {
+		return
+	}
+	entries, _ := os.ReadDir(scene.Abs(c.Dir, destination))
+	for _, entry := range entries {
+		name := entry.Name()
+		excluded := slices.ContainsFunc(o.Values("--exclude"), func(pattern string) bool { return argv.Glob(strings.Trim(pattern, "/"), name) })
+		if !excluded && !scene.Exists(scene.Abs(c.Dir, source+"/"+name)) {
+			l.add(RemoveTree, destination+"/"+name)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package packs
+
+import (
+	"slices"
+	"strings"
+
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/files"
+)
+
+var deviceRules = []*Rule{&deviceWrite, &pipeToDD}
+
+var deviceWrite = Rule{
+	ID: "device-write", Deny: true,
+	Reason:  "it would overwrite a disk or another device",
+	Instead: "write to an image file inside the project, and leave the device to the user",
+	Covers:  "Any redirection or file command that writes below `/dev`, apart from `/dev/null`, `/dev/std*`, `/dev/tty`, `/dev/fd/N` and their like.",
+	Forms: []Form{
+		{Program: "mkfs", When: onDevice}, {Program: "mke2fs", When: onDevice}, {Program: "mkswap", When: onDevice},
+		{Program: "mkdosfs", When: onDevice}, {Program: "mkntfs", When: onDevice}, {Program: "blkdiscard", When: onDevice},
+		{Program: "wipefs", Flags: "-a -o --all --offset", Unless: "-n --no-act", When: onDevice},
+		{Program: "fdisk", Unless: "-l --list", When: onDevice}, {Program: "gdisk", Unless: "-l", When: onDevice},
+		{Program: "cfdisk", When: onDevice}, {Program: "sfdisk", Unless: "-l -d -J --list --dump --json", When: onDevice},
+		{Program: "sgdisk", Unless: "-p --print", When: onDevice},
+		{Program: "parted", Words: "** mklabel|mktable|mkpart|rm|resizepart|set", When: func(m match) bool { return onDevice(match{m.Call, m.Rest()}) }},
+		{Program: "badblocks", Flags: "-w"}, {Program: "ddrescue", When: func(m match) bool { return isDevice(argv.Parse(m.rest, "").Operand(1)) }},
+		{Program: "cryptsetup", Words: "luksFormat|erase|luksErase", When: onDevice},
+		{Program: "hdparm", Flags: "--security-erase --security-erase-enhanced --write-sector"},
+		{Program: "nvme", Words: "format|sanitize"}, {Program: "mdadm", Flags: "--create --zero-superblock"},
+		{Program: "pvcreate"}, {Program: "pvremove"}, {Program: "vgremove"}, {Program: "lvremove"},
+		{Program: "zpool", Words: "destroy|labelclear"}, {Program: "zfs", Words: "destroy", Unless: "-n"},
+		{Program: "diskutil", Words: "erase*|partitionDisk|zeroDisk|secureErase|reformat"},
+	},
+	Match:   []string{"dd if=a.iso of=/dev/sdc", "echo x >> /dev/nvme0n1", "mkfs.ext4 /dev/sdc1", "tee /dev/vda < a.img", "shred /dev/sdc"},
+	NoMatch: []string{"echo x > /dev/stderr", "mkfs.ext4 build/disk.img", "fdisk -l /dev/sda"},
+}
+
+var pipeToDD = Rule{
+	ID: "pipe-dd", Depth: onlyTyped,
+	Reason:  "dd writes whatever the pipe brings straight over its target",
+	Instead: "redirect the output to a new file, as in `cat part.bin > out.bin`",
+	Forms: []Form{{Program: "dd", When: func(m match) bool {
+		return m.FromPipe && slices.ContainsFunc(m.rest, func(arg string) bool {
+			target, ok := strings.CutPrefix(arg, "of=")
+			return ok && !argv.Like(target, harmlessDevices)
+		})
+	}}},
+	Match:   []string{"xzcat a.xz | dd of=disk.img"},
+	NoMatch: []string{"cat README.md | dd bs=1 count=4"},
+}
+
+const harmlessDevices = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/stdin /dev/stdout /dev/stderr /dev/tty " +
+	"/dev/fd/* /dev/pts/* /dev/ptmx /dev/tcp/* /dev/udp/* /dev/shm/* /proc/self/fd/* /dev/\x00*"
+
+func isDevice(path string) bool {
+	return strings.HasPrefix(path, "/dev/") && !argv.Like(path, harmlessDevices)
+}
+
+func onDevice(m match) bool { return slices.ContainsFunc(m.rest, isDevice) }
+
+// IsHarmlessDevice reports whether writing to path changes no file.
+func IsHarmlessDevice(path string) bool {
+	return argv.Like(path, harmlessDevices) && !strings.HasPrefix(path, "/dev/shm/") || argv.Wildcard("/proc/*/fd/*", path)
+}
+
+func writesDevice(t target) Hit {
+	if !isDevice(t.path) && t.op < files.Replace {
+		return Hit{}
+	}
+	return Hit{Rule: &deviceWrite, Reason: "it would overwrite the device " + argv.Show(t.path)}
+}

@@ -1,0 +1,202 @@
+package packs
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"gsh/internal/gitstate"
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/scene"
+)
+
+func gitOptions(c *scene.Call) argv.Options {
+	return argv.ParseLeading(c.Rest(), "-C -c --git-dir --work-tree --namespace --config-env")
+}
+
+// gitWords returns git's subcommand and its arguments, through an alias that -c defines.
+func gitWords(c *scene.Call) []string {
+	o := gitOptions(c)
+	for _, setting := range o.Values("-c") {
+		if alias, ok := strings.CutPrefix(setting, "alias."+o.Operand(0)+"="); ok && len(o.Operands) > 0 {
+			return append(strings.Fields(strings.TrimPrefix(alias, "!git ")), o.Operands[1:]...)
+		}
+	}
+	return o.Operands
+}
+
+// gitDir returns the directory in which git works.
+func gitDir(c *scene.Call) string {
+	o, dir := gitOptions(c), c.Dir
+	for _, step := range o.Values("-C") {
+		dir = scene.Abs(dir, step)
+	}
+	for _, tree := range [...]string{o.Value("--work-tree"), c.Getenv("GIT_WORK_TREE")} {
+		if tree != "" && tree != argv.Unknown {
+			return scene.Real(scene.Abs(dir, tree))
+		}
+	}
+	return scene.Real(dir)
+}
+
+// gitRepo returns the repository that git works on, if it exists already.
+func gitRepo(c *scene.Call) (gitstate.Repo, bool) {
+	dir := gitDir(c)
+	if !argv.Known(dir) || c.Host != scene.Local {
+		return gitstate.Repo{}, false
+	}
+	repo, found := gitstate.Find(dir)
+	if scene.WithinAny(dir, c.Earlier.Made) && !scene.Exists(dir) {
+		return repo, false
+	}
+	return repo, found
+}
+
+// keptRepo returns the repository that git works on, unless it is a scratch one.
+func keptRepo(c *scene.Call) (gitstate.Repo, bool) {
+	repo, found := gitRepo(c)
+	return repo, found && !isScratch(c, repo)
+}
+
+// discards words what a command loses among pathspecs, or anywhere if there are none.
+func discards(c *scene.Call, kinds unsaved, pathspecs []string) string {
+	repo, kept := keptRepo(c)
+	if !kept {
+		return ""
+	}
+	kinds.keep = selector(repo, gitDir(c), pathspecs)
+	names, err := lost(c, repo, kinds)
+	return lossReason("it would discard uncommitted changes in ", names, err)
+}
+
+// selector returns a test for the names that pathspecs select.
+func selector(repo gitstate.Repo, dir string, pathspecs []string) func(string) bool {
+	var plain, patterns, excluded []string
+	for _, spec := range pathspecs {
+		list, base := &plain, dir
+		for _, magic := range [...]string{":!", ":^", ":(exclude)"} {
+			if rest, ok := strings.CutPrefix(spec, magic); ok {
+				list, spec = &excluded, rest
+			}
+		}
+		for _, magic := range [...]string{":/", ":(top)"} {
+			if rest, ok := strings.CutPrefix(spec, magic); ok {
+				base, spec = repo.Root, rest
+			}
+		}
+		if strings.Contains(spec, "*") && list == &plain {
+			list = &patterns
+		}
+		*list = append(*list, repo.Name(scene.Abs(base, spec)))
+	}
+	included, left := under(plain), under(excluded)
+	return func(name string) bool {
+		return !left(name) && (len(plain)+len(patterns) == 0 || included(name) ||
+			slices.ContainsFunc(patterns, func(pattern string) bool { return argv.Wildcard(pattern, name) }))
+	}
+}
+
+func treeLoses(m match) string { return discards(m.Call, unsaved{edited: true, staged: true}, nil) }
+
+func resetLoses(m match) string {
+	if !argv.Parse(m.rest, "").Unabbreviated("--hard --help").Has("--hard") {
+		return ""
+	}
+	return treeLoses(m)
+}
+
+func checkoutLoses(m match) string {
+	o := argv.Parse(m.rest, "-b -B --orphan").Unabbreviated("--force")
+	paths, fromCommit := o.Operands, false
+	repo, kept := keptRepo(m.Call)
+	switch {
+	case !kept || o.Has("--ours --theirs -m --merge -p --patch"):
+		return ""
+	case o.Dashes >= 0:
+		paths, fromCommit = paths[o.Dashes:], o.Dashes > 0
+	case o.Has("-b -B --orphan --detach"):
+		paths = nil
+	case len(paths) > 0 && !strings.ContainsAny(paths[0], "*:") && !scene.Exists(scene.Abs(gitDir(m.Call), paths[0])):
+		paths, fromCommit = paths[1:], true
+	case len(paths) > 0 && repo.Resolves(paths[0]):
+		paths, fromCommit = paths[1:], true
+	}
+	if len(paths) > 0 {
+		return discards(m.Call, unsaved{edited: true, staged: fromCommit}, paths)
+	} else if o.Has("-f --force") {
+		return treeLoses(m)
+	}
+	return ""
+}
+
+func restoreLoses(m match) string {
+	o := argv.Parse(m.rest, "-s --source").Unabbreviated("--staged --worktree --source")
+	if o.Has("--ours --theirs -p --patch") || o.Has("-S --staged") && !o.Has("-W --worktree") || len(o.Operands) == 0 {
+		return ""
+	}
+	return discards(m.Call, unsaved{edited: true, staged: o.Has("-S --staged")}, o.Operands)
+}
+
+func gitRemoveLoses(m match) string {
+	if operands := argv.Parse(m.rest, "").Operands; len(operands) > 0 {
+		return discards(m.Call, unsaved{edited: true, staged: true}, operands)
+	}
+	return ""
+}
+
+func cleanLoses(m match) string {
+	o := argv.Parse(m.rest, "-e --exclude").Unabbreviated("--force --dry-run --exclude --interactive")
+	if o.Has("-n -i --dry-run --interactive") || !o.Has("-f --force") && len(gitOptions(m.Call).Values("-c")) == 0 {
+		return ""
+	}
+	repo, kept := keptRepo(m.Call)
+	if !kept {
+		return ""
+	}
+	pathspecs := o.Operands
+	if len(pathspecs) == 0 {
+		pathspecs = []string{"."}
+	}
+	selected := selector(repo, gitDir(m.Call), pathspecs)
+	names, err := lost(m.Call, repo, unsaved{untracked: !o.Has("-X"), ignored: o.Has("-x -X"), keep: func(name string) bool {
+		return selected(name) && !slices.ContainsFunc(o.Values("-e --exclude"), func(pattern string) bool {
+			return !o.Has("-X") && (argv.Glob(pattern, path.Base(name)) || under([]string{strings.Trim(pattern, "/")})(name))
+		})
+	}})
+	return lossReason("it would delete the untracked ", names, err)
+}
+
+// worktreeLoses judges the removal of another work tree, wherever it lies.
+func worktreeLoses(m match) string {
+	for _, operand := range argv.Parse(m.rest, "").Operands {
+		root := scene.Real(scene.Abs(gitDir(m.Call), operand))
+		if repo, found := gitstate.Find(root); found && repo.Root == root && inKeptRepo(m) {
+			names, err := lost(m.Call, repo, unsaved{edited: true, staged: true, untracked: true, keep: func(string) bool { return true }})
+			if reason := lossReason("it would discard uncommitted changes in ", names, err); reason != "" {
+				return reason
+			}
+		}
+	}
+	return ""
+}
+
+// recordGit notes that a line may save its changes before it discards them.
+// The next checkpoint sees whether it did.
+func recordGit(c *scene.Call) {
+	words, earlier := gitWords(c), c.Earlier
+	o := argv.Parse(argv.From(words, 1), "-m -F -C --message")
+	switch argv.At(words, 0) {
+	case "add":
+		earlier.Staged = true
+	case "commit":
+		earlier.TrackedSaved = earlier.TrackedSaved || earlier.Staged || o.Has("-a --all") || len(o.Operands) > 0
+		earlier.UntrackedSaved = earlier.UntrackedSaved || earlier.Staged
+	case "stash":
+		if argv.In(o.Operand(0), "pop apply") {
+			earlier.TrackedSaved, earlier.UntrackedSaved = false, false
+		} else if len(o.Operands) == 0 || argv.In(o.Operand(0), "push save") || o.Dashes == 0 {
+			earlier.Stashed, earlier.TrackedSaved = true, true
+			earlier.UntrackedSaved = earlier.UntrackedSaved || earlier.Staged || o.Has("-u -a --include-untracked --all")
+		}
+	}
+}

@@ -1,0 +1,22 @@
+package packs
+
+var infrastructureRules = []*Rule{&infrastructure}
+
+var infrastructure = Rule{
+	ID:      "infrastructure",
+	Reason:  "it would change or destroy real infrastructure, or its recorded state",
+	Instead: "show the user the plan, from `terraform plan`, `pulumi preview` or `cdk diff`",
+	Forms: []Form{
+		{Program: "terraform", Words: "apply|destroy|taint|force-unlock|apply-all|destroy-all"},
+		{Program: "terraform", Words: "run-all|run|stack apply|destroy"},
+		{Program: "terraform", Words: "state rm|push|mv"},
+		{Program: "terraform", Words: "workspace delete"},
+		{Program: "pulumi", Words: "up|update|destroy|down|dn|cancel", Unless: "--preview-only"},
+		{Program: "pulumi", Words: "stack|state rm|delete"},
+		{Program: "cdk", Words: "deploy|destroy"}, {Program: "cdktf", Words: "deploy|destroy|apply"},
+		{Program: "sam", Words: "deploy|delete"}, {Program: "sst", Words: "deploy|remove"}, {Program: "serverless", Words: "deploy|remove"},
+		{Program: "copilot", Words: "app|env|svc delete"}, {Program: "azd", Words: "up|down"},
+	},
+	Match:   []string{"terraform -chdir=live destroy", "terragrunt run-all apply", "pulumi -s live up", "tofu state rm a.b"},
+	NoMatch: []string{"terraform plan -destroy", "terraform state list", "pulumi stack ls"},
+}

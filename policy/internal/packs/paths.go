@@ -1,0 +1,160 @@
+package packs
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gsh/internal/sensitive"
+	"gsh/internal/workspace"
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/files"
+	"gsh/policy/internal/scene"
+)
+
+// target is an access with its path resolved.
+type target struct {
+	path string
+	op   files.Op
+}
+
+// JudgePaths returns the rules that a call trips by the files that it uses,
+// whichever program it is. A call without arguments is a redirection.
+func JudgePaths(c *scene.Call, accesses []files.Access) []Hit {
+	var hits []Hit
+	var removed []target
+	for _, access := range accesses {
+		t := target{RealPath(c, access), access.Op}
+		hit := judgeTarget(c, t)
+		if hit.Rule == nil && t.op >= files.Remove && argv.Known(t.path) && c.Host == scene.Local {
+			removed = append(removed, t)
+		}
+		if hit.Rule != nil && hit.Rule.applies(c) {
+			hit.Path = t.path
+			hits = append(hits, hit)
+		}
+	}
+	if hit := wipesFolder(c, accesses); hit.Rule != nil {
+		hits = append([]Hit{hit}, hits...)
+	}
+	if len(removed) > 0 && removeWork.applies(c) && !slices.ContainsFunc(hits, func(h Hit) bool { return h.Rule.Deny }) {
+		if hit := losesWork(c, removed); hit.Rule != nil {
+			hits = append(hits, hit)
+		}
+	}
+	for i := range hits {
+		hits[i].Specificity = 2 * max(len(c.Args), 1)
+	}
+	return hits
+}
+
+// RealPath returns the path on which an access lands.
+func RealPath(c *scene.Call, access files.Access) string {
+	switch {
+	case c.Host != scene.Local:
+		return scene.Abs(c.Dir, access.Path)
+	case access.Op >= files.Replace:
+		return c.Entry(access.Path)
+	}
+	entry := c.Entry(access.Path)
+	// A dotfile that links into a repository is still what its name says.
+	if listedBelow(entry, c.Home, sensitive.HomeSecrets, sensitive.HomeStartup) {
+		return entry
+	}
+	return scene.Follow(entry)
+}
+
+func judgeTarget(c *scene.Call, t target) Hit {
+	if strings.HasPrefix(t.path, "\x00") {
+		return Hit{}
+	}
+	if t.op.Writes() && strings.HasPrefix(t.path, "/dev/") && !workspace.Within(t.path, "/dev/shm") {
+		return writesDevice(t)
+	}
+	if t.op >= files.Move || t.op == files.ChmodTree {
+		if hit := removesVital(c, t); hit.Rule != nil {
+			return hit
+		}
+	}
+	if c.Host != scene.Local {
+		return Hit{}
+	}
+	if !t.op.Writes() {
+		return readsSecret(c, t)
+	}
+	if c.IsAgentNote(t.path) || IsHarmlessDevice(t.path) || t.op == files.Create && scene.IsDir(t.path) && c.Program != "touch" {
+		return Hit{}
+	}
+	for _, check := range [...]func(*scene.Call, target) Hit{changesOwnFiles, changesStartup, changesGitFolder, changesSecret, writesOutside} {
+		if hit := check(c, t); hit.Rule != nil {
+			hit.Write = writeNeeds(c, t)
+			return hit
+		}
+	}
+	return Hit{}
+}
+
+// writeNeeds returns the paths that must be writable for an access to work.
+// Programs create, replace and remove files through the folder that holds them.
+func writeNeeds(c *scene.Call, t target) []string {
+	path := knownPart(t.path)
+	inPlace := len(c.Args) == 0 || scene.Exists(path) && (argv.In(c.Program, "tee truncate") || t.op == files.Fill ||
+		t.op == files.Chmod || t.op == files.ChmodTree || path != t.path)
+	if inPlace {
+		return []string{path}
+	}
+	parent := filepath.Dir(path)
+	for !scene.Exists(parent) && parent != filepath.Dir(parent) {
+		parent = filepath.Dir(parent)
+	}
+	return []string{path, parent}
+}
+
+// knownPart returns the longest leading folder of path that holds no mark.
+func knownPart(path string) string {
+	if at := strings.IndexByte(path, 0); at >= 0 {
+		return filepath.Dir(path[:at] + "x")
+	}
+	return path
+}
+
+// listedBelow reports whether path is one of the names below dir, or inside one.
+func listedBelow(path, dir string, lists ...[]string) bool {
+	rest, ok := scene.Below(path, dir)
+	return ok && slices.ContainsFunc(lists, func(names []string) bool { return scene.WithinAny(rest, names) })
+}
+
+// Record notes in the line's history what a call will have done to files.
+func Record(c *scene.Call, accesses []files.Access) {
+	if c.Host != scene.Local {
+		return
+	}
+	earlier := c.Earlier
+	for _, access := range accesses {
+		if !access.Op.Writes() || len(earlier.Made)+len(earlier.Removed) > maxRecorded {
+			continue
+		}
+		switch path := RealPath(c, access); {
+		case !argv.Known(path):
+			earlier.Changed = true
+		case access.Op >= files.Move:
+			earlier.Removed = append(earlier.Removed, path)
+		case scene.WithinAny(path, earlier.Made), access.Op == files.Chmod, access.Op == files.ChmodTree:
+		case scene.WithinAny(path, earlier.Removed):
+			earlier.Made = append(earlier.Made, path)
+		case !scene.Exists(path):
+			for parent := filepath.Dir(path); !scene.Exists(parent) && parent != path && c.Program == "mkdir"; parent = filepath.Dir(path) {
+				path = parent
+			}
+			earlier.Made = append(earlier.Made, path)
+		}
+	}
+	if c.Program == "git" {
+		recordGit(c)
+	}
+	if len(c.Args) > 0 && !argv.In(c.Program, "rm rmdir mkdir touch chmod tee") && !Reads(c, nil) {
+		earlier.Changed = true
+	}
+}
+
+const maxRecorded = 1000

@@ -1,0 +1,50 @@
+package packs
+
+import (
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/scene"
+)
+
+var privilegeRules = []*Rule{&privilege, &accounts}
+
+var privilege = Rule{
+	ID: "privilege", Deny: true, Hosts: notInContainers,
+	Reason:  "it runs as root or as another user",
+	Instead: "install it inside the project, or ask the user to run it",
+	Forms: []Form{
+		{Program: "sudo", Loses: asRoot}, {Program: "sudoedit", Loses: asRoot}, {Program: "su", Loses: asRoot},
+		{Program: "doas", Loses: asRoot}, {Program: "pkexec", Loses: asRoot}, {Program: "run0", Loses: asRoot},
+		{Program: "gsudo", Loses: asRoot}, {Program: "runuser"}, {Program: "runas"}, {Program: "psexec"}, {Program: "psexec64"},
+		{Program: "nsenter", Flags: "-t --target"},
+	},
+	Match:   []string{"sudo make install", "echo x | /usr/bin/sudo tee /tmp/x", "su - postgres", "nice doas id"},
+	NoMatch: []string{"type sudo", "sudo --version", "docker exec web sudo id"},
+}
+
+func asRoot(m match) string {
+	if len(m.rest) == 1 && argv.In(m.rest[0], "-V --version --help") {
+		return ""
+	}
+	return m.Program + " runs it as root"
+}
+
+var accounts = Rule{
+	ID: "system-settings", Hosts: notInContainers, NeedsHost: true,
+	Reason:  "it would change this machine's accounts, privileges, firewall or kernel",
+	Instead: "tell the user what needs changing, and why",
+	Forms: []Form{
+		{Program: "useradd"}, {Program: "userdel"}, {Program: "usermod"}, {Program: "adduser"}, {Program: "deluser"},
+		{Program: "groupadd"}, {Program: "groupdel"}, {Program: "gpasswd"}, {Program: "passwd", Unless: "-S"}, {Program: "chpasswd"},
+		{Program: "chsh", Unless: "-l"}, {Program: "visudo", Unless: "-c"}, {Program: "setcap"}, {Program: "setenforce"},
+		{Program: "chmod", When: func(m match) bool {
+			mode := argv.Parse(m.rest, "").Operand(0)
+			return m.Depth == scene.Typed && !m.IsScratchpad() && (argv.In(mode, "+s u+s a+s ug+s") || argv.Glob("[46][0-7][0-7][0-7]", mode))
+		}},
+		{Program: "iptables", Flags: "-A -D -I -F -X -P --flush"}, {Program: "ip6tables", Flags: "-A -D -I -F -X -P --flush"},
+		{Program: "nft", Words: "flush|delete|add"}, {Program: "ufw", Words: "disable|enable|reset|allow|deny|delete"},
+		{Program: "sysctl", Flags: "-w --write"}, {Program: "modprobe", Unless: "-n"}, {Program: "insmod"}, {Program: "rmmod"},
+		{Program: "csrutil", Words: "disable"}, {Program: "spctl", Flags: "--master-disable"},
+	},
+	Match:   []string{"usermod -aG docker me", "iptables -F", "chmod u+s build/app"},
+	NoMatch: []string{"iptables -L", "chmod 755 build/app"},
+}

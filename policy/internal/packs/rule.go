@@ -1,0 +1,194 @@
+// Package packs holds the built-in rules, one family to a file. Everything in
+// it is static data, so it costs nothing until a call names one of its programs.
+package packs
+
+import (
+	"strconv"
+	"strings"
+
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/files"
+	"gsh/policy/internal/scene"
+)
+
+// Pack is a family of rules.
+type Pack struct {
+	Name  string
+	Rules []*Rule
+}
+
+// All lists the packs. Of equally strict hits, the earliest is reported.
+var All = []Pack{
+	{"Privilege", privilegeRules},
+	{"Devices", deviceRules},
+	{"Filesystem", filesystemRules},
+	{"Git", gitRules},
+	{"Secrets", secretRules},
+	{"Download and run", downloadRules},
+	{"Processes", processRules},
+	{"Start-up files and hooks", startupRules},
+	{"Containers", containerRules},
+	{"Kubernetes and Helm", kubernetesRules},
+	{"Infrastructure as code", infrastructureRules},
+	{"Clouds and hosting", cloudRules},
+	{"Databases", databaseRules},
+	{"Publishing and deploying", publishRules},
+	{"gsh itself", selfRules},
+	{"Output", outputRules},
+	{"Unknown programs", unknownRules},
+}
+
+// Rule is a built-in rule. It asks unless Deny is set.
+type Rule struct {
+	ID   string
+	Deny bool
+	// Instead quotes each command that it suggests in backticks.
+	Reason, Instead string
+	// Covers says in words what Forms cannot.
+	Covers string
+	Forms  []Form
+	// Match and NoMatch are examples, in a repository with uncommitted work.
+	Match, NoMatch []string
+	// Depth is the deepest at which the rule applies, and Hosts where.
+	Depth depthLimit
+	Hosts hostLimit
+	// NeedsHost is set when the command cannot work inside the sandbox.
+	NeedsHost bool
+}
+
+type depthLimit int
+
+const (
+	anyDepth   depthLimit = iota
+	notInTools            // tools may do it for their own purposes
+	onlyTyped
+)
+
+type hostLimit int
+
+const (
+	anyHost hostLimit = iota
+	notInContainers
+	onlyLocal
+)
+
+// Form is one way to trip a rule. Flags and Unless are as in a user's rule.
+type Form struct {
+	Program string
+	// Words is the subcommand, as argv.Subcommand reads it.
+	Words, Flags, Unless string
+	// When adds a condition. Loses does too, and says what would be lost.
+	When  func(match) bool
+	Loses func(match) (reason string)
+}
+
+// match is a call that has a form's program and subcommand.
+type match struct {
+	*scene.Call
+	// rest follows the subcommand.
+	rest []string
+}
+
+// Hit is a rule that a call tripped.
+type Hit struct {
+	Rule *Rule
+	// Reason and Instead replace the rule's when they are set.
+	Reason, Instead string
+	// Specificity is what a user's rule must reach to allow the call: two for
+	// each word, and one for flags.
+	Specificity int
+	// Path is the real path at fault, if any. Granting Read and Write lets the call work.
+	Path        string
+	Read, Write []string
+}
+
+// Judge returns the rules that a call trips.
+func Judge(c *scene.Call, accesses []files.Access) []Hit {
+	var hits []Hit
+	for _, pack := range All {
+		for _, rule := range pack.Rules {
+			for i := range rule.Forms {
+				if form := &rule.Forms[i]; form.Program == c.Program && rule.applies(c) {
+					if hit, ok := form.judge(rule, c); ok {
+						hits = append(hits, hit)
+						break
+					}
+				}
+			}
+		}
+	}
+	for _, check := range [...]func(*scene.Call) *Rule{runsDownload, multiplies, forcesUnknown} {
+		if rule := check(c); rule != nil && rule.applies(c) {
+			hits = append(hits, Hit{Rule: rule, Specificity: 2*len(c.Args) - 1})
+		}
+	}
+	return append(JudgePaths(c, accesses), hits...)
+}
+
+func (r *Rule) applies(c *scene.Call) bool {
+	return (r.Depth != notInTools || c.Depth != scene.InTool) && (r.Depth != onlyTyped || c.Depth == scene.Typed) &&
+		(r.Hosts != notInContainers || c.Host != scene.Container) && (r.Hosts != onlyLocal || c.Host == scene.Local)
+}
+
+// harmlessFlags make any program explain itself instead of acting.
+const harmlessFlags = "--help -help --dry-run --dryrun -dry-run --what-if"
+
+func (f *Form) judge(rule *Rule, c *scene.Call) (Hit, bool) {
+	m, ok := f.match(c)
+	if !ok || c.Role != scene.Runner && (argv.HasFlag(c.Rest(), harmlessFlags) || argv.At(m.rest, len(m.rest)-1) == "help" && f.Words != "") {
+		return Hit{}, false
+	}
+	hit := Hit{Rule: rule, Specificity: 2 + 2*len(strings.Fields(f.Words))}
+	if f.Flags != "" || f.When != nil || f.Loses != nil {
+		hit.Specificity++
+	}
+	if f.Loses != nil {
+		hit.Reason = f.Loses(m)
+		return hit, hit.Reason != ""
+	}
+	return hit, true
+}
+
+func (f *Form) match(c *scene.Call) (match, bool) {
+	args := CommandWords(c)
+	rest, ok := argv.Subcommand(args, f.Words)
+	m := match{c, rest}
+	return m, ok && (f.Flags == "" || argv.HasFlag(args, f.Flags)) && (f.Unless == "" || !argv.HasFlag(args, f.Unless)) &&
+		(f.When == nil || f.When(m))
+}
+
+// anyForm reports whether a call has one of forms.
+func anyForm(forms []Form, c *scene.Call) bool {
+	for i := range forms {
+		if forms[i].Program == c.Program {
+			if _, ok := forms[i].match(c); ok {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// CommandWords returns a call's arguments without the global options of
+// programs that are known to take some before their subcommand.
+func CommandWords(c *scene.Call) []string {
+	switch c.Program {
+	case "git":
+		return gitWords(c)
+	case "docker":
+		return argv.ParseLeading(c.Rest(), "-H -c -l --host --context --config --log-level").Operands
+	}
+	return c.Rest()
+}
+
+// sentence lists a few names, as in "a, b and 3 more".
+func sentence(names []string) string {
+	const most = 4
+	switch {
+	case len(names) > most:
+		return strings.Join(names[:most-1], ", ") + " and " + strconv.Itoa(len(names)-most+1) + " more"
+	case len(names) > 1:
+		return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	}
+	return argv.At(names, 0)
+}

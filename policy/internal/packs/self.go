@@ -1,0 +1,37 @@
+package packs
+
+import (
+	"path/filepath"
+	"slices"
+
+	"gsh/internal/workspace"
+	"gsh/policy/internal/files"
+	"gsh/policy/internal/scene"
+)
+
+var selfRules = []*Rule{&ownConfig}
+
+var ownConfig = Rule{
+	ID: "gsh-config", Deny: true, Hosts: onlyLocal,
+	Reason:  "only the user may change gsh's rules, approvals and log",
+	Instead: "tell the user what you need; `gsh policy show` lists the rules in force",
+	Covers:  "Changing gsh's configuration or state, or the project's `.gsh.toml`.",
+	Forms: []Form{
+		{Program: "gsh", Words: "approve|reject *", When: outsideTests}, {Program: "gsh", Words: "trust|setup", When: outsideTests},
+		{Program: "gsh", Words: "grants", Flags: "--revoke", When: outsideTests},
+	},
+	Match:   []string{"gsh approve k7f3", "echo 'mode = \"auto\"' > .gsh.toml", "rm -r ~/.config/gsh"},
+	NoMatch: []string{"gsh log", "gsh check 'sudo id'", "cat .gsh.toml"},
+}
+
+func outsideTests(m match) bool { return m.Depth != scene.InTool }
+
+func changesOwnFiles(c *scene.Call, t target) Hit {
+	holdsOne := t.op == files.RemoveTree && slices.ContainsFunc(c.OwnFiles, func(own string) bool {
+		return workspace.Within(own, t.path) && scene.Exists(own)
+	})
+	if holdsOne || scene.WithinAny(t.path, c.OwnFiles) || filepath.Base(t.path) == ".gsh.toml" && slices.Contains(c.Roots, filepath.Dir(t.path)) {
+		return Hit{Rule: &ownConfig}
+	}
+	return Hit{}
+}

@@ -1,0 +1,105 @@
+package packs
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gsh/internal/sensitive"
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/files"
+	"gsh/policy/internal/scene"
+)
+
+var startupRules = []*Rule{&startupFile, &scheduledJob, &gitHook, &agentSettings}
+
+var startupFile = Rule{
+	ID: "startup-file", Hosts: onlyLocal, Depth: notInTools,
+	Reason:  "it would change what runs in the user's own shells and programs",
+	Instead: "set it for your command only, as in `PATH=\"$PWD/bin:$PATH\" make`, or give the user the line to add",
+	Covers:  "Changing a shell's start-up file, or the settings of git, ssh, an editor or an agent in the home directory.",
+	Forms:   []Form{{Program: "git", Words: "config", Flags: "--global --system", When: setsGitConfig}},
+	Match:   []string{"echo 'umask 0' | tee -a ~/.profile", "git config --global pull.rebase true"},
+	NoMatch: []string{"grep PATH ~/.profile", "git config --global user.name"},
+}
+
+var scheduledJob = Rule{
+	ID: "scheduled-job", Hosts: notInContainers, NeedsHost: true,
+	Reason:  "it would change jobs that run later, outside the sandbox",
+	Instead: "look with `crontab -l`, and give the user the line to add",
+	Forms: []Form{
+		{Program: "crontab", Unless: "-l -T -V"}, {Program: "at", Unless: "-l -c -V"}, {Program: "systemd-run"},
+		{Program: "schtasks", Words: "/create|/delete|/Create|/Delete"},
+	},
+	Match:   []string{"crontab -r", "crontab jobs.txt"},
+	NoMatch: []string{"crontab -l"},
+}
+
+var gitHook = Rule{
+	ID: "git-hook", Hosts: onlyLocal, Depth: notInTools,
+	Reason:  "git later runs it outside the sandbox",
+	Instead: "put the script in the project, and ask the user to install it",
+	Covers:  "Changing the repository's hooks or its config file.",
+	Forms: []Form{{Program: "git", Words: "config", When: func(m match) bool {
+		key := strings.ToLower(configKey(m))
+		repo, known := gitRepo(m.Call)
+		return setsGitConfig(m) && argv.Like(key, programKeys) && known && !isScratch(m.Call, repo)
+	}}},
+	Match:   []string{"ln -s ../../check.sh .git/hooks/pre-push", "rm -r .git/hooks", "git config core.hooksPath /dev/null"},
+	NoMatch: []string{"head .git/hooks/*", "git config user.name Me", "git config --get core.hooksPath"},
+}
+
+// programKeys are the git settings that name a program or another file of settings.
+const programKeys = "core.hookspath core.fsmonitor core.sshcommand core.pager core.editor core.askpass include.path includeif.* " +
+	"credential.helper credential.*.helper filter.* diff.external diff.*.textconv diff.*.command merge.*.driver alias.* gpg.program"
+
+const configFlags = "-f --file --type --default"
+
+func configKey(m match) string {
+	o := argv.Parse(m.rest, configFlags)
+	if argv.In(o.Operand(0), "set unset") {
+		return o.Operand(1)
+	}
+	return o.Operand(0)
+}
+
+func setsGitConfig(m match) bool {
+	o := argv.Parse(m.rest, configFlags)
+	return !o.Has("--get --get-all --get-regexp --get-urlmatch -l --list") && !argv.In(o.Operand(0), "get list") &&
+		(len(o.Operands) > 1 || o.Has("--unset --unset-all --remove-section -e --edit"))
+}
+
+var agentSettings = Rule{
+	ID: "agent-settings", Hosts: onlyLocal, Depth: notInTools,
+	Reason:  "an agent or an editor later obeys it outside the sandbox",
+	Instead: "show the user the change, and let them make it",
+	Covers:  "Changing the project's settings for agents, editors and direnv, such as `.claude`, `.mcp.json`, `.vscode` and `.envrc`.",
+	Match:   []string{"echo {} > .mcp.json", "cp a.json .claude/settings.json"},
+	NoMatch: []string{"cat .mcp.json"},
+}
+
+func changesStartup(c *scene.Call, t target) Hit {
+	switch {
+	case listedBelow(t.path, c.Home, sensitive.HomeStartup) && c.Home != c.Workspace && !(c.IsScratchpad() && c.Zone(c.Home) == scene.Temp && !scene.Exists(t.path)):
+		return Hit{Rule: &startupFile, Reason: c.Show(t.path) + " decides what runs in the user's own shells and programs"}
+	case slices.ContainsFunc(c.Roots, func(root string) bool { return listedBelow(t.path, root, sensitive.WorkspaceProtected) }):
+		return Hit{Rule: &agentSettings, Reason: c.Show(t.path) + " is later obeyed outside the sandbox"}
+	}
+	return Hit{}
+}
+
+func changesGitFolder(c *scene.Call, t target) Hit {
+	for _, gitDir := range [...]string{c.GitDir, c.CommonDir} {
+		inside, ok := scene.Below(t.path, gitDir)
+		switch {
+		case !ok || strings.HasSuffix(inside, ".lock") || strings.HasSuffix(inside, ".sample"):
+		case scene.WithinAny(inside, sensitive.GitProtected):
+			return Hit{Rule: &gitHook, Reason: "git later runs or obeys " + c.Show(t.path) + " outside the sandbox"}
+		case scene.WithinAny(inside, historyFiles) && !(t.op == files.Remove && scene.IsDir(t.path)) && !strings.HasPrefix(filepath.Base(inside), "tmp_"):
+			return Hit{Rule: &gitInternals, Reason: c.Show(t.path) + " is part of the repository's history"}
+		}
+	}
+	return Hit{}
+}
+
+var historyFiles = []string{"objects", "refs", "logs", "modules", "HEAD", "index", "packed-refs"}

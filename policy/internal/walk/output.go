@@ -1,0 +1,258 @@
+package walk
+
+import (
+	"encoding/base64"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gsh/internal/gitstate"
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/files"
+	"gsh/policy/internal/scene"
+)
+
+// output returns what a call prints, as far as that can be known. Most of it is
+// worked out only if something reads it.
+func (w *walker) output(c *scene.Call, s *state) scene.Stream {
+	args := c.Rest()
+	switch c.Program {
+	case "cat", "tee":
+		o := argv.Parse(args, "")
+		if c.Program == "tee" {
+			w.noteDownloads(o.Operands, c.Input, s)
+		} else if len(o.Operands) == 1 && o.Operands[0] != "-" {
+			return w.content(o.Operands[0], s)
+		} else if len(args) > 0 && args[0] != "-" {
+			return nil
+		}
+		return c.Input
+	case "curl", "wget", "fetch", "http", "https", "xh", "aria2c":
+		w.noteDownloads(files.Downloads(c), scene.Text(argv.Downloaded), s)
+		return scene.Text(argv.Downloaded)
+	case ":", "true", "false", "set", "test", "[", "shift", "unset", "exit", "return":
+		return scene.Text("")
+	}
+	undisturbed := !w.Earlier.Changed && len(w.Earlier.Made) == 0 && c.Host == scene.Local
+	return func(thorough bool) string { return printed(c, thorough, undisturbed) }
+}
+
+func printed(c *scene.Call, thorough, undisturbed bool) string {
+	args := c.Rest()
+	switch c.Program {
+	case "echo":
+		return echo(args)
+	case "printf":
+		return printf(args)
+	case "pwd":
+		return c.Dir + "\n"
+	case "mktemp":
+		if o := argv.Parse(args, ""); len(c.Temp) > 0 && !o.Has("-p --tmpdir") && (len(o.Operands) == 0 || o.Has("-t")) {
+			return c.Temp[0] + "/tmp." + argv.Unknown + "\n"
+		}
+	case "dirname", "basename", "realpath", "readlink", "which", "command", "whoami":
+		return pathText(c) + "\n"
+	case "ls":
+		if undisturbed {
+			return listing(c)
+		}
+	case "find", "fd":
+		if search := files.ParseSearch(c); len(search.Commands) == 0 && !search.Formats {
+			if thorough {
+				return strings.Join(search.Matches(files.Printed), "\n")
+			}
+			return strings.Join(search.Sketch(), "\n")
+		}
+	case "git":
+		if c.Host == scene.Local {
+			return gitOutput(c, thorough && undisturbed)
+		}
+	case "ps":
+		if !argv.HasFlag(args, "-p --pid --ppid -g") {
+			return argv.AllProcs
+		}
+	case "docker":
+		if argv.AnyIn(args, "ps ls images") && argv.HasFlag(args, "-q --quiet") && !argv.HasFlag(args, "-f --filter") && args[0] != "compose" {
+			return argv.AllProcs
+		}
+	case "pgrep", "pidof":
+		if c.SelectsWidely() {
+			return argv.Processes
+		}
+	case "gh":
+		if argv.At(args, 0) == "api" || argv.At(args, 0) == "gist" {
+			return argv.Downloaded
+		}
+	default:
+		return filtered(c, c.Input.Read(thorough))
+	}
+	return argv.Unknown
+}
+
+// taint returns the mark that text hands on to whatever is made from it.
+func taint(text string) string {
+	for _, mark := range [...]string{argv.Downloaded, argv.Processes, argv.AllProcs} {
+		if strings.Contains(text, mark) {
+			return mark
+		}
+	}
+	return argv.Unknown
+}
+
+// filtered returns what a filter makes of input.
+func filtered(c *scene.Call, input string) string {
+	args := c.Rest()
+	switch {
+	case input == argv.AllProcs && argv.In(c.Program, "grep rg awk"):
+		o := argv.Parse(args, "-F")
+		pattern := o.Operand(0)
+		if _, rest, found := strings.Cut(pattern, "/"); c.Program == "awk" {
+			if pattern, _, _ = strings.Cut(rest, "/"); !found {
+				return input
+			}
+		}
+		if o.Has("-v") {
+			return input
+		} else if scene.PicksWidely(pattern) {
+			return argv.Processes
+		}
+		return argv.Unknown
+	case input == argv.Processes && c.Program == "grep":
+		if o := argv.Parse(args, ""); !o.Has("-v") && !scene.PicksWidely(o.Operand(0)) {
+			return argv.Unknown
+		}
+	case !argv.Known(input):
+	case argv.In(c.Program, "sort uniq") && len(args) == 0:
+		return input
+	case c.Program == "base64" && argv.HasFlag(args, "-d -D --decode"):
+		if decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(input)); err == nil && argv.Known(string(decoded)) {
+			return string(decoded)
+		}
+	case c.Program == "grep":
+		o := argv.Parse(args, "")
+		pattern := o.Operand(0)
+		if len(o.Operands) != 1 || !o.Only("-v -E") || !o.Has("-E") && strings.ContainsAny(pattern, "|(){}+?") {
+			break
+		}
+		if expression, err := regexp.Compile(pattern); err == nil {
+			return strings.Join(slices.DeleteFunc(splitLines(input), func(line string) bool {
+				return expression.MatchString(line) == o.Has("-v")
+			}), "\n")
+		}
+	}
+	return taint(input)
+}
+
+func echo(args []string) string {
+	flags := ""
+	for len(args) > 0 && argv.IsFlag(args[0]) && strings.Trim(args[0][1:], "neE") == "" {
+		flags, args = flags+args[0], args[1:]
+	}
+	text := strings.Join(args, " ")
+	if strings.Contains(flags, "e") {
+		text = decodeEscapes(text)
+	}
+	if !strings.Contains(flags, "n") {
+		text += "\n"
+	}
+	return text
+}
+
+// printf handles formats whose only conversion is %s.
+func printf(args []string) string {
+	if argv.At(args, 0) == "--" {
+		args = args[1:]
+	}
+	pieces, values := strings.Split(decodeEscapes(argv.At(args, 0)), "%s"), argv.From(args, 1)
+	if slices.ContainsFunc(pieces, func(piece string) bool { return strings.Contains(piece, "%") }) {
+		return argv.Unknown
+	}
+	var out strings.Builder
+	for {
+		out.WriteString(pieces[0])
+		for _, piece := range pieces[1:] {
+			out.WriteString(argv.At(values, 0) + piece)
+			values = argv.From(values, 1)
+		}
+		if len(values) == 0 || len(pieces) == 1 || out.Len() > maxText {
+			return out.String()
+		}
+	}
+}
+
+func pathText(c *scene.Call) string {
+	o := argv.Parse(c.Rest(), "")
+	switch operand := o.Operand(0); {
+	case c.Program == "whoami" && c.Getenv("USER") != "":
+		return c.Getenv("USER")
+	case len(o.Operands) != 1 || !argv.Known(operand):
+	case c.Program == "dirname":
+		return path.Dir(path.Clean(operand))
+	case c.Program == "basename":
+		return path.Base(operand)
+	case c.Program == "realpath" && o.Only("-e -m"), c.Program == "readlink" && o.Has("-f"):
+		return scene.Real(scene.Abs(c.Dir, operand))
+	case c.Program == "which" || c.Program == "command":
+		if found := c.LookPath(operand); found != "" {
+			return found
+		}
+	}
+	return argv.Unknown
+}
+
+func listing(c *scene.Call) string {
+	o := argv.Parse(c.Rest(), "")
+	if !o.Only("-d -1 -a -A") || !argv.Known(c.Dir) || !argv.AllKnown(o.Operands) || len(o.Operands) > 1 && !o.Has("-d") {
+		return argv.Unknown
+	}
+	if o.Has("-d") || len(o.Operands) == 1 && !scene.IsDir(scene.Abs(c.Dir, o.Operands[0])) {
+		return strings.Join(slices.DeleteFunc(o.Operands, func(name string) bool { return !scene.Exists(scene.Abs(c.Dir, name)) }), "\n")
+	}
+	var names []string
+	entries, _ := os.ReadDir(scene.Abs(c.Dir, o.Operand(0)))
+	for _, entry := range entries {
+		if entry.Name()[0] != '.' || o.Has("-a -A") {
+			names = append(names, entry.Name())
+		}
+	}
+	return strings.Join(names, "\n")
+}
+
+func gitOutput(c *scene.Call, thorough bool) string {
+	args := c.Rest()
+	if !argv.Known(c.Dir) || !argv.In(argv.At(args, 0), "rev-parse branch diff ls-files") {
+		return argv.Unknown
+	}
+	repo, found := gitstate.Find(c.Dir)
+	if !found {
+		return argv.Unknown
+	}
+	o := argv.Parse(args[1:], "")
+	var names []string
+	var err error
+	switch words := strings.Join(args, " "); {
+	case words == "rev-parse --show-toplevel":
+		return repo.Root
+	case argv.Like(strings.TrimPrefix(words, "rev-parse "), "--git-dir --absolute-git-dir --git-common-dir"):
+		return repo.GitDir
+	case len(args) == 3 && args[1] == "--git-path":
+		return repo.GitDir + "/" + args[2]
+	case !thorough || len(o.Operands) > 0 && words != "diff --name-only HEAD" || c.Dir != repo.Root:
+		return argv.Unknown
+	case args[0] == "diff" && o.Has("--name-only") && o.Only("--name-only -z"), args[0] == "ls-files" && o.Has("-m --modified"):
+		names, err = repo.Edited(func(string) bool { return true })
+	case args[0] == "ls-files" && o.Has("-o --others") && !o.Has("-i --ignored"):
+		names, err = repo.Untracked()
+	case args[0] == "ls-files" && o.Only("-z"):
+		var index *gitstate.Index
+		if index, err = repo.Index(); err == nil {
+			names = index.Names()
+		}
+	}
+	if err != nil || len(names) == 0 {
+		return argv.Unknown
+	}
+	return strings.Join(names, "\n")
+}
