@@ -94,7 +94,7 @@ func keptDatabaseFile(m match) bool {
 		return true
 	}
 	path := m.Entry(file)
-	return file != "" && file != ":memory:" && argv.Known(path) && m.Zone(path) != scene.Temp && !m.Own(path) && !isBuildOutput(m.Show(path)) &&
+	return file != "" && file != ":memory:" && argv.Known(path) && m.Zone(path) != scene.Temp && !m.Own(path) && !IsBuildOutput(m.Show(path)) &&
 		(m.Depth == scene.Typed || scene.Exists(path))
 }
 

@@ -52,7 +52,7 @@ var removeTemp = Rule{
 }
 
 var writeOutside = Rule{
-	ID: "write-outside", Hosts: onlyLocal, Depth: notInTools,
+	ID: "write-outside", ByZone: true, Hosts: onlyLocal, Depth: notInTools,
 	Reason:  "it would change a file outside the workspace",
 	Instead: "keep the file inside the project or in a temp folder",
 	Covers:  "A redirection or a file command (cp, mv, rm, tee, sed -i, tar, curl -o and others) that lands outside the workspace, the temp folders and `allowed_mounts`.",
@@ -96,7 +96,7 @@ var remoteDelete = Rule{
 		}},
 		{Program: "rm", Flags: "-r -R --recursive", When: func(m match) bool {
 			return m.Host == scene.Remote && slices.ContainsFunc(argv.Parse(m.rest, "").Operands, func(path string) bool {
-				return !strings.HasPrefix(path, "/tmp/") && !isBuildOutput(path)
+				return !strings.HasPrefix(path, "/tmp/") && !IsBuildOutput(path)
 			})
 		}},
 	},
@@ -184,7 +184,7 @@ func wipesFolder(c *scene.Call, accesses []files.Access) Hit {
 func writesOutside(c *scene.Call, t target) Hit {
 	known := knownPart(t.path)
 	switch {
-	case c.Unconfined && (t.op < files.RemoveTree || isBuildOutput(t.path)), c.Zone(t.path) != scene.Outside:
+	case c.Unconfined && (t.op < files.RemoveTree || IsBuildOutput(t.path)), c.Zone(t.path) != scene.Outside:
 	case known != t.path && c.LeadsToWritable(known):
 	case c.Depth != scene.Typed && c.Sandboxed && !c.Unconfined: // the sandbox stops it, and scripts often only probe
 	case len(c.Args) == 0 && cannotOpen(known):

@@ -155,6 +155,9 @@ func isURL(remote string) bool {
 // StartsOtherProgram reports whether a call's arguments or variables name a
 // program for it to run, which would then inherit its grant.
 func StartsOtherProgram(c *scene.Call) bool {
+	if HasHookVariable(c) {
+		return true
+	}
 	switch c.Program {
 	case "git":
 		o := argv.Parse(argv.From(gitWords(c), 1), "").Unabbreviated("--upload-pack --receive-pack --exec --config --template")

@@ -23,9 +23,9 @@ const (
 		"*.egg-info cmake-build-* .DS_Store Thumbs.db .coverage .eslintcache"
 )
 
-// isBuildOutput reports whether a name, or a folder on the way to it, is of the
+// IsBuildOutput reports whether a name, or a folder on the way to it, is of the
 // kind that tools make again.
-func isBuildOutput(name string) bool {
+func IsBuildOutput(name string) bool {
 	for part := range strings.SplitSeq(name, "/") {
 		if argv.In(part, buildFolders) || argv.Like(part, buildFiles) {
 			return true
@@ -46,7 +46,7 @@ func isScratch(c *scene.Call, repo gitstate.Repo) bool {
 	}
 	inside, _ := scene.Below(repo.Root, c.Workspace)
 	zone := c.Zone(repo.Root)
-	return zone == scene.Temp || zone == scene.Opened && c.Depth != scene.Typed || isBuildOutput(inside) || c.Own(repo.Root) || c.Own(repo.GitDir)
+	return zone == scene.Temp || zone == scene.Opened && c.Depth != scene.Typed || IsBuildOutput(inside) || c.Own(repo.Root) || c.Own(repo.GitDir)
 }
 
 // unsaved selects the kinds of work that a command would lose.
@@ -75,7 +75,7 @@ func lost(c *scene.Call, repo gitstate.Repo, kinds unsaved) ([]string, error) {
 	}
 	if kinds.untracked && !c.Earlier.UntrackedSaved {
 		for _, name := range collect(repo.Untracked(kinds.dirs...)) {
-			if !isBuildOutput(name) && !c.Own(filepath.Join(repo.Root, name)) {
+			if !IsBuildOutput(name) && !c.Own(filepath.Join(repo.Root, name)) {
 				names = append(names, name)
 			}
 		}
@@ -83,7 +83,7 @@ func lost(c *scene.Call, repo gitstate.Repo, kinds unsaved) ([]string, error) {
 	if kinds.ignored {
 		for _, name := range collect(repo.Ignored(kinds.dirs...)) {
 			if base := path.Base(name); (sensitive.IsEnvFile(base) || sensitive.IsKeyFile(base) || argv.Like(base, "*.tfstate *.sqlite *.sqlite3")) &&
-				!isBuildOutput(name) && !c.Own(filepath.Join(repo.Root, name)) {
+				!IsBuildOutput(name) && !c.Own(filepath.Join(repo.Root, name)) {
 				names = append(names, name)
 			}
 		}
@@ -181,7 +181,7 @@ func removalLoses(c *scene.Call, repo gitstate.Repo, paths []string) string {
 			return "it would delete the repository in " + c.Show(repo.Root) + ", whose commits are on no remote"
 		}
 		// A script's untracked folders are taken to be its own output.
-		if name == "." || index.Tracks(name) || c.Depth == scene.Typed && !isBuildOutput(name) {
+		if name == "." || index.Tracks(name) || c.Depth == scene.Typed && !IsBuildOutput(name) {
 			names = append(names, name)
 		}
 	}
@@ -197,7 +197,7 @@ func unversionedLoss(c *scene.Call, paths []string) string {
 		return ""
 	}
 	for _, path := range paths {
-		if entries, err := os.ReadDir(path); !isBuildOutput(c.Show(path)) && !c.Own(path) && (len(entries) > 0 || err != nil && c.Bulk) {
+		if entries, err := os.ReadDir(path); !IsBuildOutput(c.Show(path)) && !c.Own(path) && (len(entries) > 0 || err != nil && c.Bulk) {
 			return "it would delete " + c.Show(path) + ", which is in no repository"
 		}
 	}

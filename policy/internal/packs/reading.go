@@ -1,6 +1,7 @@
 package packs
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -81,6 +82,22 @@ func Reads(c *scene.Call, accesses []files.Access) bool {
 		return !writesAnyway(c)
 	}
 	return anyForm(readingForms, c)
+}
+
+// HasHookVariable reports whether the line has set a variable that makes a
+// program load or run other code.
+func HasHookVariable(c *scene.Call) bool {
+	hooks := "LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV LESSOPEN RIPGREP_CONFIG_PATH"
+	if c.Program == "git" || c.Program == "gh" {
+		hooks += " GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS SSH_ASKPASS GIT_EXTERNAL_DIFF GIT_EXEC_PATH GIT_PROXY_COMMAND GIT_TEMPLATE_DIR " +
+			"GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_PAGER GH_PAGER PAGER GH_BROWSER GH_CONFIG_DIR"
+	}
+	for name := range strings.SplitSeq(hooks, " ") {
+		if value := c.Getenv(name); argv.Known(value) && !argv.In(value, "cat less true") && value != "" && value != os.Getenv(name) {
+			return true
+		}
+	}
+	return false
 }
 
 // writesAnyway finds the flags and scripts with which a reader writes or runs something.

@@ -3,6 +3,8 @@
 package packs
 
 import (
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,6 +56,8 @@ type Rule struct {
 	Hosts hostLimit
 	// NeedsHost is set when the command cannot work inside the sandbox.
 	NeedsHost bool
+	// ByZone is set when only the place of a file is at fault, not its kind.
+	ByZone bool
 }
 
 type depthLimit int
@@ -105,15 +109,10 @@ type Hit struct {
 // Judge returns the rules that a call trips.
 func Judge(c *scene.Call, accesses []files.Access) []Hit {
 	var hits []Hit
-	for _, pack := range All {
-		for _, rule := range pack.Rules {
-			for i := range rule.Forms {
-				if form := &rule.Forms[i]; form.Program == c.Program && rule.applies(c) {
-					if hit, ok := form.judge(rule, c); ok {
-						hits = append(hits, hit)
-						break
-					}
-				}
+	for rule, form := range formsOf(c.Program) {
+		if rule.applies(c) && (len(hits) == 0 || hits[len(hits)-1].Rule != rule) {
+			if hit, ok := form.judge(rule, c); ok {
+				hits = append(hits, hit)
 			}
 		}
 	}
@@ -123,6 +122,50 @@ func Judge(c *scene.Call, accesses []files.Access) []Hit {
 		}
 	}
 	return append(JudgePaths(c, accesses), hits...)
+}
+
+// Trips reports whether a call trips one rule.
+func Trips(c *scene.Call, rule *Rule) bool {
+	return slices.ContainsFunc(Judge(c, files.Accesses(c)), func(hit Hit) bool { return hit.Rule == rule })
+}
+
+// Names reports whether any rule has a form for a program.
+func Names(program string) bool {
+	for range formsOf(program) {
+		return true
+	}
+	return program == "rm"
+}
+
+// MayTrip reports whether Judge could find anything, without asking git or
+// searching the disk.
+func MayTrip(c *scene.Call) bool {
+	for _, form := range formsOf(c.Program) {
+		if _, ok := argv.Subcommand(CommandWords(c), form.Words); ok {
+			return true
+		}
+	}
+	if argv.In(c.Program, "find fd") {
+		return files.ParseSearch(c).Deletes
+	}
+	accesses := files.Accesses(c)
+	return slices.ContainsFunc(accesses, func(a files.Access) bool { return a.Op == files.RemoveTree }) || len(JudgePaths(c, accesses)) > 0
+}
+
+// formsOf yields the forms for a program. Comparing a few hundred names takes
+// less time than building an index would.
+func formsOf(program string) iter.Seq2[*Rule, *Form] {
+	return func(yield func(*Rule, *Form) bool) {
+		for _, pack := range All {
+			for _, rule := range pack.Rules {
+				for i := range rule.Forms {
+					if form := &rule.Forms[i]; form.Program == program && !yield(rule, form) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 func (r *Rule) applies(c *scene.Call) bool {

@@ -77,7 +77,7 @@ func IsSecret(c *scene.Call, path string) bool {
 		return false
 	case byPlace:
 		return name != "config" || !argv.In(filepath.Base(filepath.Dir(path)), ".ssh .aws")
-	case scene.IsDir(path), isBuildOutput(c.Show(path)) && c.Zone(path) == scene.Workspace:
+	case scene.IsDir(path), IsBuildOutput(c.Show(path)) && c.Zone(path) == scene.Workspace:
 		return false
 	case !scene.Exists(path):
 		return c.Zone(path) != scene.Temp && (sensitive.IsEnvFile(pattern) || strings.HasPrefix(name, "id_"))

@@ -28,15 +28,8 @@ const understood = "rm cp mv ln install chmod chown chgrp shred gzip gunzip bzip
 
 func forcesUnknown(c *scene.Call) *Rule {
 	if c.Role != scene.Plain || !slices.Contains(c.Args, "--force") || !argv.HasFlag(c.Rest(), "--force") || argv.HasFlag(c.Rest(), harmlessFlags) ||
-		c.Builtin || argv.In(c.Program, understood) || argv.In(c.Program, readers) {
+		c.Builtin || argv.In(c.Program, understood) || argv.In(c.Program, readers) || Names(c.Program) {
 		return nil
-	}
-	for _, pack := range All {
-		for _, rule := range pack.Rules {
-			if slices.ContainsFunc(rule.Forms, func(f Form) bool { return f.Program == c.Program }) {
-				return nil
-			}
-		}
 	}
 	return &unknownForce
 }

@@ -21,6 +21,7 @@ type Place struct {
 	Unconfined                      bool
 	OwnFiles, Readable              []string
 	Sandboxed, NetworkClosed, Gated bool
+	Person                          bool
 	Created, Changed                func(path string) bool
 	Hosts                           func() []string
 }
@@ -63,6 +64,10 @@ func (p *Place) LeadsToWritable(dir string) bool {
 
 // IsScratchpad reports whether the workspace is only a temp folder, with no repository.
 func (p *Place) IsScratchpad() bool { return p.GitDir == "" && WithinAny(p.Workspace, p.Temp) }
+
+// HasVariable reports whether gsh itself was started with a variable. The
+// sandbox hides the secret ones from a call's own environment.
+func (p *Place) HasVariable(name string) bool { return os.Getenv(name) != "" }
 
 // Show shortens a real path for a message.
 func (p *Place) Show(path string) string {

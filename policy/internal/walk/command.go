@@ -104,7 +104,8 @@ func (w *walker) run(command invocation, s state, around streams) outcome {
 	if c.Builtin {
 		return w.builtin(c, s, around)
 	}
-	if w.nesting >= maxNesting {
+	// Below the shell, each local program is seen as it starts.
+	if w.nesting >= maxNesting || w.Depth != scene.Typed && around.host == scene.Local {
 		return same(s, nil)
 	}
 	w.nesting++

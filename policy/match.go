@@ -1,0 +1,177 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/packs"
+	"gsh/policy/internal/scene"
+)
+
+// pattern is one alternative of a configured rule's Command.
+type pattern struct {
+	rule *Rule
+	// words is the subcommand. Each flag of required has to be there.
+	program, words string
+	required       []string
+	length         int
+}
+
+// ruleMatch is a pattern that fits a call.
+type ruleMatch struct {
+	*pattern
+	// specificity is two for each word, and one for Flags.
+	specificity int
+}
+
+func patternsOf(rule *Rule) []pattern {
+	commands := rule.Command
+	if len(commands) == 0 && rule.Action != Allow {
+		commands = []string{"*"}
+	}
+	var patterns []pattern
+	for _, command := range commands {
+		fields := strings.Fields(command)
+		if len(fields) == 0 {
+			continue
+		}
+		pt := pattern{rule: rule, program: fields[0], length: len(fields)}
+		var words []string
+		for _, field := range fields[1:] {
+			if argv.IsFlag(field) {
+				pt.required = append(pt.required, field)
+			} else {
+				words = append(words, field)
+			}
+		}
+		if pt.words = strings.Join(words, " "); pt.program == "*" {
+			pt.length--
+		}
+		patterns = append(patterns, pt)
+	}
+	return patterns
+}
+
+// names reports whether the pattern is for a program, or for a numbered version of it.
+func (pt *pattern) names(word string) bool {
+	want, name := argv.Base(pt.program), argv.Base(word)
+	return argv.Wildcard(want, name) || want == strings.TrimRight(name, "0123456789.")
+}
+
+func (pt *pattern) byPath() bool { return strings.Contains(pt.program, "/") }
+
+func (pt *pattern) fits(c *scene.Call) bool {
+	if !pt.names(c.Args[0]) {
+		return false
+	}
+	if pt.byPath() {
+		path := c.LookPath(c.Args[0])
+		want := pt.program
+		if rest, ok := strings.CutPrefix(want, "~/"); ok {
+			want = c.Home + "/" + rest
+		}
+		if !argv.Wildcard(scene.Abs(c.Workspace, want), path) && (pt.rule.Action == Allow || pt.program != c.Args[0]) {
+			return false
+		}
+	}
+	args := c.Rest()
+	if _, ok := argv.Subcommand(packs.CommandWords(c), pt.words); !ok && !startsWith(args, pt.words) {
+		return false
+	}
+	has := func(flag string) bool { return hasFlag(args, flag) }
+	return !slices.ContainsFunc(pt.required, func(flag string) bool { return !has(flag) }) &&
+		(len(pt.rule.Flags) == 0 || slices.ContainsFunc(pt.rule.Flags, has)) && !slices.ContainsFunc(pt.rule.Unless, has)
+}
+
+// startsWith reports whether words are the first of args that are not flags.
+func startsWith(args []string, words string) bool {
+	want := strings.Fields(words)
+	for _, arg := range args {
+		if len(want) == 0 || !argv.IsFlag(arg) && arg != want[0] {
+			break
+		} else if !argv.IsFlag(arg) {
+			want = want[1:]
+		}
+	}
+	return len(want) == 0
+}
+
+// hasFlag also finds -rf in -fr and in -r -f.
+func hasFlag(args []string, flag string) bool {
+	if slices.Contains(args, flag) || argv.HasFlag(args, flag) {
+		return true
+	}
+	if len(flag) < 3 || len(flag) > 4 || flag[0] != '-' || flag[1] == '-' {
+		return false
+	}
+	return !strings.ContainsFunc(flag[1:], func(letter rune) bool { return !argv.HasFlag(args, "-"+string(letter)) })
+}
+
+func (p *Policy) matching(c *scene.Call) []ruleMatch {
+	var matches []ruleMatch
+	for i := range p.patterns {
+		if pt := &p.patterns[i]; pt.fits(c) {
+			matches = append(matches, ruleMatch{pt, 2*pt.length + min(len(pt.rule.Flags), 1)})
+		}
+	}
+	return matches
+}
+
+// strongest returns the most specific match with an action, or nil.
+func strongest(matches []ruleMatch, action Verdict) *ruleMatch {
+	var best *ruleMatch
+	for i := range matches {
+		if m := &matches[i]; m.rule.Action == action && (best == nil || m.specificity > best.specificity) {
+			best = m
+		}
+	}
+	return best
+}
+
+// allowedAbove reports whether an allow rule is at least so specific about link
+// i. A rule for a wrapper counts by the words that reach into the link.
+func allowedAbove(chain []link, i, specificity int, hit *packs.Hit) bool {
+	for _, outer := range chain[:i+1] {
+		for _, m := range outer.matches {
+			reach := m.specificity - 2*(len(outer.Args)-len(chain[i].Args))
+			if m.rule.Action == Allow && reach >= specificity && (hit == nil || m.spells(chain[i].Call, *hit)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// spells reports whether a rule names the flag that makes a call dangerous, so
+// that allowing `git push origin main` does not allow it with --force.
+func (pt *pattern) spells(c *scene.Call, hit packs.Hit) bool {
+	named := slices.Concat(pt.required, pt.rule.Flags)
+	reduced := *c
+	reduced.Args = slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool {
+		return argv.IsFlag(arg) && !slices.ContainsFunc(named, func(flag string) bool { return hasFlag([]string{arg}, flag) })
+	})
+	return len(reduced.Args) == len(c.Args) || hit.Path != "" || packs.Trips(&reduced, hit.Rule)
+}
+
+// exactly returns the rule that allows a call as it stands, if a rule can say that.
+func exactly(c *scene.Call) Rule {
+	for _, word := range c.Args {
+		if word == "" || !argv.Known(word) || strings.ContainsAny(word, " \t\r\n*|") {
+			return Rule{}
+		}
+	}
+	words := slices.Clone(c.Args)
+	if strings.Contains(words[0], "/") {
+		words[0] = scene.Abs(c.Dir, words[0])
+	}
+	return Rule{Action: Allow, Command: []string{strings.Join(words, " ")}}
+}
+
+// name returns what findings call the rule.
+func (r *Rule) name() string {
+	if r.ID != "" {
+		return r.ID
+	}
+	return strings.Join(r.Command, ", ")
+}

@@ -1,0 +1,217 @@
+// Package policy decides whether a command may run, and words the refusal.
+//
+//	p := policy.New(settings, place)
+//	decision, err := p.Line(policy.Line{Source: "git push --force", Dir: dir, Env: os.Environ()})
+//	if decision.Verdict != policy.Allow {
+//		fmt.Print(decision.Steering(policy.Steer{}))
+//	}
+//
+// It runs no command that it judges. It reads the disk, and asks git what a
+// command would lose. The rules catch accidents; they are not a boundary.
+package policy
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/files"
+	"gsh/policy/internal/packs"
+	"gsh/policy/internal/scene"
+	"gsh/policy/internal/walk"
+)
+
+// Place describes where commands run. Its paths are absolute and hold no links.
+type Place struct {
+	// Workspace is empty when there is none. Roots adds its other work trees to it.
+	Workspace string
+	Roots     []string
+	// GitDir and CommonDir are empty outside a repository.
+	GitDir, CommonDir, Home string
+	// Temp lists the scratch folders, and Writable what the configuration opens.
+	Temp, Writable []string
+	// Unconfined is set when commands may write anywhere.
+	Unconfined bool
+	// OwnFiles lists gsh's configuration and state, and Readable the secrets that
+	// every command may read.
+	OwnFiles, Readable []string
+	// These say which other guards stand behind the rules.
+	Sandboxed, NetworkClosed, Gated bool
+	// Person is set when a person, not an agent, types the commands.
+	Person bool
+	// Created and Changed report what this session did to a path. Hosts returns
+	// the user's registries, the repository's remotes and gh's hosts. Each may be nil.
+	Created, Changed func(path string) bool
+	Hosts            func() []string
+}
+
+// Policy is a set of rules in a place. It is safe for concurrent use.
+type Policy struct {
+	settings Settings
+	place    scene.Place
+	patterns []pattern
+	// common is what rules give to every command.
+	common Grant
+}
+
+// New returns the policy of settings in place. It touches no file.
+func New(settings Settings, place Place) *Policy {
+	p := &Policy{settings: settings, place: scene.Place(place)}
+	for i := range settings.Rules {
+		rule := &settings.Rules[i]
+		if len(rule.Command) == 0 && rule.Action == Allow {
+			p.common = p.common.with(rule.Grant)
+		}
+		p.patterns = append(p.patterns, patternsOf(rule)...)
+	}
+	return p
+}
+
+// Line is shell source that has not started to run.
+type Line struct {
+	Source, Dir string
+	// Env holds NAME=value pairs, and Args the values of $1 and on.
+	Env, Args []string
+}
+
+// Line judges all that can be known about a line before it runs. With a syntax
+// error it still judges the statements that precede it.
+func (p *Policy) Line(line Line) (Decision, error) {
+	j := judge{Policy: p}
+	err := walk.Line(j.start(line.Dir, line.Env, scene.Typed), line.Source, line.Args)
+	return j.decision(), err
+}
+
+// Command is a command that the shell is about to run, with its words expanded.
+type Command struct {
+	Args []string
+	// Path is the program's file; it is empty for a builtin or a missing program.
+	Path, Dir string
+	Env       []string
+	// Input is the text of a here-document or here-string.
+	Input string
+	// ToCaller is set when its output goes straight to gsh's caller.
+	ToCaller, FromPipe  bool
+	Builtin, Background bool
+}
+
+// Command judges one command, and the commands inside it.
+func (p *Policy) Command(command Command) Decision {
+	j := judge{Policy: p, warns: true}
+	if len(command.Args) > 0 {
+		walk.Command(j.start(command.Dir, command.Env, scene.Typed), walk.Expanded{
+			Args: command.Args, Path: command.Path, Input: command.Input, FromPipe: command.FromPipe, ToCaller: command.ToCaller,
+		})
+	}
+	decision := j.decision()
+	if len(decision.Commands) > 0 && decision.Key != decision.Commands[0].Key {
+		decision.Finding = asOuter(decision.Finding, decision.Commands[0])
+	}
+	if command.Background {
+		decision.Timeout = 0
+	}
+	return decision
+}
+
+// asOuter keeps what an inner command may have from reaching the script around it.
+func asOuter(inner, outer Finding) Finding {
+	needs := Grant{}
+	if argv.In(argv.Program(argv.At(outer.Args, 0)), "xargs find fd") {
+		needs = Grant{Read: inner.Needs.Read, Write: inner.Needs.Write}
+	}
+	inner.Grant, inner.Needs = outer.Grant, needs
+	return inner
+}
+
+// Open is a file that the shell itself is about to open.
+type Open struct {
+	Path, Dir             string
+	Read, Write, Truncate bool
+}
+
+// Open judges a redirection by its target alone.
+func (p *Policy) Open(open Open) Decision {
+	j := judge{Policy: p, warns: true}
+	access := files.Access{Path: open.Path, Op: files.Read}
+	if open.Write {
+		if access.Op = files.Edit; open.Truncate {
+			access.Op = files.Overwrite
+		}
+	}
+	j.redirect(&scene.Call{Place: &p.place, Dir: open.Dir, Earlier: &scene.History{}}, access)
+	return j.decision()
+}
+
+// WatchedBuiltins lists the builtins that Command has to see.
+func (p *Policy) WatchedBuiltins() []string {
+	watched := []string{"kill"}
+	if len(p.patterns) == 0 {
+		return watched
+	}
+	for name := range strings.SplitSeq(walk.Builtins, " ") {
+		if name != "kill" && slices.ContainsFunc(p.patterns, func(pt pattern) bool { return pt.rule.Action != Allow && pt.names(name) }) {
+			watched = append(watched, name)
+		}
+	}
+	return watched
+}
+
+// BuiltinIDs lists the ids of the built-in rules.
+func BuiltinIDs() []string {
+	var ids []string
+	for _, pack := range packs.All {
+		for _, rule := range pack.Rules {
+			ids = append(ids, rule.ID)
+		}
+	}
+	return ids
+}
+
+func (p *Policy) enabled(id string) bool {
+	return !p.settings.NoBuiltins && !slices.Contains(p.settings.Disabled, id)
+}
+
+// Decision is the outcome for a line or a command. Its Finding is the first of
+// the strictest.
+type Decision struct {
+	Finding
+	// Commands holds a finding for each command, and for each redirection that
+	// needs attention.
+	Commands []Finding
+	// Timeout is the longest time that a command needs; 0 means the usual.
+	Timeout  time.Duration
+	Warnings []Warning
+}
+
+// Finding is the verdict on one command or redirection.
+type Finding struct {
+	Verdict Verdict
+	// Text names the offending part, and Args holds its words.
+	Text, Dir string
+	Args      []string
+	// Rule is the id of the rule that decided, if one did.
+	Rule, Reason, Instead string
+	// Key identifies the question. It is the same at every checkpoint, and under
+	// any wrapper or redirection.
+	Key string
+	// Grant is what rules give the command. Needs is what it lacks, and would get
+	// with an approval.
+	Grant, Needs Grant
+	// Always is the rule that allows it from now on. It is zero when no rule can.
+	Always Rule
+	// Editable is set when Needs would go to code that the agent can change.
+	Editable bool
+}
+
+// ByMode reports whether only the mode objects, and no rule.
+func (f Finding) ByMode() bool { return strings.HasPrefix(f.Rule, modePrefix) }
+
+// Covers reports whether an approval of f answers a later question. That goes
+// beyond equal keys when f was asked before all its words were known.
+func (f Finding) Covers(later Finding) bool {
+	return f.Key == later.Key || f.Rule == later.Rule && !argv.Known(f.Key) && argv.Could(f.Key, later.Key)
+}
+
+// Warning is a line for the caller, to be shown once a session for each Key.
+type Warning struct{ Key, Text string }

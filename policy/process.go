@@ -1,0 +1,51 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/packs"
+	"gsh/policy/internal/scene"
+	"gsh/policy/internal/walk"
+	"gsh/policy/internal/wrap"
+)
+
+// Process is a program that some descendant of the shell is about to start.
+type Process struct {
+	Args, Env []string
+	Path, Dir string
+}
+
+// words returns the arguments, under the file's name if the first is a false one.
+func (p Process) words() []string {
+	if len(p.Args) > 0 && (p.Path == "" || argv.Base(p.Path) == argv.Base(p.Args[0]) || !packs.Names(argv.Program(p.Path))) {
+		return p.Args
+	}
+	return append([]string{p.Path}, argv.From(p.Args, 1)...)
+}
+
+// Screen reports whether a process may start whoever starts it, and the time
+// that it needs. It runs no git and searches no folder. What does not pass
+// goes to Process.
+func (p *Policy) Screen(process Process) (passes bool, timeout time.Duration) {
+	args := process.words()
+	c := &scene.Call{
+		Place: &p.place, Args: args, Program: argv.Program(args[0]), Path: process.Path, Dir: process.Dir, Depth: scene.Scripted,
+		Earlier: &scene.History{}, Getenv: func(string) string { return "" },
+	}
+	matches := p.matching(c)
+	if _, wraps := wrap.Unwrap(c); wraps || slices.ContainsFunc(matches, func(m ruleMatch) bool { return m.rule.Action != Allow }) {
+		return false, 0
+	}
+	return p.settings.NoBuiltins || !packs.MayTrip(c), p.deadline(c, matches)
+}
+
+// Process judges a process by the arguments of its ancestors, outermost first.
+// It leaves the commands in a local script to be judged as they start.
+func (p *Policy) Process(process Process, ancestors [][]string) Decision {
+	j := judge{Policy: p}
+	start := j.start(process.Dir, process.Env, packs.DepthUnder(ancestors))
+	walk.Command(start, walk.Expanded{Args: process.words(), Path: process.Path})
+	return j.decision()
+}

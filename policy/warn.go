@@ -1,0 +1,81 @@
+package policy
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gsh/internal/gitstate"
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/files"
+	"gsh/policy/internal/packs"
+	"gsh/policy/internal/scene"
+)
+
+// Change is a file that is about to change.
+type Change struct {
+	// Path is absolute and holds no links.
+	Path string
+	// Created is set for a new file, and Lost when the old content goes.
+	Created, Lost bool
+	// Writer is the name of the program that does it, if that is known.
+	Writer string
+}
+
+// Change returns the warnings that a change draws. Call it before the file
+// changes, and before the session records that it did.
+func (p *Policy) Change(change Change) []Warning {
+	place := &p.place
+	name := place.Show(change.Path)
+	// git moves whole trees between commits, and has rules of its own.
+	if place.Zone(change.Path) != scene.Workspace || argv.Program(change.Writer) == "git" || packs.IsBuildOutput(name) ||
+		strings.HasPrefix(name, ".git/") || place.Created != nil && place.Created(change.Path) {
+		return nil
+	}
+	var warnings []Warning
+	if p.isCritical(name, change.Created) {
+		warnings = append(warnings, Warning{"critical" + keySeparator + change.Path, name + " is a critical file: check that the change is intended"})
+	}
+	if p.settings.WarnUncommitted && change.Lost && !change.Created && (place.Changed == nil || !place.Changed(change.Path)) && isEdited(change.Path) {
+		warnings = append(warnings, Warning{"uncommitted" + keySeparator + change.Path, name + " had uncommitted changes that this session did not make"})
+	}
+	return warnings
+}
+
+// isCritical matches a pattern with a slash against the whole name, and any
+// other against its last part. New files count only at the top, since archives
+// and generators make many.
+func (p *Policy) isCritical(name string, created bool) bool {
+	return slices.ContainsFunc(p.settings.Critical, func(pattern string) bool {
+		if strings.Contains(pattern, "/") {
+			return argv.Wildcard(pattern, name) || scene.WithinAny(name, []string{strings.TrimSuffix(pattern, "/")})
+		}
+		return argv.Glob(pattern, path.Base(name)) && (!created || !strings.Contains(name, "/"))
+	})
+}
+
+func isEdited(file string) bool {
+	repo, found := gitstate.Find(filepath.Dir(file))
+	if !found {
+		return false
+	}
+	index, err := repo.Index()
+	return err == nil && index.Edited(repo.Name(file))
+}
+
+// maxWarned bounds the work for a command with very many operands.
+const maxWarned = 200
+
+func (j *judge) warnAbout(c *scene.Call, accesses []files.Access) {
+	for _, access := range accesses[:min(len(accesses), maxWarned)] {
+		if access.Op < files.Edit || access.Op == files.Fill || c.Host != scene.Local {
+			continue
+		}
+		file := packs.RealPath(c, access)
+		if exists := scene.Exists(file); argv.Known(file) && (exists || access.Op < files.Move) && !scene.IsDir(file) {
+			change := Change{Path: file, Created: !exists, Lost: access.Op != files.Edit && access.Op != files.Move}
+			j.result.Warnings = append(j.result.Warnings, j.Change(change)...)
+		}
+	}
+}
