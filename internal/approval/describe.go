@@ -1,0 +1,196 @@
+package approval
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gsh/internal/paint"
+	"gsh/internal/safetext"
+	"gsh/policy"
+)
+
+// DescribeGrant says in words what a grant gives, or "" for nothing.
+func DescribeGrant(grant policy.Grant) string {
+	var gifts []string
+	add := func(what string, list []string) {
+		if len(list) > 0 {
+			gifts = append(gifts, what+" "+strings.Join(list, ", "))
+		}
+	}
+	if grant.NoSandbox {
+		gifts = append(gifts, "run OUTSIDE the sandbox")
+	}
+	add("write", grant.Write)
+	add("read", grant.Read)
+	add("connect to", grant.Network)
+	add("see the variables", grant.Env)
+	if grant.Timeout > 0 {
+		gifts = append(gifts, "take up to "+grant.Timeout.String())
+	}
+	return strings.Join(gifts, "; ")
+}
+
+func describeRule(rule policy.Rule) string {
+	text := "every command"
+	if len(rule.Command) > 0 {
+		text = "any `" + strings.Join(rule.Command, " ...` or `") + " ...`"
+	}
+	if len(rule.Flags) > 0 {
+		text += " with " + strings.Join(rule.Flags, " or ")
+	}
+	if len(rule.Unless) > 0 {
+		text += " without " + strings.Join(rule.Unless, " or ")
+	}
+	return permit(text, rule.Grant)
+}
+
+func permit(who string, grant policy.Grant) string {
+	if gifts := DescribeGrant(grant); gifts != "" {
+		return who + " may " + gifts
+	}
+	return who + " may run"
+}
+
+// Gives says what a yes of the given scope permits, one thing to a line.
+func (e *Entry) Gives(scope Scope) []string {
+	var lines []string
+	for _, part := range e.Parts {
+		line := permit("`"+safetext.Shorten(part.Text, 200)+"` in "+part.Dir, part.Needs)
+		if scope != Once && part.Standing != nil {
+			line = describeRule(*part.Standing)
+		}
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// Reach says where and for how long a yes of the given scope holds.
+func (e *Entry) Reach(scope Scope) string {
+	switch scope {
+	case Once:
+		return fmt.Sprintf("one time, within %.0f minutes", onceLife.Minutes())
+	case Session:
+		return fmt.Sprintf("in this session and workspace, for up to %.0f hours", sessionLife.Hours())
+	}
+	return "in every workspace, by a rule added to " + e.ConfigFile
+}
+
+// EditableWarning explains RisksEditing.
+const EditableWarning = "the agent can edit this program, so whatever it puts there gets the same access"
+
+// RisksEditing reports whether a yes would widen the sandbox for a program that the agent can edit.
+func (e *Entry) RisksEditing() bool {
+	return slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Editable && p.Needs.Widens() })
+}
+
+// Line is one line of a card. Its text is already escaped.
+type Line struct {
+	Label, Text string
+	Style       paint.Style
+}
+
+// Card is a request as the person sees it.
+type Card []Line
+
+// LabelWidth is the column at which a card's texts start.
+const LabelWidth = 13
+
+// Card describes the request, with what each answer would grant. The parts in
+// question come after the whole command, so that a long one cannot push them
+// off the screen.
+func (e *Entry) Card() Card {
+	var card Card
+	add := func(label string, style paint.Style, text string) {
+		card = append(card, Line{label, safetext.Line(text), style})
+	}
+	add("request", paint.Yellow, e.ID+" needs approval")
+	add("directory", paint.Plain, e.Dir)
+	if e.Workspace != e.Dir {
+		add("workspace", paint.Plain, e.Workspace)
+	}
+	whole := len(e.Parts) == 1 && e.Parts[0].Text == e.Command && e.Parts[0].Dir == e.Dir && !strings.Contains(e.Command, "\n")
+	if !whole {
+		label := "command"
+		for line := range strings.SplitSeq(strings.TrimRight(e.Command, "\n"), "\n") {
+			add(label, paint.Plain, line)
+			label = "        |"
+		}
+	}
+	for _, part := range e.Parts {
+		if whole {
+			add("command", paint.Bold, part.Text)
+		} else {
+			add("asks for", paint.Bold, part.Text)
+		}
+		if part.Dir != e.Dir && part.Dir != "" {
+			add("in", paint.Plain, part.Dir)
+		}
+		add("why", paint.Plain, part.Reason+" (rule "+part.Rule+")")
+	}
+	if e.RisksEditing() {
+		add("warning", paint.Red, EditableWarning)
+	}
+	var previous []string
+	for _, scope := range e.Scopes() {
+		add(string(scope), paint.Cyan, e.Reach(scope)+":")
+		gives := e.Gives(scope)
+		if slices.Equal(gives, previous) {
+			card[len(card)-1].Text += " the same"
+			continue
+		}
+		for _, line := range gives {
+			add("", paint.Plain, line)
+		}
+		previous = gives
+	}
+	return card
+}
+
+// Rows lays the card out for a terminal that is columns wide, or unwrapped for
+// 0. Wrapped text stays in its own column, so it cannot pose as another field.
+func (c Card) Rows(painter paint.Painter, columns int) []string {
+	var rows []string
+	for _, line := range c {
+		label := line.Label
+		for _, text := range Wrap(line.Text, columns-LabelWidth) {
+			rows = append(rows, painter.Paint(paint.Faint, fmt.Sprintf("  %-*s", LabelWidth-2, label))+painter.Paint(line.Style, text))
+			label = ""
+		}
+	}
+	return rows
+}
+
+// Wrap breaks text, at spaces where it can, into rows narrower than columns.
+// Characters that may be wide count double, so no terminal wraps a row again.
+func Wrap(text string, columns int) []string {
+	const narrowest = 8
+	if columns < narrowest {
+		return []string{text}
+	}
+	var rows []string
+	for {
+		width, space, end := 0, 0, len(text)
+		for i, r := range text {
+			if width++; r >= 0x1100 {
+				width++
+			}
+			if width >= columns {
+				end = i
+				break
+			}
+			if r == ' ' && width > columns/2 {
+				space = i + 1
+			}
+		}
+		if end == len(text) {
+			return append(rows, text)
+		}
+		if space > 0 {
+			end = space
+		}
+		rows, text = append(rows, text[:end]), text[end:]
+	}
+}

@@ -1,0 +1,84 @@
+package approval
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"gsh/internal/atomicfile"
+	"gsh/internal/config"
+	"gsh/policy"
+)
+
+// Every call reads its session's rules, so they are copied out of the entries
+// into one file: a header, then each approval's expiry and its [[rule]] tables.
+const (
+	rulesHeader = "# gsh session rules 1\n"
+	rulesMarker = "\n# until "
+)
+
+func (s *Store) rulesFile(workspace, session string) string {
+	return filepath.Join(s.dir, digest(workspace, session)+".toml")
+}
+
+// SessionRules returns what has been approved for a session, as rules. A file
+// that cannot be read grants nothing; the next Claim or Ask reports why.
+func (s *Store) SessionRules(workspace, session string) []policy.Rule {
+	content, _ := os.ReadFile(s.rulesFile(workspace, session))
+	approvals, ok := strings.CutPrefix(string(content), rulesHeader)
+	if !ok {
+		return nil
+	}
+	var live []byte
+	for approval := range strings.SplitSeq(approvals, rulesMarker) {
+		until, tables, _ := strings.Cut(approval, "\n")
+		if seconds, _ := strconv.ParseInt(until, 10, 64); s.now().Unix() < seconds {
+			live = append(live, tables...)
+		}
+	}
+	rules, err := config.ParseRules(s.user, workspace, "approved for this session", live)
+	if err != nil {
+		return nil
+	}
+	return rules
+}
+
+// writeRules brings the file of one entry's session up to date with entries.
+func (s *Store) writeRules(of *Entry, entries []*Entry) error {
+	text := ""
+	for _, e := range entries {
+		if e.Scope == Session && e.Session == of.Session && e.Workspace == of.Workspace {
+			text += fmt.Sprintf("%s%d\n%s", rulesMarker, e.Expires.Unix(), s.formatRules(e))
+		}
+	}
+	s.removeOldRules()
+	path := s.rulesFile(of.Workspace, of.Session)
+	if text != "" {
+		return atomicfile.Write(path, []byte(rulesHeader+text))
+	}
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (s *Store) formatRules(e *Entry) string {
+	var tables []string
+	for _, rule := range e.rules() {
+		tables = append(tables, config.FormatRule(rule, s.user.Home))
+	}
+	return strings.Join(tables, "\n")
+}
+
+func (s *Store) removeOldRules() {
+	files, _ := os.ReadDir(s.dir)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && strings.HasSuffix(file.Name(), ".toml") && s.now().Sub(info.ModTime()) > sessionLife {
+			os.Remove(filepath.Join(s.dir, file.Name()))
+		}
+	}
+}
