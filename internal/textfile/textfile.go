@@ -37,7 +37,12 @@ func Read(path string) ([]byte, error) {
 		return nil, cause(err)
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	return ReadAll(file)
+}
+
+// ReadAll is like Read, for a stream.
+func ReadAll(stream io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(stream, maxSize+1))
 	if len(content) > maxSize {
 		return nil, errors.New("it is larger than the limit of 4 MB")
 	}
