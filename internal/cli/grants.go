@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gsh/internal/approval"
+	"gsh/internal/safetext"
+)
+
+func init() { register("grants", personOnly, newGrantsCommand) }
+
+func newGrantsCommand() *cobra.Command {
+	var revoke []string
+	command := &cobra.Command{
+		Use:   "grants [--revoke ID]",
+		Short: "List what has been approved, or take an answer back",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			store, err := openApprovals()
+			if err != nil {
+				return err
+			}
+			if !command.Flags().Changed("revoke") {
+				return listGrants(command.OutOrStdout(), store)
+			}
+			for _, id := range revoke {
+				entry, err := store.Revoke(id, approval.Person("gsh grants"))
+				if err != nil {
+					return err
+				}
+				fmt.Fprintf(command.OutOrStdout(), "Revoked %s: %s\n", entry.ID, safetext.Line(entry.Summary()))
+			}
+			return nil
+		},
+	}
+	command.Flags().StringArrayVar(&revoke, "revoke", nil, "take back the answer with this `ID`")
+	_ = command.RegisterFlagCompletionFunc("revoke", completeIDs((*approval.Store).Grants)) // fails only for an unknown flag
+	return command
+}
+
+func listGrants(out io.Writer, store *approval.Store) error {
+	grants, err := store.Grants()
+	if err == nil && len(grants) == 0 {
+		fmt.Fprintln(out, "Nothing is approved.")
+	}
+	for _, entry := range grants {
+		kind, lines := string(entry.Scope), entry.Gives(entry.Scope)
+		where := "in " + entry.Workspace + " until " + entry.Expires.Local().Format(time.DateTime)
+		switch {
+		case entry.State == approval.Rejected:
+			kind, lines = "rejected", []string{entry.Summary()}
+		case entry.Scope == approval.Session:
+			where = "session " + entry.Session + " " + where
+		case entry.Scope == approval.Always:
+			where = "a rule in " + entry.ConfigFile
+		}
+		fmt.Fprintf(out, "%s  %-8s  %s\n", entry.ID, kind, safetext.Line("by "+entry.By+"; "+where))
+		for _, line := range lines {
+			fmt.Fprintf(out, "      %s\n", safetext.Line(line))
+		}
+	}
+	return err
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gsh/audit"
+	"gsh/internal/approval"
+	"gsh/internal/config"
+	"gsh/internal/safetext"
+	"gsh/internal/site"
+)
+
+func init() { register("trust", personOnly, newTrustCommand) }
+
+func newTrustCommand() *cobra.Command {
+	var revoke, dryRun bool
+	command := &cobra.Command{
+		Use:   "trust [--dry-run | --revoke]",
+		Short: "Let this project's .gsh.toml loosen the guard",
+		Long: `Let this project's .gsh.toml loosen the guard. Until then it can only tighten.
+Trust is bound to the file's path and content, so any edit withdraws it.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			here, err := locateSite()
+			if err != nil {
+				return err
+			}
+			if revoke {
+				return distrust(command.OutOrStdout(), here)
+			}
+			return trust(command.OutOrStdout(), here, dryRun)
+		},
+	}
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what trust would change, and change nothing")
+	command.Flags().BoolVar(&revoke, "revoke", false, "withdraw the trust")
+	command.MarkFlagsMutuallyExclusive("dry-run", "revoke")
+	return command
+}
+
+func trust(out io.Writer, here *site.Site, dryRun bool) error {
+	review, err := config.ReviewProject(here.User, here.Workspace, here.Env)
+	if err != nil {
+		return err
+	}
+	marks := map[int]string{}
+	for _, setting := range review.Loosens {
+		if marks[setting.Line] = "loosens"; setting.Locked {
+			marks[setting.Line] = "locked"
+		}
+	}
+	for i, line := range strings.Split(strings.TrimRight(review.Text, "\n"), "\n") {
+		fmt.Fprintf(out, "%-7s %3d  %s\n", marks[i+1], i+1, safetext.Block(line))
+	}
+	switch path := safetext.Line(review.Path); {
+	case review.Trusted:
+		fmt.Fprintf(out, "%s is already trusted.\n", path)
+	case dryRun:
+		fmt.Fprintf(out, "%s is not trusted. `gsh trust` would put the lines marked \"loosens\" in force.\n", path)
+	default:
+		if err := recordTrust(here, review.Audit, "trust"); err != nil {
+			return err
+		}
+		if err := review.Trust(); err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "Trusted %s, until it is edited or you run `gsh trust --revoke`.\n", path)
+	}
+	return nil
+}
+
+func distrust(out io.Writer, here *site.Site) error {
+	was, err := config.Distrust(here.User, here.Workspace)
+	if err != nil {
+		return err
+	}
+	if !was {
+		fmt.Fprintln(out, "This project was not trusted.")
+		return nil
+	}
+	fmt.Fprintln(out, "This project's file can now only tighten.")
+	if here.Configure() != nil {
+		// A broken file is a good reason to withdraw trust, and must not hinder it.
+		here.Config = config.Default()
+	}
+	return recordTrust(here, here.Config.Audit, "distrust")
+}
+
+func recordTrust(here *site.Site, settings config.Audit, op string) error {
+	return approval.Record(here.User, settings, audit.Record{
+		Event: audit.Approval, Op: op, By: approval.Person("gsh trust"),
+		Workspace: here.Workspace.Root, Path: filepath.Join(here.Workspace.Root, config.ProjectFile),
+	})
+}
