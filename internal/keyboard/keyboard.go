@@ -48,6 +48,15 @@ func Open(tty *os.File) (*Keyboard, error) {
 	return k, k.Discard()
 }
 
+// Modes are a terminal's settings.
+type Modes = unix.Termios
+
+// GetModes returns the settings of the terminal on fd.
+func GetModes(fd int) (*Modes, error) { return unix.IoctlGetTermios(fd, getModes) }
+
+// SetModes changes the settings, and keeps what has been typed ahead.
+func SetModes(fd int, modes *Modes) error { return unix.IoctlSetTermios(fd, setModes, modes) }
+
 // Discard throws away the keys that have not been read.
 func (k *Keyboard) Discard() error { return unix.IoctlSetTermios(k.fd, flushAndSetModes, &k.keys) }
 

@@ -2,4 +2,4 @@ package keyboard
 
 import "golang.org/x/sys/unix"
 
-const getModes, flushAndSetModes = unix.TIOCGETA, unix.TIOCSETAF
+const getModes, setModes, flushAndSetModes = unix.TIOCGETA, unix.TIOCSETA, unix.TIOCSETAF

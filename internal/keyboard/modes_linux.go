@@ -2,4 +2,4 @@ package keyboard
 
 import "golang.org/x/sys/unix"
 
-const getModes, flushAndSetModes = unix.TCGETS, unix.TCSETSF
+const getModes, setModes, flushAndSetModes = unix.TCGETS, unix.TCSETS, unix.TCSETSF

@@ -56,7 +56,7 @@ func Job(args []string) int {
 func run(g *guard, invocation interp.Invocation, env environ.List, inherited []int) int {
 	return interp.Run(interp.Config{
 		Invocation: invocation, Guard: g, Env: env, Files: inherited,
-		Helper: g.helper, OnLine: g.onLine,
+		Helper: g.helper, Interactive: interp.Interactive{OnLine: g.onLine},
 	})
 }
 
