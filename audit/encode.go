@@ -22,7 +22,7 @@ func appendBody(b []byte, r *Record, limit int) []byte {
 	b = append(r.Time.UTC().AppendFormat(append(b, `,"time":"`...), "2006-01-02T15:04:05.000Z"), '"')
 	for _, field := range [...]struct{ name, text string }{
 		{"event", string(r.Event)}, {"call", r.Call}, {"session", r.Session}, {"agent", r.Agent},
-		{"workspace", r.Workspace}, {"dir", r.Dir}, {"command", r.Command}, {"part", r.Part},
+		{"workspace", r.Workspace}, {"dir", r.Dir}, {"command", r.Command}, {"original", r.Original}, {"part", r.Part},
 		{"verdict", r.Verdict}, {"rule", r.Rule}, {"reason", r.Reason},
 		{"op", r.Op}, {"path", r.Path}, {"to", r.To}, {"host", r.Host},
 		{"request", r.Request}, {"by", r.By}, {"scope", r.Scope}, {"grant", r.Grant}, {"prompt", r.Prompt},

@@ -59,7 +59,9 @@ func (l *Log) Append(records ...Record) error {
 		if r.Time.IsZero() {
 			r.Time = now
 		}
-		r.Command, r.Part, r.Reason, r.Prompt = Redact(r.Command), Redact(r.Part), Redact(r.Reason), Redact(r.Prompt)
+		for _, text := range [...]*string{&r.Command, &r.Original, &r.Part, &r.Reason, &r.Grant, &r.Prompt} {
+			*text = Redact(*text)
+		}
 		clean[i] = r
 	}
 	l.mutex.Lock()

@@ -37,6 +37,8 @@ type Record struct {
 	Workspace string    `json:"workspace"`
 	Dir       string    `json:"dir"`
 	Command   string    `json:"command"`
+	// Original is what the caller sent, when a hook rewrote it to Command.
+	Original string `json:"original"`
 	// Part is the piece of Command that the verdict is about.
 	Part string `json:"part"`
 	// Verdict is "allow", "ask" or "deny".

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -27,6 +28,7 @@ var commands = map[string]command{
 	"gitinit":    gitInit,
 	"serve":      serve,
 	"eventually": eventually,
+	"request":    noteRequest,
 }
 
 // status N PROGRAM ARG... is exec, for a program that must exit with N.
@@ -124,4 +126,13 @@ func eventually(ts *testscript.TestScript, negated bool, args []string) {
 		}
 		time.Sleep(25 * time.Millisecond)
 	}
+}
+
+// request sets $ID to the request that the last program's stderr asks to have approved.
+func noteRequest(ts *testscript.TestScript, _ bool, _ []string) {
+	found := regexp.MustCompile("`gsh approve (\\w+)`").FindStringSubmatch(ts.ReadFile("stderr"))
+	if found == nil {
+		ts.Fatalf("stderr names no request")
+	}
+	ts.Setenv("ID", found[1])
 }

@@ -182,7 +182,7 @@ func (s *Store) log(e *Entry, settings *config.Config, op, verdict string) error
 		record.Rule = e.Parts[0].Rule
 	}
 	if e.State == Approved {
-		record.Grant = audit.Redact(strings.Join(e.Gives(e.Scope), "; "))
+		record.Grant = strings.Join(e.Gives(e.Scope), "; ")
 	}
 	return Record(s.user, settings.Audit, record)
 }

@@ -66,7 +66,7 @@ const (
 // Default returns the configuration that holds when no file exists.
 func Default() Config {
 	return Config{
-		Policy:     policy.Settings{Mode: policy.Auto, MaxPrintSize: 500 << 10, RefuseBinary: true, WarnUncommitted: true},
+		Policy:     policy.Settings{Mode: policy.Auto, MaxPrintSize: 500 << 10, RefuseBinary: true, WarnUncommitted: true, Critical: criticalFiles()},
 		Timeout:    30 * time.Second,
 		MaxTimeout: time.Hour,
 		MaxCalls:   10_000,

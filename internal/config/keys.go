@@ -160,7 +160,11 @@ func negated(v *value) (bool, error) {
 }
 
 func builtinID(v *value) (string, error) {
-	return name(v)
+	id, err := name(v)
+	if known := policy.BuiltinIDs(); err == nil && !slices.Contains(known, id) {
+		err = errorAt(v.line, "no built-in rule has the id %s%s", quoted(id), suggest(id, known, "a refusal names its rule, and `gsh policy show` lists them all"))
+	}
+	return id, err
 }
 
 // unknownKey explains a key that table lacks. known holds dotted keys.

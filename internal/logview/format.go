@@ -113,6 +113,7 @@ func (f Format) notes(item *Item) (notes []string) {
 	}
 	add(explained && item.Reason != "" && item.Rule == "", item.Reason)
 	add(explained && item.Rule != "", item.Reason+" (rule "+item.Rule+")")
+	add(item.Original != "", "a hook rewrote: "+item.Original)
 	add(item.By != "", "approved by "+item.By)
 	add(item.Files == 1, "1 file change")
 	add(item.Files > 1, fmt.Sprintf("%d file changes", item.Files))
