@@ -2,11 +2,60 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"gsh/internal/cli"
+	"gsh/internal/safetext"
+	"gsh/internal/supervisor"
+	"gsh/internal/wire"
+	"gsh/interp"
+	"gsh/sandbox"
 )
 
 func main() {
-	os.Exit(cli.Run(os.Args[1:]))
+	supervisor.Guarded(func() { os.Exit(run()) })
+}
+
+func run() int {
+	if err := sandbox.Enter(); err != nil {
+		return fail(err)
+	}
+	argv := os.Args
+	if len(argv) == 0 {
+		argv = []string{"gsh"}
+	}
+	if status, played := playRole(wire.Role(argv[0]), argv[1:]); played {
+		return status
+	}
+	if len(argv) > 1 && !supervisor.ShellOnly(argv[0]) && cli.Handles(argv[1]) {
+		return runSubcommand(argv[1:])
+	}
+	argv, human := withoutHuman(argv)
+	invocation, err := interp.ParseInvocation(argv)
+	switch {
+	case err != nil:
+		fmt.Fprintf(os.Stderr, "%s: %s\nRun `gsh --help` for usage.\n", safetext.Line(argv[0]), safetext.Line(err.Error()))
+		return wire.StatusSyntax
+	case invocation.Version || invocation.Help:
+		return describeShell(invocation)
+	}
+	return runShell(supervisor.Shell{Argv: argv, Invocation: invocation, Human: human, Reach: cli.Reach})
+}
+
+// withoutHuman takes gsh's one option out from among bash's.
+func withoutHuman(argv []string) (rest []string, human bool) {
+	for i := 1; i < len(argv) && strings.HasPrefix(argv[i], "-") && argv[i] != "--"; i++ {
+		if argv[i] == "--human" {
+			return slices.Delete(slices.Clone(argv), i, i+1), true
+		}
+	}
+	return argv, false
+}
+
+func fail(err error) int {
+	fmt.Fprint(os.Stderr, supervisor.Failure(err))
+	return wire.StatusNoGuards
 }

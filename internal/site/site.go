@@ -6,12 +6,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
 	"syscall"
 
+	"gsh/internal/approval"
 	"gsh/internal/config"
 	"gsh/internal/environ"
 	"gsh/internal/session"
 	"gsh/internal/workspace"
+	"gsh/policy"
 )
 
 // WorkspaceVariable names the workspace outright.
@@ -74,8 +79,44 @@ func (s *Site) chooseWorkspace() (workspace.Workspace, error) {
 	return workspace.Find(s.Dir, s.User.Home), nil
 }
 
-// Configure reads the configuration.
+// Configure reads the configuration, and adds what the user has approved for
+// this session.
 func (s *Site) Configure() (err error) {
-	s.Config, err = config.Load(s.User, s.Workspace, s.Env)
-	return err
+	if s.Config, err = config.Load(s.User, s.Workspace, s.Env); err != nil {
+		return err
+	}
+	approved := approval.Open(s.User).SessionRules(s.Workspace.Root, s.Session.Text)
+	s.Config.Policy.Rules = append(s.Config.Policy.Rules, approved...)
+	return nil
+}
+
+// GrantedHosts returns the hosts that rules give to every command.
+func (s *Site) GrantedHosts() []string {
+	var hosts []string
+	for _, rule := range s.Config.Policy.Rules {
+		if len(rule.Command) == 0 && rule.Action == policy.Allow {
+			hosts = append(hosts, rule.Grant.Network...)
+		}
+	}
+	return hosts
+}
+
+// Policy returns the rules in force here.
+func (s *Site) Policy() *policy.Policy {
+	box := s.Config.Sandbox
+	place := policy.Place{
+		Roots: s.Workspace.Roots(), GitDir: s.Workspace.GitDir, CommonDir: s.Workspace.CommonDir,
+		Home: s.User.Home, Temp: s.User.Temp, Writable: box.AllowedMounts, Readable: box.Read,
+		Unconfined: box.FilesystemMode == config.FilesystemOff,
+		OwnFiles:   append([]string{s.User.ConfigDir, s.User.StateDir}, s.Config.Files...),
+		Sandboxed:  box.Enabled, NetworkClosed: box.Enabled && box.NetworkIsolation, Gated: box.Enabled && box.Gate && runtime.GOOS == "linux",
+		Created: s.Session.Created, Changed: s.Session.Changed, Person: s.Person,
+		Hosts: sync.OnceValue(s.commonHosts),
+	}
+	if !s.Workspace.TooWide {
+		place.Workspace = s.Workspace.Root
+	}
+	settings := s.Config.Policy
+	settings.AllowedHosts = slices.Concat(settings.AllowedHosts, s.GrantedHosts())
+	return policy.New(settings, place)
 }

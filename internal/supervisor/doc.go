@@ -53,7 +53,7 @@ const (
 type LogError struct{ Err error }
 
 func (e *LogError) Error() string {
-	return fmt.Sprintf("cannot write the audit log: %v\n  fix: make that folder writable, or point XDG_STATE_HOME at one that is; `required = false` under [audit] runs without a log", e.Err)
+	return e.Err.Error() + "\n  `required = false` under [audit] runs commands without a log."
 }
 
 func (e *LogError) Unwrap() error { return e.Err }

@@ -1,0 +1,61 @@
+//go:build unix
+
+package main
+
+import (
+	"errors"
+	"os"
+
+	"gsh/internal/cli"
+	"gsh/internal/shell"
+	"gsh/internal/supervisor"
+	"gsh/internal/wire"
+	"gsh/interp"
+)
+
+func playRole(role wire.Role, args []string) (status int, played bool) {
+	switch role {
+	case wire.Shell:
+		return shell.Main(args), true
+	case wire.Granted:
+		return shell.Granted(args), true
+	case wire.Job:
+		return shell.Job(args), true
+	case wire.Stub:
+		return shell.Stub(args), true
+	case wire.Warden:
+		return supervisor.Warden(), true
+	}
+	return 0, false
+}
+
+func runSubcommand(args []string) int {
+	if cli.Reach(args) != supervisor.Anywhere {
+		if call := shell.Join(os.Getenv(wire.AddressVariable)); call != nil {
+			return call.Subcommand(args)
+		}
+	}
+	return cli.Run(args)
+}
+
+func runShell(request supervisor.Shell) int {
+	if call := shell.Join(os.Getenv(wire.AddressVariable)); call != nil {
+		return call.Shell(request.Invocation)
+	}
+	status, err := supervisor.Run(request)
+	if err == nil {
+		return status
+	}
+	// Under `env -i` the first sign of an enclosing call is its hidden state folder.
+	if _, hidden := errors.AsType[*supervisor.LogError](err); hidden {
+		if call := shell.Join(wire.GuessAddress()); call != nil {
+			return call.Shell(request.Invocation)
+		}
+	}
+	return fail(err)
+}
+
+// describeShell answers `bash --version` and `bash --help`, which run nothing.
+func describeShell(invocation interp.Invocation) int {
+	return interp.Run(interp.Config{Invocation: invocation})
+}

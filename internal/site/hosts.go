@@ -1,0 +1,7 @@
+package site
+
+import "gsh/internal/nethosts"
+
+func (s *Site) commonHosts() []string {
+	return nethosts.Common(s.User.Home, s.Workspace.Root, s.Env)
+}

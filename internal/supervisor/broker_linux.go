@@ -1,0 +1,24 @@
+package supervisor
+
+import (
+	"gsh/internal/gate"
+	"gsh/internal/landlock"
+	"gsh/sandbox"
+)
+
+// socketBroker answers the socket calls that the gate traps under the Landlock backend.
+func (s *supervisor) socketBroker() func(gate.Call) gate.Reply {
+	var broker *landlock.Broker
+	return func(call gate.Call) gate.Reply {
+		if broker == nil {
+			abi, _ := landlock.Available() // it is in use, or nothing would be trapped
+			broker = &landlock.Broker{
+				ABI: abi, OpenNetwork: s.profile.Network.Open, Ports: s.profile.Network.HostPorts, Sockets: s.profile.Sockets,
+				Refused: func(destination, reason, instead string) {
+					s.blocked(sandbox.Blocked{Host: destination, Reason: reason, Instead: instead})
+				},
+			}
+		}
+		return broker.Answer(call)
+	}
+}

@@ -1,0 +1,124 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"gsh/internal/config"
+)
+
+// deadline times one call. A nil deadline never expires.
+type deadline struct {
+	mu sync.Mutex
+	// allowed counts from start, which moves forward by each pause.
+	start            time.Time
+	allowed, ceiling time.Duration
+	fixed            bool
+	timer            *time.Timer
+	pauses           int
+	pausedAt         time.Time
+	over             bool
+}
+
+func startDeadline(c config.Config, expire func()) *deadline {
+	if c.Timeout == 0 {
+		return nil
+	}
+	d := &deadline{start: time.Now(), allowed: c.Timeout, ceiling: c.MaxTimeout, fixed: c.FixedTimeout}
+	d.timer = time.AfterFunc(c.Timeout, expire)
+	return d
+}
+
+// extend makes sure that a command starting now has the given time.
+func (d *deadline) extend(by time.Duration) {
+	if d == nil || d.fixed || by == 0 {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	// The slack lets `timeout N` fire first, and report in its own way.
+	const slack = 2 * time.Second
+	wanted := time.Since(d.start).Truncate(time.Second) + by + slack
+	if d.ceiling > 0 {
+		wanted = min(wanted, d.ceiling)
+	}
+	if wanted > d.allowed && !d.over && (d.pauses > 0 || d.timer.Stop()) {
+		d.allowed = wanted
+		d.arm()
+	}
+}
+
+// pause stops the clock until resume is called.
+func (d *deadline) pause() (resume func()) {
+	if d == nil {
+		return func() {}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.pauses++; d.pauses == 1 {
+		d.pausedAt = time.Now()
+		d.over = !d.timer.Stop()
+	}
+	return func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if d.pauses--; d.pauses == 0 {
+			d.start = d.start.Add(time.Since(d.pausedAt))
+			d.arm()
+		}
+	}
+}
+
+func (d *deadline) arm() {
+	if d.pauses == 0 && !d.over {
+		d.timer.Reset(d.allowed - time.Since(d.start))
+	}
+}
+
+func (d *deadline) stop() {
+	if d == nil {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.over = true
+	d.timer.Stop()
+}
+
+// steering explains an expiry, and how to get longer.
+func (d *deadline) steering(command string) string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	const background = "run it in the background, as in `CMD >/tmp/out.log 2>&1 &`"
+	why, instead := "the call reached its time limit", background
+	switch {
+	case d.fixed:
+		why = "GSH_TIMEOUT limits every call, and only the user can raise it"
+	case d.ceiling > 0 && d.allowed >= d.ceiling:
+		why = "the call reached max_timeout, which only the user can raise"
+	default:
+		longer := max(5*time.Minute, 2*d.allowed)
+		if d.ceiling > 0 {
+			longer = min(longer, d.ceiling)
+		}
+		instead = fmt.Sprintf("give it longer with `timeout %d CMD`, or %s", int(longer.Seconds()), background)
+	}
+	return steering("timed out after "+shortDuration(d.allowed), command, why, instead,
+		"It was ended with everything that it started. Its output so far is above.")
+}
+
+// shortDuration writes 1h rather than 1h0m0s.
+func shortDuration(d time.Duration) string {
+	text := d.String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}

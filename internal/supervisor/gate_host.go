@@ -1,0 +1,69 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"path/filepath"
+	"strings"
+
+	"gsh/audit"
+	"gsh/internal/monitor"
+	"gsh/policy"
+)
+
+// gateHost answers the monitor's questions with the call's policy.
+type gateHost struct{ *supervisor }
+
+func processOf(program monitor.Program) policy.Process {
+	return policy.Process{Args: program.Args, Env: program.Env, Path: program.Path, Dir: program.Dir}
+}
+
+func (h gateHost) Screen(program monitor.Program) bool {
+	passes, timeout := h.policy.Load().Screen(processOf(program))
+	h.call.Load().clock.Load().extend(timeout)
+	return passes
+}
+
+func (h gateHost) Judge(program monitor.Program, ancestors [][]string) bool {
+	c, decision := h.call.Load(), h.policy.Load().Process(processOf(program), ancestors)
+	if decision.Verdict == policy.Ask && c.underApproved(ancestors) {
+		return true
+	}
+	chain := make([]string, len(ancestors))
+	for i, args := range ancestors {
+		chain[i] = quoteWords(args)
+	}
+	return h.settle(c, decision, whileRunning, chain...).allowed
+}
+
+func (h gateHost) Changing(change monitor.Change) {
+	for _, warning := range h.policy.Load().Change(policy.Change{
+		Path: change.Path, Created: change.Created, Lost: change.Lost, Writer: filepath.Base(change.Process.Program()),
+	}) {
+		h.warnOnce(warning)
+	}
+	h.here.Session.Touch(change.Path, change.Created)
+}
+
+func (h gateHost) Explain(block monitor.Block) {
+	c, closing := h.call.Load(), "Do not look for another route to the same effect."
+	if len(block.Grant) > 0 {
+		grant := policy.Grant{Write: block.Grant}
+		closing = h.fileRequest(c, []policy.Finding{{
+			Verdict: policy.Allow, Text: c.command, Dir: c.dir, Rule: block.Rule, Reason: block.Why,
+			Key: "write\x00" + strings.Join(block.Grant, "\x00"), Needs: grant,
+		}})
+	}
+	h.say(steering("blocked", block.Subject(), block.Why+" (rule "+block.Rule+")", block.Instead, closing))
+}
+
+func (h gateHost) Warn(key, text string) { h.warnOnce(policy.Warning{Key: key, Text: text}) }
+
+func (h gateHost) Log(records ...audit.Record) {
+	own := h.record(h.call.Load(), audit.Blocked)
+	for i := range records {
+		r := &records[i]
+		r.Time, r.Call, r.Session, r.Agent, r.Workspace = own.Time, own.Call, own.Session, own.Agent, own.Workspace
+	}
+	h.note(records...)
+}

@@ -1,0 +1,162 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/environ"
+	"gsh/internal/wire"
+	"gsh/internal/workspace"
+	"gsh/sandbox"
+)
+
+// runGranted judges a stub's command afresh, and leaves it to a warden of its
+// own, because a server started with & outlives this process.
+func (s *supervisor) runGranted(stub *wire.Conn, request *wire.Request, fds []int) {
+	defer wire.CloseAll(fds)
+	if len(request.Args) == 0 || !validDescriptors(request, fds) {
+		return
+	}
+	if !filepath.IsAbs(request.Path) {
+		request.Path = filepath.Join(request.Dir, request.Path)
+	}
+	request.Traits = 0
+	reply, finding := s.judgeCommand(s.call.Load(), request)
+	if reply.Outcome != wire.Widened {
+		_ = stub.Send(&wire.Reply{Notice: reply.Notice})
+		return
+	}
+	h := s.newHandover()
+	h.run, h.grant, h.editable = *request, finding.Grant, finding.Editable
+	s.server.whileServing(func() {
+		// In the stub's group, the program shares its place on the terminal.
+		if err := s.startWarden(h, groupOf(stub), append([]int{stub.FD()}, fds...)...); err != nil {
+			_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Number: wire.StatusNoGuards, Notice: Failure(err)})
+		}
+	})
+}
+
+func validDescriptors(request *wire.Request, fds []int) bool {
+	const highest = 1023
+	return len(fds) == len(request.Descriptors) && filepath.IsAbs(request.Dir) &&
+		!slices.ContainsFunc(request.Descriptors, func(number int) bool { return number < 0 || number > highest })
+}
+
+func groupOf(conn *wire.Conn) int {
+	pid := conn.PeerPid()
+	if pid <= 0 {
+		return 0
+	}
+	group, _ := unix.Getpgid(pid)
+	return group
+}
+
+// superviseGranted runs a program in a wider sandbox, for as long as its stub lives.
+func (s *supervisor) superviseGranted(h *handover, stub *wire.Conn, fds []int) error {
+	descriptors := map[int]int{}
+	for i, number := range h.run.Descriptors {
+		descriptors[number] = fds[i]
+	}
+	if fd, open := descriptors[2]; open {
+		if own, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 3); err == nil {
+			s.stderr = own
+		}
+	}
+	narrow, narrowEnv, err := s.buildProfile(launch{})
+	if err != nil {
+		return err
+	}
+	if err := stub.Send(&wire.Reply{Outcome: wire.Allowed}); err != nil {
+		return err
+	}
+	previous := unix.Umask(h.run.Number)
+	conn, err := s.launch(launch{
+		role: wire.Granted, args: append([]string{h.run.Path}, h.run.Args...), dir: h.run.Dir, grant: h.grant, descriptors: descriptors,
+		adjustEnv: func(wide environ.List) environ.List {
+			return grantedEnv(wide, narrowEnv, h.run.Env, func(dir string) bool {
+				return !h.editable && (!filepath.IsAbs(dir) || narrow.Access(workspace.RealPath(dir)) == sandbox.Writable)
+			})
+		},
+	})
+	unix.Umask(previous)
+	if err != nil {
+		return err
+	}
+	go Guarded(func() { s.attach(conn) })
+	state := s.await(signalsFrom(stub, func() { s.process.End(endGrace) }))
+	// The grant was for this command, not for what it leaves behind.
+	s.process.End(endGrace)
+	s.process.Release()
+	s.gate.flush()
+	s.here.Session.Flush()
+	wire.Unlink(s.server.name)
+	_ = stub.Send(replyOf(state)) // the stub may have been killed
+	return nil
+}
+
+// signalsFrom returns the signals that a stub relays, and calls gone when the stub is.
+func signalsFrom(stub *wire.Conn, gone func()) <-chan os.Signal {
+	relayed := make(chan os.Signal)
+	go Guarded(func() {
+		defer close(relayed)
+		for {
+			var request wire.Request
+			fds, err := stub.Receive(&request)
+			wire.CloseAll(fds)
+			if err != nil {
+				gone()
+				return
+			}
+			relayed <- syscall.Signal(request.Number)
+		}
+	})
+	return relayed
+}
+
+func replyOf(state sandbox.State) *wire.Reply {
+	if state.Signal != 0 {
+		return &wire.Reply{Outcome: wire.Killed, Number: int(state.Signal)}
+	}
+	return &wire.Reply{Outcome: wire.Exited, Number: state.Code}
+}
+
+// grantedEnv is the environment of a granted program: wide, which the grant
+// allows, with the harmless changes that the script made to narrow, its own.
+func grantedEnv(wide, narrow, script environ.List, untrusted func(dir string) bool) environ.List {
+	for _, entry := range script {
+		name, value, _ := strings.Cut(entry, "=")
+		if before, was := narrow.Lookup(name); (!was || before != value) && !choosesCode(name) {
+			wide = wide.With(name, value)
+		}
+	}
+	path := slices.DeleteFunc(filepath.SplitList(script.Get("PATH")), untrusted)
+	if len(path) == 0 {
+		path = []string{"/usr/bin", "/bin"}
+	}
+	return wide.With("PATH", strings.Join(path, string(os.PathListSeparator)))
+}
+
+// choosesCode reports whether a variable can make a program load or run other
+// code, or send its secrets elsewhere.
+func choosesCode(name string) bool {
+	name = strings.ToUpper(name)
+	if strings.HasPrefix(name, "GIT_AUTHOR_") || strings.HasPrefix(name, "GIT_COMMITTER_") {
+		return false
+	}
+	has := func(test func(s, part string) bool, parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return test(name, part) })
+	}
+	return name == "ENV" || name == "PS4" || name == "IFS" ||
+		has(strings.HasPrefix, "LD_", "DYLD_", "GLIBC_", "GCONV_", "BASH", "GSH_", "GIT_", "SSH_", "XDG_", "PYTHON", "PERL", "RUBY", "GEM_",
+			"BUNDLE_", "NPM_", "YARN_", "PIP_", "UV_", "CARGO_", "RUSTC", "TF_CLI", "LESS", "OPENSSL_", "SSL_", "GOFLAGS", "MAKEF") ||
+		has(strings.HasSuffix, "PATH", "HOME", "DIR", "_FILE", "OPTS", "OPTIONS", "PAGER", "EDITOR", "VISUAL", "BROWSER", "SHELL",
+			"_COMMAND", "_CMD", "_RSH", "ASKPASS", "PROXY", "_HOST", "RC") ||
+		has(strings.Contains, "CONFIG", "ENDPOINT", "PLUGIN", "PRELOAD")
+}

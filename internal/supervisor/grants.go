@@ -1,0 +1,204 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/audit"
+	"gsh/internal/approval"
+	"gsh/internal/hostpattern"
+	"gsh/internal/workspace"
+	"gsh/policy"
+	"gsh/sandbox"
+)
+
+// grantOf returns all that an allowed command may have: what rules give it, and
+// what the person approved.
+func (s *supervisor) grantOf(c *call, finding policy.Finding) policy.Grant {
+	if !finding.Needs.Widens() || s.here.Config.LockAgainst(finding.Needs) != "" {
+		return finding.Grant
+	}
+	if _, ok := c.approvalOf(finding); !ok && c.tell("lacks\x00"+finding.Key) && len(s.claim(c, []policy.Finding{finding})) > 0 {
+		// It runs without, since it often can. offerGrants follows up.
+		c.mu.Lock()
+		c.lacking = append(c.lacking, finding)
+		c.mu.Unlock()
+	}
+	given, _ := c.approvalOf(finding)
+	return policy.Grant{
+		Read: slices.Concat(finding.Grant.Read, given.Read), Write: slices.Concat(finding.Grant.Write, given.Write),
+		Network: slices.Concat(finding.Grant.Network, given.Network), Env: slices.Concat(finding.Grant.Env, given.Env),
+		NoSandbox: finding.Grant.NoSandbox || given.NoSandbox,
+	}
+}
+
+// offerGrants tells the agent of a secret or a socket that a command ran
+// without: when the call failed, and otherwise once a session. A missing host
+// needs no such guess, because the proxy reports it.
+func (s *supervisor) offerGrants(c *call, status int) {
+	c.mu.Lock()
+	lacking := slices.Clone(c.lacking)
+	c.mu.Unlock()
+	for _, finding := range lacking {
+		local := finding.Needs
+		local.Network = nil
+		if !local.Widens() {
+			continue
+		}
+		if first := s.here.Session.Once("lacks\x00" + approval.DescribeGrant(local)); (first || status != 0) && c.tell("offer") {
+			s.say(steering("blocked", finding.Text, "it ran without leave to "+approval.DescribeGrant(local),
+				"carry on if it did its job without", s.fileRequest(c, s.bundle(finding))))
+		}
+	}
+}
+
+// blocked explains a host that the proxy refused, or a cap that fired.
+func (s *supervisor) blocked(event sandbox.Blocked) {
+	c := s.call.Load()
+	if !c.tell("blocked\x00" + event.Host + event.Reason) {
+		return
+	}
+	record := s.record(c, audit.Blocked)
+	record.Host, record.Reason = event.Host, event.Reason
+	s.note(record)
+	if event.Host == "" {
+		s.say(steering("blocked", c.command, event.Reason, "do the work in smaller pieces",
+			"If it needs more, ask the user to raise the cap under [sandbox]."))
+		return
+	}
+	if event.Allow == "" {
+		s.say(steering("blocked", "connection to "+event.Host, event.Reason+" (rule network)", event.Instead,
+			"Do not look for another route to the same effect."))
+		return
+	}
+	findings := s.requestForHost(c, event.Host, event.Allow)
+	if c.tell("offer\x00" + findings[0].Key) {
+		c.tell("offer")
+		s.say(steering("blocked", "connection to "+event.Host, event.Reason+" (rule network)",
+			"work with what is already on this machine", s.fileRequest(c, findings)))
+	}
+}
+
+// requestForHost returns the findings whose approval opens a host.
+func (s *supervisor) requestForHost(c *call, hostPort, pattern string) []policy.Finding {
+	target, err := hostpattern.ParseTarget(hostPort, 443)
+	covers := func(finding policy.Finding) bool {
+		patterns, _ := hostpattern.ParseList(finding.Needs.Network)
+		return err == nil && patterns.Allows(target)
+	}
+	if firstUse := s.policy.Load().FirstUse(); slices.ContainsFunc(firstUse, covers) {
+		return firstUse
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if at := slices.IndexFunc(c.lacking, covers); at >= 0 {
+		return []policy.Finding{c.lacking[at]}
+	}
+	grant := policy.Grant{Network: []string{pattern}}
+	return []policy.Finding{{
+		Verdict: policy.Allow, Text: "connect to " + hostPort, Dir: c.dir, Rule: "network", Key: "network\x00" + hostPort,
+		Reason: "the network is closed to this host", Needs: grant, Always: policy.Rule{Action: policy.Allow, Grant: grant},
+	}}
+}
+
+// bundle returns the first-use request if it is what a command lacks, so that
+// one yes covers the registries, the remotes and gh together.
+func (s *supervisor) bundle(finding policy.Finding) []policy.Finding {
+	firstUse := s.policy.Load().FirstUse()
+	if slices.ContainsFunc(firstUse, func(part policy.Finding) bool { return part.Rule == finding.Rule }) {
+		return firstUse
+	}
+	return []policy.Finding{finding}
+}
+
+// fileRequest returns the line of steering text that says how to go ahead.
+func (s *supervisor) fileRequest(c *call, findings []policy.Finding) string {
+	for _, finding := range findings {
+		if key := s.here.Config.LockAgainst(finding.Needs); key != "" {
+			return "The administrator has locked " + key + ", so this cannot be approved."
+		}
+	}
+	id, err := s.approvals.File(s.request(c, findings))
+	switch {
+	case err != nil:
+		return fmt.Sprintf("No request could be filed: %v", err)
+	case s.here.Person:
+		return "To allow it, run `gsh approve " + id + "`, then repeat the command."
+	}
+	return "To allow it, ask the user to run `gsh approve " + id + "`, then repeat the command."
+}
+
+const notGranted = -1
+
+// openGranted opens a file on the shell's behalf, if the grant covers it.
+func (s *supervisor) openGranted(grant policy.Grant, path string, flag int) (int, error) {
+	reads, writes := flag&unix.O_ACCMODE != os.O_WRONLY, flag&unix.O_ACCMODE != os.O_RDONLY
+	if len(grant.Read)+len(grant.Write) == 0 || !s.here.Config.Sandbox.Enabled {
+		return notGranted, nil
+	}
+	path = workspace.RealPath(path)
+	within := func(dir string) bool { return workspace.Within(path, dir) }
+	if !slices.ContainsFunc(grant.Write, within) && (writes || !slices.ContainsFunc(grant.Read, within)) {
+		return notGranted, nil
+	}
+	flag &= unix.O_ACCMODE | os.O_CREATE | os.O_TRUNC | os.O_APPEND | os.O_EXCL
+	file, err := openWithoutLinks(path, flag)
+	if err != nil {
+		return notGranted, err
+	}
+	// A folder's descriptor would lead out of the sandbox.
+	if info, err := file.Stat(); err != nil || info.IsDir() {
+		file.Close()
+		return notGranted, errors.New(path + " is a directory")
+	}
+	if reads && !writes {
+		return throughPipe(file)
+	}
+	defer file.Close()
+	return unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+}
+
+// throughPipe gives the content alone. The file's own descriptor could be
+// opened again for writing, through /proc.
+func throughPipe(file *os.File) (int, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		file.Close()
+		return notGranted, err
+	}
+	defer reader.Close()
+	go func() {
+		_, _ = io.Copy(writer, file) // the reader may stop early
+		writer.Close()
+		file.Close()
+	}()
+	return unix.FcntlInt(reader.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+}
+
+// openWithoutLinks opens a real path one element at a time, so that a link
+// swapped in since the approval cannot redirect it.
+func openWithoutLinks(path string, flag int) (*os.File, error) {
+	const step = unix.O_NOFOLLOW | unix.O_CLOEXEC | unix.O_NOCTTY
+	names := strings.Split(path, "/")[1:]
+	fd, err := unix.Open("/", step|searchOnly, 0)
+	for i := 0; i < len(names) && err == nil; i++ {
+		how, parent := step|searchOnly, fd
+		if i == len(names)-1 {
+			how = step | flag
+		}
+		fd, err = unix.Openat(parent, names[i], how, 0o666)
+		unix.Close(parent)
+	}
+	if err != nil {
+		return nil, &os.PathError{Op: "open", Path: path, Err: err}
+	}
+	return os.NewFile(uintptr(fd), path), nil
+}

@@ -1,0 +1,113 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"os"
+	"slices"
+	"syscall"
+
+	"gsh/internal/session"
+	"gsh/internal/wire"
+	"gsh/policy"
+)
+
+// handover is what a warden needs to carry on a call. It reads the
+// configuration itself, from the same environment and directory.
+type handover struct {
+	dir             string
+	session         session.ID
+	callID, command string
+	socket          string
+	approved        []policy.Finding
+
+	// members are the processes left behind. The message carries the call's
+	// listener and then, if there is one, the gate's.
+	members []int
+
+	// run is a granted program to start instead. The message then carries the
+	// stub's connection, followed by the program's descriptors.
+	run      wire.Request
+	grant    policy.Grant
+	editable bool
+}
+
+// Fields implements wire.Message.
+func (h *handover) Fields(c *wire.Codec) {
+	c.Strings(&h.dir, &h.session.Text, &h.callID, &h.command, &h.socket)
+	c.Bool(&h.session.Declared)
+	wire.List(c, &h.approved, func(c *wire.Codec, finding *policy.Finding) {
+		c.Strings(&finding.Key, &finding.Rule)
+		c.Lists(&finding.Args)
+		grantFields(c, &finding.Needs)
+	})
+	wire.List(c, &h.members, wire.Integer)
+	h.run.Fields(c)
+	grantFields(c, &h.grant)
+	c.Bool(&h.editable)
+}
+
+func grantFields(c *wire.Codec, grant *policy.Grant) {
+	c.Lists(&grant.Read, &grant.Write, &grant.Network, &grant.Env)
+	c.Bool(&grant.NoSandbox)
+}
+
+func (s *supervisor) newHandover() *handover {
+	c := s.call.Load()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return &handover{
+		dir: s.here.Dir, session: s.here.Session.ID, callID: c.id, command: c.command, socket: s.server.name,
+		approved: slices.Clone(c.approved),
+	}
+}
+
+func (h *handover) call() *call {
+	c := &call{id: h.callID, command: h.command, dir: h.dir, approved: h.approved}
+	c.ran.Store(true)
+	return c
+}
+
+// startWarden starts a warden that holds none of the caller's descriptors, in
+// the given process group or, failing that, a session of its own.
+func (s *supervisor) startWarden(h *handover, group int, fds ...int) error {
+	conn, far, err := wire.Pair()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	socket := os.NewFile(uintptr(far), "warden")
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err == nil {
+		var warden *os.Process
+		warden, err = startInGroup([]string{string(wire.Warden)}, group, os.ProcAttr{
+			Env: s.here.Env, Files: []*os.File{null, null, null, socket},
+		})
+		if err == nil {
+			go func() { _, _ = warden.Wait() }()
+		}
+		null.Close()
+	}
+	socket.Close()
+	if err != nil {
+		return err
+	}
+	return conn.Send(h, fds...)
+}
+
+func startInGroup(argv []string, group int, attributes os.ProcAttr) (*os.Process, error) {
+	// What the caller left open would otherwise outlive the call.
+	for _, fd := range wire.Inherited() {
+		if fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
+	if group > 0 {
+		attributes.Sys = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
+		if process, err := os.StartProcess(wire.Executable(), argv, &attributes); err == nil {
+			return process, nil
+		}
+	}
+	attributes.Sys = &syscall.SysProcAttr{Setsid: true}
+	return os.StartProcess(wire.Executable(), argv, &attributes)
+}

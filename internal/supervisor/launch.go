@@ -1,0 +1,145 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/environ"
+	"gsh/internal/profile"
+	"gsh/internal/wire"
+	"gsh/policy"
+	"gsh/sandbox"
+)
+
+// launch describes the process that a supervisor guards.
+type launch struct {
+	role wire.Role
+	args []string
+	// script is the -c text, and dir the directory when it is not the current one.
+	script, dir string
+	grant       policy.Grant
+	// descriptors maps the process's descriptor numbers to ours.
+	descriptors map[int]int
+	// adjustEnv, if set, amends the environment that the profile allows.
+	adjustEnv func(environ.List) environ.List
+}
+
+// launch starts the process in its sandbox, and returns the connection to it.
+func (s *supervisor) launch(l launch) (*wire.Conn, error) {
+	confinement, env, err := s.buildProfile(l)
+	if err != nil {
+		return nil, err
+	}
+	if l.adjustEnv != nil {
+		env = l.adjustEnv(env)
+	}
+	conn, far, err := wire.Pair()
+	if err != nil {
+		return nil, err
+	}
+	socket := os.NewFile(uintptr(far), "supervisor")
+	defer socket.Close()
+
+	files := make([]*os.File, slices.Max(append(slices.Collect(maps.Keys(l.descriptors)), 2))+1)
+	for number, fd := range l.descriptors {
+		files[number] = fileOf(fd)
+	}
+	s.profile, s.server.name = confinement, s.call.Load().id+"-"+strconv.Itoa(os.Getpid())
+	s.server.attached = make(chan struct{})
+	args := append([]string{string(l.role), strconv.Itoa(len(files)), s.server.name, s.gate.argument(s)}, l.args...)
+	s.process, err = sandbox.Start(confinement, sandbox.Command{
+		Args: args, Env: env, Dir: l.dir, Files: append(files, socket),
+		OwnGroup: s.terminal != nil, OnBlocked: s.blocked,
+	})
+	for _, file := range files {
+		if file != nil && file.Fd() > 2 {
+			file.Close()
+		}
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+func (s *supervisor) buildProfile(l launch) (sandbox.Profile, environ.List, error) {
+	here := s.here
+	confinement, env, err := profile.Build(profile.Input{
+		Config: here.Config, User: here.User, Workspace: here.Workspace, Dir: here.Dir, Env: here.Env,
+		Script: l.script, Created: here.Session.Created, Grant: l.grant,
+	})
+	confinement.Gated = s.gated()
+	confinement.Network.Granted = append(confinement.Network.Granted, here.GrantedHosts()...)
+	return confinement, env, err
+}
+
+func fileOf(fd int) *os.File {
+	if fd <= 2 {
+		return [...]*os.File{os.Stdin, os.Stdout, os.Stderr}[fd]
+	}
+	return os.NewFile(uintptr(fd), "inherited")
+}
+
+func standardAnd(others []int) map[int]int {
+	descriptors := map[int]int{0: 0, 1: 1, 2: 2}
+	for _, fd := range others {
+		descriptors[fd] = fd
+	}
+	return descriptors
+}
+
+// inheritedDescriptors returns those above 2 that the user asked for: in the
+// configuration, or by an argument such as /dev/fd/63. The rest are closed,
+// because an open file ignores the sandbox's rules.
+func (s *supervisor) inheritedDescriptors(argv []string) []int {
+	wanted := slices.Clone(s.here.Config.Sandbox.PassFDs)
+	for _, arg := range argv {
+		for _, prefix := range [...]string{"/dev/fd/", "/proc/self/fd/"} {
+			if number, ok := strings.CutPrefix(arg, prefix); ok {
+				fd, _ := strconv.Atoi(number)
+				wanted = append(wanted, fd)
+			}
+		}
+	}
+	if !s.here.Config.Sandbox.Enabled {
+		wanted = wire.Inherited()
+	}
+	slices.Sort(wanted)
+	return slices.DeleteFunc(slices.Compact(wanted), func(fd int) bool {
+		// Our own descriptors are all close-on-exec.
+		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+		return fd <= 2 || err != nil || flags&unix.FD_CLOEXEC != 0
+	})
+}
+
+// await passes signals on to the process and mirrors its stops, until it ends.
+func (s *supervisor) await(incoming <-chan os.Signal) sandbox.State {
+	go func() {
+		for signal := range incoming {
+			_ = s.process.Signal(signal) // it may just have ended
+		}
+	}()
+	for {
+		state, err := s.process.Wait()
+		if err != nil {
+			s.warn("lost track of the command: %v", err)
+			return sandbox.State{Code: wire.StatusNoGuards}
+		}
+		if !state.Stopped {
+			return state
+		}
+		if s.terminal != nil {
+			resume := s.call.Load().clock.Load().pause()
+			s.terminal.suspend()
+			resume()
+		}
+	}
+}

@@ -1,0 +1,146 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"os"
+	"path/filepath"
+
+	"gsh/internal/wire"
+	"gsh/policy"
+)
+
+// answer serves one connection until it closes. Only the launched shell, which
+// is the primary one, can start and end calls.
+func (s *supervisor) answer(conn *wire.Conn, primary bool) {
+	s.server.open.Add(1)
+	defer s.server.open.Add(-1)
+	defer conn.Close()
+	for {
+		var request wire.Request
+		fds, err := conn.Receive(&request)
+		if err != nil {
+			return
+		}
+		switch request.Kind {
+		case wire.Run:
+			s.runGranted(conn, &request, fds)
+			return
+		case wire.Subcommand:
+			s.runSubcommand(conn, &request, fds)
+			return
+		}
+		wire.CloseAll(fds)
+		reply, fds := s.reply(&request, primary && s.interactive)
+		err = conn.Send(&reply, fds...)
+		wire.CloseAll(fds)
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (s *supervisor) reply(request *wire.Request, ownsLines bool) (wire.Reply, []int) {
+	c := s.call.Load()
+	switch kind := request.Kind; {
+	case kind == wire.Hello:
+		return wire.Reply{Outcome: wire.Allowed, Watched: s.policy.Load().WatchedBuiltins()}, nil
+	case kind == wire.Line && ownsLines:
+		return s.beginLine(request), nil
+	case kind == wire.Done && ownsLines:
+		s.finish(c, request.Number)
+		return wire.Reply{Outcome: wire.Allowed}, nil
+	case kind == wire.Done:
+		return wire.Reply{Outcome: wire.Allowed}, nil
+	case kind == wire.Line, kind == wire.Script:
+		decision, _ := s.policy.Load().Line(lineOf(request)) // the shell reports a syntax error
+		decision.Warnings = nil                              // they come when the command runs
+		reply := s.settle(c, decision, whileRunning).reply()
+		reply.Text = request.Text
+		return reply, nil
+	case kind == wire.Explain:
+		return s.explain(request), nil
+	case kind == wire.Command && len(request.Args) > 0:
+		reply, _ := s.judgeCommand(c, request)
+		return reply, nil
+	case kind == wire.Open:
+		return s.judgeOpen(c, request)
+	}
+	return wire.Reply{}, nil
+}
+
+func lineOf(request *wire.Request) policy.Line {
+	return policy.Line{Source: request.Text, Dir: request.Dir, Env: request.Env, Args: request.Args}
+}
+
+func momentOf(request *wire.Request) moment {
+	if request.Has(wire.Startup) {
+		return inStartupFile
+	}
+	return whileRunning
+}
+
+func (r ruling) reply() wire.Reply {
+	if r.allowed {
+		return wire.Reply{Outcome: wire.Allowed, Notice: r.notice}
+	}
+	return wire.Reply{Outcome: wire.Refused, Notice: r.notice}
+}
+
+// judgeCommand is checkpoint 2 for a command. With the outcome Widened, it
+// also returns what the command is granted.
+func (s *supervisor) judgeCommand(c *call, request *wire.Request) (wire.Reply, policy.Finding) {
+	decision := s.policy.Load().Command(policy.Command{
+		Args: request.Args, Path: request.Path, Dir: request.Dir, Env: request.Env, Input: request.Text,
+		ToCaller: request.Has(wire.ToCaller), FromPipe: request.Has(wire.FromPipe),
+		Builtin: request.Has(wire.Builtin), Background: request.Has(wire.Background),
+	})
+	if request.Has(wire.Background) {
+		decision.Timeout = 0
+	}
+	reply := s.settle(c, decision, momentOf(request)).reply()
+	if reply.Outcome == wire.Refused || request.Has(wire.Startup) {
+		return reply, policy.Finding{}
+	}
+	c.ran.Store(true)
+	s.logProgram(c, request)
+	s.gate.beforeCommand(request)
+	finding := decision.Finding
+	finding.Grant = s.grantOf(c, finding)
+	if finding.Grant.Widens() && request.Path != "" && s.here.Config.Sandbox.Enabled {
+		reply.Outcome = wire.Widened
+	}
+	return reply, finding
+}
+
+// judgeOpen is checkpoint 2 for a file.
+func (s *supervisor) judgeOpen(c *call, request *wire.Request) (wire.Reply, []int) {
+	access := request.Number & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR)
+	open := policy.Open{
+		Path: request.Path, Dir: request.Dir,
+		Read: access != os.O_WRONLY, Write: access != os.O_RDONLY, Truncate: request.Number&os.O_TRUNC != 0,
+	}
+	decision := s.policy.Load().Open(open)
+	reply := s.settle(c, decision, momentOf(request)).reply()
+	if reply.Outcome == wire.Refused {
+		return reply, nil
+	}
+	path := request.Path
+	if !filepath.IsAbs(path) {
+		path = request.Dir + string(filepath.Separator) + path
+	}
+	if open.Write && !request.Has(wire.Startup) {
+		c.ran.Store(true)
+		s.gate.beforeWrite(path)
+	}
+	fd, err := s.openGranted(s.grantOf(c, decision.Finding), path, request.Number)
+	if err != nil {
+		// The shell's own attempt then fails in the usual way.
+		reply.Notice += s.warn("cannot open the approved file: %v", err)
+	}
+	if fd == notGranted {
+		return reply, nil
+	}
+	reply.Outcome = wire.Widened
+	return reply, []int{fd}
+}
