@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"gsh/audit"
+	"gsh/internal/config"
+	"gsh/internal/logview"
+	"gsh/internal/safetext"
+	"gsh/internal/site"
+	"gsh/policy"
+)
+
+func verifyLog(out io.Writer, dir string, asJSON bool) error {
+	report, err := audit.Verify(dir)
+	if err != nil {
+		return err
+	}
+	switch intact := len(report.Problems) == 0; {
+	case asJSON:
+		err = json.NewEncoder(out).Encode(struct {
+			Intact   bool     `json:"intact"`
+			Records  int      `json:"records"`
+			Hash     string   `json:"hash"`
+			Problems []string `json:"problems"`
+		}{intact, report.Records, report.Hash, append([]string{}, report.Problems...)})
+	case !intact:
+		for _, problem := range report.Problems {
+			fmt.Fprintln(out, safetext.Line(problem))
+		}
+		fmt.Fprintln(out, "The log has been changed since it was written.")
+	case report.Records == 0:
+		fmt.Fprintln(out, "The log is empty.")
+	default:
+		fmt.Fprintf(out, "The log is intact: %d records, ending in hash %s.\n", report.Records, report.Hash)
+		if report.Torn {
+			fmt.Fprintln(out, "A writer was killed in the middle of one more; the next call drops what it left.")
+		}
+	}
+	if err == nil && len(report.Problems) > 0 {
+		return exitStatus(1)
+	}
+	return err
+}
+
+func summarizeLog(out io.Writer, items []*logview.Item, o *logOptions) error {
+	here, err := loadSite()
+	if err != nil {
+		return err
+	}
+	shown := uint(10)
+	if o.last > 0 {
+		shown = o.last
+	}
+	refusals := logview.Refusals(items)
+	if len(refusals) == 0 && !o.asJSON {
+		fmt.Fprintln(out, "Nothing was refused.")
+	}
+	for _, refusal := range refusals[:min(uint(len(refusals)), shown)] {
+		latest, remedy := refusal.Latest, remedyFor(here, refusal)
+		if o.asJSON {
+			if err := json.NewEncoder(out).Encode(struct {
+				Count   int    `json:"count"`
+				Example string `json:"example"`
+				Rule    string `json:"rule"`
+				Reason  string `json:"reason"`
+				Remedy  string `json:"remedy"`
+			}{refusal.Count, refusal.Offence(), latest.Rule, latest.Reason, remedy}); err != nil {
+				return err
+			}
+			continue
+		}
+		why := latest.Reason
+		if latest.Rule != "" {
+			why += " (rule " + latest.Rule + ")"
+		}
+		fmt.Fprintf(out, "%5d  %s\n       %s\n", refusal.Count, safetext.Line(safetext.Shorten(refusal.Offence(), 200)), safetext.Line(why))
+		for line := range strings.Lines(remedy) {
+			fmt.Fprintf(out, "         %s", safetext.Block(line))
+		}
+		fmt.Fprintln(out)
+	}
+	return nil
+}
+
+// remedyFor returns the lines of configuration that would let a refused thing pass.
+func remedyFor(here *site.Site, refusal logview.Refusal) string {
+	latest := refusal.Latest
+	switch {
+	case latest.Host != "":
+		return config.FormatRule(policy.Rule{Action: policy.Allow, Grant: policy.Grant{Network: []string{latest.Host}}}, here.User.Home)
+	case latest.Event == audit.Blocked && latest.Path != "":
+		grant := policy.Grant{Write: []string{latest.Path}}
+		if latest.Op == "read" {
+			grant = policy.Grant{Read: grant.Write}
+		}
+		return config.FormatRule(policy.Rule{Action: policy.Allow, Grant: grant}, here.User.Home)
+	}
+	rules := here.Config.Policy.Rules
+	if i := slices.IndexFunc(rules, func(r policy.Rule) bool { return r.ID == latest.Rule && r.Action != policy.Allow }); i >= 0 {
+		return "# Change or remove that rule in " + safetext.Line(rules[i].Origin) + "\n"
+	}
+	// The log holds no rule for "always", and today's configuration may differ: ask again.
+	decision, _ := here.Policy().Line(policy.Line{Source: refusal.Offence(), Dir: latest.Dir, Env: here.Env})
+	if rule := decision.Always; decision.Verdict == policy.Ask && decision.Rule == latest.Rule && (len(rule.Command) > 0 || rule.Grant.Widens()) {
+		return config.FormatRule(rule, here.User.Home)
+	}
+	if slices.Contains(policy.BuiltinIDs(), latest.Rule) {
+		return "# For every command that the rule covers; above the file's first [table]:\ndisabled_rules = " + config.QuoteList([]string{latest.Rule}) + "\n"
+	}
+	return "# No rule can allow this\n"
+}
