@@ -30,6 +30,8 @@ type launch struct {
 	pidfd, sharedNamespaces int
 	// networkAddress is networkCall.address; empty when there is no proxy.
 	networkAddress string
+	// layered is keeper.layered.
+	layered []string
 	// cleanUp runs once the process has started, or has failed to.
 	cleanUp []func()
 	platformLaunch

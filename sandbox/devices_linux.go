@@ -21,6 +21,8 @@ const (
 	blankFolder = supplies + "/hidden"
 	blankFile   = supplies + "/blank"
 	callFolder  = supplies + "/call"
+	// stagedCaches holds a mount for each cache that has a layer.
+	stagedCaches = supplies + "/caches"
 	// runtimeDir is XDG_RUNTIME_DIR.
 	runtimeDir = "/dev/shm/runtime"
 	// console is the caller's terminal, whose own name is not in our /dev/pts.
@@ -36,18 +38,28 @@ const (
 func staged(path string) string { return stage + strings.TrimPrefix(path, "/dev") }
 
 // stageSystemFolders adds init's work. flags are its new namespaces, of which
-// a mount namespace must be one.
-func stageSystemFolders(plan *spawn.Plan, flags uintptr, devices []string) {
+// a mount namespace must be one. A second init starts from the first one's mounts.
+func stageSystemFolders(plan *spawn.Plan, flags uintptr, devices []string, caches cacheLayers, second bool) {
 	m := mounter{plan}
 	// The host's later mounts still arrive, and none of ours leaves.
 	m.mount("detach the mounts from the host's", "", "/", "", unix.MS_REC|unix.MS_SLAVE, "")
 	if flags&unix.CLONE_NEWNET != 0 {
 		raiseLoopback(plan)
 	}
+	var inherited *spawn.Step
+	if second {
+		inherited = m.detachedCopy(staged(stagedCaches), noDevices)
+		m.unmount(stage)
+	}
 	m.tmpfs(stage, "mode=755")
 	m.Call("clear the umask", unix.SYS_UMASK, spawn.Int(0))
-	for _, dir := range [...]string{supplies, stagedProc, blankFolder, callFolder, "/dev/pts", "/dev/shm"} {
+	for _, dir := range [...]string{supplies, stagedProc, blankFolder, callFolder, stagedCaches, "/dev/pts", "/dev/shm"} {
 		m.mkdir(staged(dir), 0o755)
+	}
+	if second {
+		m.attach(inherited, staged(stagedCaches))
+	} else {
+		caches.mount(m)
 	}
 	m.writeFile(staged(blankFolder+noticeName), hiddenNotice)
 	m.touch(staged(blankFile))

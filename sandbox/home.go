@@ -36,6 +36,9 @@ type keeperSettings struct {
 	devices   []string
 	network   Network
 	workspace string
+	// caches are the host's folders that get a layer in cacheLayers.
+	caches      []string
+	cacheLayers string
 	// address is the path of the keeper's files, less the suffix; empty when it has none.
 	address, token string
 }
@@ -43,7 +46,13 @@ type keeperSettings struct {
 func settingsOf(p *Profile) keeperSettings {
 	network := p.Network
 	network.Granted = nil
-	return keeperSettings{backend: p.Backend, sharePids: p.SharePids, devices: p.Devices, network: network, workspace: p.Home.Workspace}
+	s := keeperSettings{
+		backend: p.Backend, sharePids: p.SharePids, devices: p.Devices, network: network, workspace: p.Home.Workspace, cacheLayers: p.CacheLayers,
+	}
+	for _, cache := range p.Caches {
+		s.caches = append(s.caches, cache.Path)
+	}
+	return s
 }
 
 func (s keeperSettings) encode() message {
@@ -56,7 +65,8 @@ func (s keeperSettings) encode() message {
 		return text
 	}
 	return say(configure, string(s.backend), flag(s.sharePids, "share"), texts(s.devices), s.workspace, s.address, s.token,
-		flag(s.network.Open, "open"), texts(s.network.Allow), ports(s.network.HostPorts), ports(s.network.Publish), texts(s.network.HostEnv))
+		flag(s.network.Open, "open"), texts(s.network.Allow), ports(s.network.HostPorts), ports(s.network.Publish), texts(s.network.HostEnv),
+		texts(s.caches), s.cacheLayers)
 }
 
 func decodeSettings(m message) keeperSettings {
@@ -71,6 +81,7 @@ func decodeSettings(m message) keeperSettings {
 	return keeperSettings{
 		backend: Backend(m.field(0)), sharePids: m.field(1) != "", devices: texts(2), workspace: m.field(3), address: m.field(4), token: m.field(5),
 		network: Network{Open: m.field(6) != "", Allow: texts(7), HostPorts: ports(8), Publish: ports(9), HostEnv: texts(10)},
+		caches:  texts(11), cacheLayers: m.field(12),
 	}
 }
 
@@ -114,7 +125,7 @@ func joinKeeper(p *Profile, self string) (*link, message, error) {
 			break
 		}
 		var answer message
-		answer, err = keeper.ask(join, append([]string{flag(p.Apart, "apart")}, p.Network.Granted...)...)
+		answer, err = keeper.ask(join, append([]string{flag(p.Apart || len(p.Layers) > 0, "apart")}, p.Network.Granted...)...)
 		if err == nil && answer.verb == joined {
 			return keeper.link, answer, nil
 		}

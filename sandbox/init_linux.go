@@ -23,6 +23,7 @@ type namespaces struct {
 	flags   uintptr
 	devices []string
 	user    int
+	caches  cacheLayers
 
 	mutex sync.Mutex
 	inits []int
@@ -42,7 +43,7 @@ const (
 )
 
 func (namespacesBackend) probe(k *keeper) error {
-	n := &namespaces{flags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS, devices: k.devices}
+	n := &namespaces{flags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS, devices: k.devices, caches: prepareCaches(k.caches, k.cacheLayers)}
 	if !k.sharePids {
 		n.flags |= processFlags
 	}
@@ -58,13 +59,14 @@ func (namespacesBackend) probe(k *keeper) error {
 		n.init, err = n.startInit(new(spawn.Plan), n.flags)
 	}
 	if err != nil {
+		n.removeScratch()
 		return fmt.Errorf("%w (%s)", err, namespaceAdvice())
 	}
 	if n.user, err = unix.Open("/proc/"+strconv.Itoa(n.init.pid)+"/ns/user", unix.O_RDONLY|unix.O_CLOEXEC, 0); err != nil {
 		n.endApart(n.init)
 		return fmt.Errorf("cannot open the user namespace: %w", err)
 	}
-	k.spaces = n
+	k.spaces, k.layered = n, n.caches.mounted(n.init.pid)
 	return nil
 }
 
@@ -99,7 +101,7 @@ func (n *namespaces) startInit(first *spawn.Plan, flags uintptr) (*initProcess, 
 	plan.Call("wait for the keeper", unix.SYS_READ, spawn.Int(lifeline), argv, spawn.Int(len(name)))
 	plan.Call("name init", unix.SYS_PRCTL, spawn.Int(unix.PR_SET_NAME), argv)
 	plan.SetIgnored(unix.SIGCHLD, true)
-	stageSystemFolders(&plan, flags, n.devices)
+	stageSystemFolders(&plan, flags, n.devices, n.caches, n.init != nil)
 	plan.Ready()
 	plan.Call("sleep", unix.SYS_READ, spawn.Int(lifeline), spawn.Pointer(new(byte)), spawn.Int(1))
 
@@ -180,9 +182,11 @@ func (n *namespaces) enterNetwork() *spawn.Plan {
 	return plan
 }
 
-// startApart starts an init that shares only the network with the first.
+// startApart starts an init that shares only the network and the caches with the first.
 func (n *namespaces) startApart() (*initProcess, error) {
-	return n.startInit(n.enterNetwork(), n.flags&^(unix.CLONE_NEWUSER|unix.CLONE_NEWNET))
+	plan := n.enterNetwork()
+	plan.Call("join the sandbox", unix.SYS_SETNS, spawn.Int(n.init.pidfd), spawn.Int(unix.CLONE_NEWNS))
+	return n.startInit(plan, n.flags&^(unix.CLONE_NEWUSER|unix.CLONE_NEWNET))
 }
 
 // endApart ends an init and waits for it.

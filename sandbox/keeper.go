@@ -43,6 +43,8 @@ type keeper struct {
 	spaces  *namespaces
 	mark    string
 	network *network
+	// layered lists the caches that have a layer.
+	layered []string
 
 	mutex sync.Mutex
 	// calls are running, or have left jobs behind.
@@ -203,6 +205,7 @@ func (k *keeper) reachable() bool {
 
 // withdraw removes the keeper's files, unless they are a successor's by now.
 func (k *keeper) withdraw() {
+	k.spaces.removeScratch()
 	if k.address == "" {
 		return
 	}

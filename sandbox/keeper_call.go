@@ -5,6 +5,7 @@ package sandbox
 import (
 	"crypto/rand"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -77,7 +78,7 @@ func (k *keeper) admit(call *keptCall, caller *link, apart bool, hosts []string)
 		}
 		address = call.network.address()
 	}
-	fields := append([]string{string(k.backend), mark, address, strconv.Itoa(int(flags))}, k.notes...)
+	fields := append([]string{string(k.backend), mark, address, strconv.Itoa(int(flags)), strings.Join(k.layered, "\x00")}, k.notes...)
 	return mark, caller.send(say(joined, fields...).with(pidfd))
 }
 

@@ -105,5 +105,6 @@ type (
 func (*namespaces) socket(int, int) (int, error)      { return noFD, unix.ENOSYS }
 func (*namespaces) startApart() (*initProcess, error) { return nil, unix.ENOSYS }
 func (*namespaces) endApart(*initProcess)             {}
+func (*namespaces) removeScratch()                    {}
 func (*namespaces) alive() bool                       { return false }
 func (*namespaces) everything() proctree.Tree         { return proctree.Tree{} }

@@ -21,6 +21,8 @@ type layout struct {
 	// pins are folders that commands could otherwise rename, to take a protected
 	// or hidden path away from under its name or to put a link in its place.
 	pins []string
+	// unusedCaches are the staged ones that no mount takes.
+	unusedCaches []string
 }
 
 type mountPoint struct {
@@ -30,6 +32,8 @@ type mountPoint struct {
 	// standIn and layer refine Hidden and Writable.
 	standIn *StandIn
 	layer   *Layer
+	// cache refines Writable too: it is where init has staged the mount.
+	cache string
 	// below is the mount that this one lies in; nil for the host's.
 	below *mountPoint
 	// holed is set on a hidden folder that has mounts in it.
@@ -47,12 +51,15 @@ func kindOnHost(path string) (exists, folder bool) {
 
 const sharedMemory = "/dev/shm"
 
-func layOut(p *Profile, hostSockets []string, kind kindOf) layout {
+func layOut(p *Profile, hostSockets, caches []string, kind kindOf) layout {
 	// Our own /dev/shm hides the host's.
 	shm := &mountPoint{path: sharedMemory, access: Hidden, folder: true}
 	var l layout
+	for _, path := range caches {
+		l.unusedCaches = append(l.unusedCaches, stagedCache(path))
+	}
 	previous := ""
-	for _, m := range wishes(p, hostSockets) {
+	for _, m := range wishes(p, hostSockets, caches) {
 		if m.path == previous || m.path == sharedMemory || isSystemFolder(m.path) {
 			continue
 		}
@@ -76,7 +83,13 @@ func layOut(p *Profile, hostSockets []string, kind kindOf) layout {
 		if m.below != nil {
 			around, top = m.below.access, m.below.path
 		}
-		needed := m.changes(around)
+		// What is writable in a cache must reach the host, not the cache's layer.
+		needed := m.changes(around) || m.below != nil && m.below.cache != ""
+		if m.cache != "" {
+			if needed = around == ReadOnly && !withinAny(m.path, p.Hidden); !needed {
+				continue
+			}
+		}
 		if !needed && (m.access != Writable || around != Writable) {
 			continue
 		}
@@ -84,24 +97,27 @@ func layOut(p *Profile, hostSockets []string, kind kindOf) layout {
 		if exists, m.folder = kind(m.path); !exists {
 			continue
 		}
-		if around == Writable {
+		if around == Writable && (m.below == nil || m.below.cache == "") {
 			l.pin(filepath.Dir(m.path), top)
 		}
 		if !needed {
-			l.pin(m.path, top)
+			if m.folder {
+				l.pin(m.path, top)
+			}
 			continue
 		}
 		if around == Hidden {
 			m.below.holed = true
 		}
 		l.mounts = append(l.mounts, m)
+		l.unusedCaches = slices.DeleteFunc(l.unusedCaches, func(cache string) bool { return cache == m.cache })
 	}
 	return l
 }
 
 // wishes lists the profile's paths, parents first, and for one path the
 // strictest first.
-func wishes(p *Profile, hostSockets []string) []*mountPoint {
+func wishes(p *Profile, hostSockets, caches []string) []*mountPoint {
 	var all []*mountPoint
 	add := func(access Access, paths []string) {
 		for _, path := range paths {
@@ -113,13 +129,22 @@ func wishes(p *Profile, hostSockets []string) []*mountPoint {
 	}
 	add(Hidden, p.Hidden)
 	add(Hidden, hostSockets)
+	add(Hidden, p.SocketPlaces)
 	add(Protected, p.Protected)
 	add(ReadOnly, p.Readable)
+	for _, socket := range p.Sockets {
+		if withinAny(socket, p.SocketPlaces) && p.Access(socket) == ReadOnly {
+			all = append(all, &mountPoint{path: socket, access: ReadOnly})
+		}
+	}
 	if len(p.Layers) == 0 {
 		add(Writable, p.Writable)
 	}
 	for i := range p.Layers {
 		all = append(all, &mountPoint{path: p.Layers[i].Path, access: Writable, layer: &p.Layers[i]})
+	}
+	for _, path := range caches {
+		all = append(all, &mountPoint{path: path, access: Writable, cache: stagedCache(path)})
 	}
 	slices.SortStableFunc(all, func(a, b *mountPoint) int { return cmp.Compare(a.path, b.path) })
 	return all
@@ -163,7 +188,7 @@ func hostSockets(p *Profile) (paths []string) {
 			continue
 		}
 		path := strings.TrimSuffix(line[start+1:], "\n")
-		if seen[path] || p.Access(path) == Hidden {
+		if seen[path] || p.Access(path) == Hidden || covered(p, path) {
 			continue
 		}
 		seen[path] = true
@@ -172,9 +197,17 @@ func hostSockets(p *Profile) (paths []string) {
 			continue
 		}
 		path = workspace.RealPath(path)
-		if !slices.ContainsFunc(p.Sockets, func(allowed string) bool { return workspace.Within(path, allowed) }) {
+		if !withinAny(path, p.Sockets) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+// covered reports whether one of the profile's SocketPlaces hides a path.
+func covered(p *Profile, path string) bool {
+	return slices.ContainsFunc(p.SocketPlaces, func(place string) bool {
+		reopens := func(dir string) bool { return workspace.Within(dir, place) && workspace.Within(path, dir) }
+		return workspace.Within(path, place) && !slices.ContainsFunc(p.Writable, reopens) && !slices.ContainsFunc(p.Readable, reopens)
+	})
 }

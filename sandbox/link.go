@@ -19,7 +19,7 @@ type verb byte
 const (
 	configure verb = iota // keeperSettings; only from the caller that starts the keeper
 	join                  // token, "apart" or "", granted hosts
-	joined                // backend, mark, network address, clone flags, notes; with init's pidfd
+	joined                // backend, mark, network address, clone flags, layered caches, notes; with init's pidfd
 	failed                // why
 	started               // pid; with the call's mount namespace
 	allow                 // hosts

@@ -37,6 +37,10 @@ func (m mounter) move(source, target string) *spawn.Step {
 	return m.mount("mount "+target, source, target, "", unix.MS_MOVE, "")
 }
 
+func (m mounter) unmount(target string) *spawn.Step {
+	return m.Call("unmount "+target, unix.SYS_UMOUNT2, spawn.Text(target), spawn.Int(unix.MNT_DETACH))
+}
+
 func (m mounter) setAttributes(path string, flags int, attributes unix.MountAttr) *spawn.Step {
 	return m.Call("restrict "+path, unix.SYS_MOUNT_SETATTR,
 		workingDir(), spawn.Text(path), spawn.Int(flags), spawn.Pointer(&attributes), spawn.Int(unsafe.Sizeof(attributes)))
@@ -56,20 +60,24 @@ func (m mounter) detachedCopy(path string, attributes unix.MountAttr) *spawn.Ste
 	return tree
 }
 
-// overlay makes a detached mount of a layer, for attach.
-func (m mounter) overlay(layer Layer) *spawn.Step {
-	what := "put a throwaway layer on " + layer.Path
+// overlayOptions returns the options that mount a layer.
+func overlayOptions(layer Layer) string {
 	escape := strings.NewReplacer(`\`, `\\`, `:`, `\:`, `,`, `\,`).Replace
-	context := m.Call(what, unix.SYS_FSOPEN, spawn.Text("overlay"), spawn.Int(unix.FSOPEN_CLOEXEC))
-	for _, option := range [...][2]string{{"lowerdir", layer.Path}, {"upperdir", layer.Upper}, {"workdir", layer.Work}} {
-		m.Call(what, unix.SYS_FSCONFIG, context.Result(), spawn.Int(unix.FSCONFIG_SET_STRING), spawn.Text(option[0]), spawn.Text(escape(option[1])))
-	}
 	// Without volatile, unmounting would flush the whole filesystem to disk.
-	for _, option := range [...]string{"userxattr", "volatile"} {
-		m.Call(what, unix.SYS_FSCONFIG, context.Result(), spawn.Int(unix.FSCONFIG_SET_FLAG), spawn.Text(option))
-	}
-	m.Call(what, unix.SYS_FSCONFIG, context.Result(), spawn.Int(unix.FSCONFIG_CMD_CREATE))
-	return m.Call(what, unix.SYS_FSMOUNT, context.Result(), spawn.Int(unix.FSMOUNT_CLOEXEC), spawn.Int(uint32(noDevices.Attr_set)))
+	return "lowerdir=" + escape(layer.Path) + ",upperdir=" + escape(layer.Upper) + ",workdir=" + escape(layer.Work) + ",userxattr,volatile"
+}
+
+// overlay mounts a layer on target.
+func (m mounter) overlay(layer Layer, target string) *spawn.Step {
+	return m.mount("put a layer on "+layer.Path, "overlay", target, "overlay", unix.MS_NOSUID|unix.MS_NODEV, overlayOptions(layer))
+}
+
+// detachedOverlay is like detachedCopy, for a layer.
+func (m mounter) detachedOverlay(layer Layer) *spawn.Step {
+	m.overlay(layer, staged(callFolder))
+	tree := m.detachedCopy(staged(callFolder), noDevices)
+	m.unmount(staged(callFolder))
+	return tree
 }
 
 func (m mounter) attach(tree *spawn.Step, target string) {

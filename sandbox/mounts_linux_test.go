@@ -133,7 +133,7 @@ func TestLayoutAgreesWithAccess(t *testing.T) {
 	some := func() []string { return []string{path(), path(), path()} }
 	for range 500 {
 		p := &Profile{Writable: some(), Protected: some(), Hidden: some(), Readable: some()}
-		l := layOut(p, nil, func(string) (bool, bool) { return true, true })
+		l := layOut(p, nil, nil, func(string) (bool, bool) { return true, true })
 		for range 20 {
 			probe, got := filepath.Join(path(), "file"), ReadOnly
 			for _, m := range l.mounts {
@@ -145,5 +145,27 @@ func TestLayoutAgreesWithAccess(t *testing.T) {
 				t.Fatalf("%s: mounts give %v, Access %v, in %+v", probe, got, want, p)
 			}
 		}
+	}
+}
+
+func TestCachesKeepTheirChangesFromTheHost(t *testing.T) {
+	s := newSite(t, Namespaces)
+	for _, name := range []string{"cache/old", "cache/token", "cache/granted/file", "state/spare/.keep"} {
+		s.put(name, "host\n")
+	}
+	s.profile.CacheLayers, s.profile.Hidden = s.path("state/layers"), s.paths("state", "cache/token")
+	s.profile.Writable = s.paths("work", "cache/granted", "state/spare")
+	s.profile.Caches = []Cache{{Path: s.path("cache"), Variable: "A", Spare: s.path("state/spare/a")}, {Path: s.path("absent"), Variable: "B", Spare: s.path("state/spare/b")}}
+	if s.run("echo $A") != "" && os.Getenv("CI") == "" {
+		t.Skip("the temp folder's filesystem cannot hold a layer")
+	}
+	s.expect("cd ../cache; cat old token; echo own | tee old new granted/file; mkdir $B; cat /dev/.gsh/caches/*/token 2>/dev/null", "host\nown")
+	s.profile.Apart = true
+	s.expect("cat ../cache/new", "own")
+	_, err := Stop(s.profile.Home.Dir)
+	s.must(err)
+	s.expect("cat ../cache/old; ls ../state/spare", "own\nb")
+	if got := s.get("cache/old") + s.get("cache/new") + s.get("cache/granted/file"); got != "host\nown\n" {
+		t.Errorf("the host has %q", got)
 	}
 }

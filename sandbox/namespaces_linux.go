@@ -30,7 +30,7 @@ func (namespacesBackend) confine(l *launch) error {
 	l.first = &spawn.Plan{ShareFiles: true}
 	l.openMounts = enterCall(l.first, l.pidfd, l.sharedNamespaces)
 	m := mounter{l.first}
-	m.build(layOut(l.profile, hostSockets(l.profile), kindOnHost), terminalOf(l.descriptors()), l.sharedNamespaces&unix.CLONE_NEWPID != 0)
+	m.build(layOut(l.profile, hostSockets(l.profile), l.layered, kindOnHost), terminalOf(l.descriptors()), l.sharedNamespaces&unix.CLONE_NEWPID != 0)
 	dropCapabilities(l.first)
 	l.first.Fork(spawn.Borrow|unix.CLONE_PARENT, &l.steps)
 
@@ -61,7 +61,8 @@ func (m mounter) build(l layout, terminal string, ownProc bool) {
 	for i, point := range l.mounts {
 		switch {
 		case point.layer != nil:
-			copies[i] = m.overlay(*point.layer)
+			copies[i] = m.detachedOverlay(*point.layer)
+		case point.cache != "":
 		case point.access == Writable:
 			copies[i] = m.detachedCopy(point.path, noDevices)
 		case point.access != Hidden:
@@ -80,11 +81,20 @@ func (m mounter) build(l layout, terminal string, ownProc bool) {
 	m.installSystemFolders(l.writableRoot, ownProc)
 	masks := m.makeMasks(l.mounts)
 	for i, point := range l.mounts {
-		if copies[i] != nil {
+		switch {
+		case copies[i] != nil:
 			m.attach(copies[i], point.path)
-		} else {
+		case point.cache != "":
+			m.setAttributes(point.cache, 0, unix.MountAttr{Attr_set: unix.MOUNT_ATTR_NODEV, Attr_clr: unix.MOUNT_ATTR_RDONLY})
+			moved := m.move(point.cache, point.path).Ignore(unix.ENOENT)
+			m.unmount(point.cache).Unless(moved)
+		default:
 			m.mount("hide "+point.path, masks[point], point.path, "", unix.MS_BIND, "").Ignore(unix.ENOENT)
 		}
+	}
+	// Where it is staged, nothing hides a cache's secrets.
+	for _, cache := range l.unusedCaches {
+		m.unmount(cache)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -30,6 +31,7 @@ type Process struct {
 	backend Backend
 	profile *Profile
 	notes   []string
+	layered []string
 	mark    string
 	caps    *caps
 
@@ -85,11 +87,13 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 		defer unix.Close(answer.fd)
 	}
 	p := &Process{
-		began: time.Now(), backend: Backend(answer.field(0)), mark: answer.field(1), notes: answer.from(4),
+		began: time.Now(), backend: Backend(answer.field(0)), mark: answer.field(1), notes: answer.from(5),
 		profile: profile, keeper: keeper, onBlocked: command.OnBlocked,
 	}
 	l := &launch{Command: command, profile: profile, self: self, mark: p.mark, pidfd: answer.fd, networkAddress: answer.field(2)}
 	l.sharedNamespaces, _ = strconv.Atoi(answer.field(3))
+	l.layered = strings.FieldsFunc(answer.field(4), func(r rune) bool { return r == 0 })
+	p.layered = l.layered
 	if p.mark != "" {
 		// An outer call's mark stays, so that this call remains part of it.
 		env := environ.List(l.Env)
@@ -129,7 +133,26 @@ func (l *launch) prepare(backend Backend) error {
 	if !l.profile.Network.Open {
 		pointAtProxy(l)
 	}
+	l.pointAtSpareCaches()
 	return mechanismOf(backend).confine(l)
+}
+
+func (l *launch) pointAtSpareCaches() {
+	network := l.profile.Network
+	online := network.Open || len(network.Allow)+len(network.Granted)+len(network.HostPorts) > 0
+	var spares environ.List
+	for _, cache := range l.profile.Caches {
+		if cache.Variable == "" || withinAny(cache.Path, l.layered) || l.profile.Access(cache.Path) == Writable {
+			continue
+		}
+		if !cache.Downloads || online || unix.Access(cache.Path, unix.F_OK) != nil {
+			spares = append(spares, cache.Variable+"="+cache.Spare)
+		}
+	}
+	l.Env = append(environ.List(l.Env).Without(func(name string) bool {
+		_, replaced := spares.Lookup(name)
+		return replaced
+	}), spares...)
 }
 
 // descriptors returns the numbers of Files, with noFD for the closed ones.
@@ -191,6 +214,9 @@ func (p *Process) Pid() int { return p.pid }
 
 // Backend returns the mechanism that confines the process.
 func (p *Process) Backend() Backend { return p.backend }
+
+// LayeredCaches returns the paths of the profile's caches that got a layer.
+func (p *Process) LayeredCaches() []string { return p.layered }
 
 // Gaps says what is not enforced on the process, and why no stronger backend
 // is in use.

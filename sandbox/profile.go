@@ -1,6 +1,10 @@
 package sandbox
 
-import "gsh/internal/workspace"
+import (
+	"slices"
+
+	"gsh/internal/workspace"
+)
 
 // Backend names a mechanism of confinement.
 type Backend string
@@ -36,8 +40,15 @@ type Profile struct {
 	Readable []string
 	// Sockets and Devices are the host's that stay usable, unless hidden.
 	Sockets, Devices []string
-	// Layers, when there are any, take all writes: nothing else is writable.
-	// They need the namespaces backend.
+	// SocketPlaces are the host's sockets, and folders full of them. The
+	// namespaces backend hides them; the others refuse to connect instead.
+	SocketPlaces []string
+	// Caches can be written without the host's own changing. CacheLayers is the
+	// hidden folder that keeps those changes.
+	Caches      []Cache
+	CacheLayers string
+	// Layers, when there are any, take all writes: nothing else is writable but
+	// the Caches. They need the namespaces backend, and imply Apart.
 	Layers []Layer
 
 	// SharePids leaves out the pid, ipc and uts namespaces.
@@ -69,6 +80,16 @@ type Home struct {
 // StandIn is a read-only file shown in place of the one at Path.
 type StandIn struct{ Path, Content string }
 
+// Cache is a tool's folder on the host. The namespaces backend lays the
+// sandbox's own changes over it. Where that cannot be done, Variable, if there
+// is one, points the tool at Spare, which must lie in a writable folder.
+type Cache struct {
+	Path, Variable, Spare string
+	// Downloads is set when the tool writes only what it fetches. A call that
+	// can reach no host then reads the host's folder rather than a spare.
+	Downloads bool
+}
+
 // Layer shows the folder Path as writable, and sends the changes to Upper.
 // Upper and Work are empty folders on one filesystem, as overlayfs needs.
 type Layer struct{ Path, Upper, Work string }
@@ -98,6 +119,11 @@ const (
 	Writable
 )
 
+// String returns the access in words.
+func (a Access) String() string {
+	return [...]string{"hidden", "protected", "read-only", "writable"}[a]
+}
+
 // Access tells what the profile allows at a real path. It does no I/O.
 func (p *Profile) Access(path string) Access {
 	if p.Backend == Off {
@@ -125,4 +151,8 @@ func (p *Profile) Access(path string) Access {
 		consider(Writable, layer.Path)
 	}
 	return found
+}
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return workspace.Within(path, dir) })
 }

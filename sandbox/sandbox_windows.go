@@ -41,6 +41,9 @@ func (*Process) Release() bool { return false }
 // AllowHosts does nothing.
 func (*Process) AllowHosts([]string) {}
 
+// LayeredCaches returns nil.
+func (*Process) LayeredCaches() []string { return nil }
+
 // Gaps returns nil.
 func (*Process) Gaps() []string { return nil }
 

@@ -1,0 +1,118 @@
+package profile
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gsh/internal/config"
+	"gsh/internal/rawfile"
+	"gsh/internal/workspace"
+	"gsh/sandbox"
+)
+
+// toolCache is a folder that a tool must write to. The host later runs what is
+// in its own, so commands never change that.
+type toolCache struct {
+	// The tool's folder is the one in variable, or else usual, below the home
+	// directory. The cache is the part of it that is named, or all of it.
+	variable, usual, part string
+	// downloads is set when the tool writes there only what it fetches.
+	downloads bool
+}
+
+var toolCaches = [...]toolCache{
+	{variable: "XDG_CACHE_HOME", usual: ".cache"}, // Go's builds, pip, uv, Yarn, Deno, ccache and many more
+	{variable: "GOCACHE"},
+	{variable: "GOMODCACHE", downloads: true},
+	{variable: "GOPATH", usual: "go", part: "pkg", downloads: true},
+	{variable: "npm_config_cache", usual: ".npm"},
+	{variable: "npm_config_store_dir", usual: ".local/share/pnpm/store"},
+	{variable: "YARN_GLOBAL_FOLDER", usual: ".yarn/berry"},
+	{variable: "BUN_INSTALL_CACHE_DIR", usual: ".bun/install/cache"},
+	{variable: "PIP_CACHE_DIR"},
+	{variable: "UV_CACHE_DIR"},
+	{variable: "CARGO_HOME", usual: ".cargo", downloads: true},
+	{variable: "GRADLE_USER_HOME", usual: ".gradle"},
+	{variable: "NUGET_PACKAGES", usual: ".nuget/packages", downloads: true},
+	{variable: "PUB_CACHE", usual: ".pub-cache", downloads: true},
+	{usual: ".m2"},
+	{usual: ".ivy2"},
+}
+
+// macCaches do not follow XDG_CACHE_HOME on macOS.
+var macCaches = [...]toolCache{
+	{variable: "GOCACHE", usual: "Library/Caches/go-build"},
+	{variable: "PIP_CACHE_DIR", usual: "Library/Caches/pip"},
+	{variable: "YARN_CACHE_FOLDER", usual: "Library/Caches/Yarn"},
+}
+
+func (b *builder) addCaches() {
+	if b.box.FilesystemMode == config.AllowList || b.writable(b.User.Home) {
+		return
+	}
+	// What a read-only call leaves in a cache must not run in one that can write.
+	store := filepath.Join(b.state, "caches")
+	if b.readOnly() {
+		store += "-read-only"
+	}
+	spares := filepath.Join(store, "spare")
+	if !exists(spares) && os.MkdirAll(spares, 0o700) != nil {
+		return // tools then say that their cache is read-only
+	}
+	b.Writable, b.CacheLayers = append(b.Writable, spares), filepath.Join(store, "layers")
+	goSettings := b.goSettings()
+	add := func(caches []toolCache) {
+		for _, tool := range caches {
+			dir, _, _ := strings.Cut(cmp.Or(b.Env.Get(tool.variable), goSetting(goSettings, tool.variable)), string(os.PathListSeparator))
+			if cache, needed := b.cacheOf(tool, dir); needed {
+				cache.Spare = filepath.Join(spares, strings.ToLower(tool.variable))
+				b.Caches = append(b.Caches, cache)
+			}
+		}
+	}
+	add(toolCaches[:])
+	if isMac {
+		add(macCaches[:])
+	}
+}
+
+func (b *builder) cacheOf(tool toolCache, dir string) (cache sandbox.Cache, needed bool) {
+	cache = sandbox.Cache{Variable: tool.variable, Downloads: tool.downloads}
+	switch {
+	case filepath.IsAbs(dir):
+		cache.Path = workspace.RealPath(filepath.Join(dir, tool.part))
+	case dir != "" || tool.usual == "":
+		return cache, false
+	default:
+		relative := strings.TrimSuffix(tool.usual+"/"+tool.part, "/")
+		found, there := b.listings.find(b.User.Home, relative)
+		if cache.Path = found.target; !there {
+			cache.Path = filepath.Join(b.User.Home, relative)
+		}
+	}
+	return cache, !b.writable(cache.Path) && !workspace.Within(b.User.Home, cache.Path) && !b.Workspace.Contains(cache.Path)
+}
+
+// goSettings returns what `go env -w` has stored.
+func (b *builder) goSettings() string {
+	path := b.Env.Get("GOENV")
+	if path == "" {
+		path = filepath.Join(filepath.Dir(b.User.ConfigDir), "go", "env")
+	}
+	if b.writable(path) {
+		return ""
+	}
+	content, _ := rawfile.Read(path)
+	return string(content)
+}
+
+func goSetting(settings, name string) string {
+	for line := range strings.Lines(settings) {
+		if key, value, _ := strings.Cut(line, "="); key == name {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,181 @@
+package profile
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gsh/internal/gitstate"
+	"gsh/internal/rawfile"
+	"gsh/internal/sensitive"
+	"gsh/internal/textfile"
+	"gsh/sandbox"
+)
+
+const standInNotice = `# gsh hides this file's values from commands: this is a read-only stand-in.
+# Do not copy or commit it. If a command needs the real values, ask the user to
+# add a rule for it to gsh's config, with read = [%q].
+`
+
+// usualDotenvs are looked for in a folder that is too large to list.
+var usualDotenvs = [...]string{
+	".env", ".env.local", ".env.development", ".env.development.local", ".env.production", ".env.production.local",
+	".env.staging", ".env.test", ".env.test.local", ".env.dev", ".env.prod", ".dev.vars",
+}
+
+func (b *builder) hideDotenvs() {
+	dirs := []string{b.Workspace.Root}
+	// A linked worktree's secrets are usually those of the main one.
+	for _, dir := range [...]string{b.Dir, b.mainWorktree()} {
+		if dir != "" {
+			addOnce(&dirs, dir)
+		}
+	}
+	for _, dir := range dirs {
+		found := b.listings.of(dir)
+		names := slices.DeleteFunc(slices.Clone(found.names), func(name string) bool { return !sensitive.IsEnvFile(name) })
+		if !found.complete {
+			names = append(names, usualDotenvs[:]...)
+		}
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			if file, there := findBelow(dir, name); there {
+				b.hideDotenv(file)
+			}
+		}
+	}
+}
+
+func (b *builder) hideDotenv(file entry) {
+	path := file.target
+	info, err := os.Stat(path)
+	switch {
+	case err != nil || info.IsDir() || info.Mode()&os.ModeDevice != 0: // .env is also a common name for a Python venv
+	case b.lifts(b.opened, path) || b.Access(path) == sandbox.Hidden:
+	case b.Created != nil && b.Created(path):
+	case b.isCommitted(path):
+	default:
+		var content []byte
+		// Reading a password manager's pipe would make it ask for the password.
+		if info.Mode().IsRegular() {
+			content, _ = rawfile.Read(path)
+		}
+		name, err := filepath.Rel(b.Workspace.Root, file.path)
+		if err != nil || !filepath.IsLocal(name) {
+			name = file.path
+		}
+		b.StandIns = append(b.StandIns, sandbox.StandIn{Path: path, Content: fmt.Sprintf(standInNotice, name) + blanked(content)})
+	}
+}
+
+// blanked returns the keys of a dotenv file, with no values and no comments.
+func blanked(content []byte) string {
+	var keys strings.Builder
+	for rest := string(textfile.Normalize(content)); rest != ""; {
+		var line string
+		line, rest, _ = strings.Cut(rest, "\n")
+		key, value, assigns := strings.Cut(strings.TrimSpace(line), "=")
+		key, exported := strings.CutPrefix(key, "export ")
+		if key = strings.TrimSpace(key); assigns && isKey(key, value) {
+			if exported {
+				keys.WriteString("export ")
+			}
+			keys.WriteString(key + "=\n")
+			rest = afterValue(strings.TrimSpace(value), rest)
+		}
+	}
+	return keys.String()
+}
+
+// isKey is false for the last line of a stray base64 block, which also ends in "=".
+func isKey(key, value string) bool {
+	const shortestBlock = 12
+	if key == "" || key[0] <= '9' || strings.HasPrefix(value, "=") {
+		return false
+	}
+	if value == "" && len(key) >= shortestBlock && key != strings.ToUpper(key) && !strings.ContainsAny(key, "_.-") {
+		return false
+	}
+	return strings.Trim(key, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-") == ""
+}
+
+// afterValue skips the further lines of a value that starts with first.
+func afterValue(first, rest string) string {
+	switch {
+	case first == "":
+	case strings.ContainsRune("\"'`", rune(first[0])):
+		if closingQuote(first[1:], first[0]) < 0 {
+			end := closingQuote(rest, first[0])
+			if end < 0 {
+				return ""
+			}
+			_, rest, _ = strings.Cut(rest[end:], "\n")
+		}
+	case strings.Contains(first, "-----BEGIN") && !strings.Contains(first, "-----END"):
+		_, rest, _ = strings.Cut(rest, "-----END")
+	case strings.HasSuffix(first, `\`):
+		for line := first; strings.HasSuffix(line, `\`); {
+			line, rest, _ = strings.Cut(rest, "\n")
+		}
+	}
+	return rest
+}
+
+func closingQuote(text string, quote byte) int {
+	for i := 0; i < len(text); i++ {
+		if text[i] == quote {
+			return i
+		} else if text[i] == '\\' && quote == '"' {
+			i++
+		}
+	}
+	return -1
+}
+
+// The verdicts that are kept on a dotenv file, with the format's version.
+const (
+	committed   = "1 committed "
+	uncommitted = "1 secret "
+)
+
+// isCommitted reports whether git tracks a file, which is then no secret. The
+// answer is kept until the index changes, since that can be large.
+//
+// Commands can put any name in the index. So a file that was once a secret
+// stays one until the index has its very content.
+func (b *builder) isCommitted(path string) bool {
+	repo, found := gitstate.Find(filepath.Dir(path))
+	if !found {
+		repo.GitDir = b.state // has no index
+	}
+	stamp := "none"
+	if info, err := os.Stat(filepath.Join(repo.GitDir, "index")); err == nil {
+		stamp = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
+	sum := sha256.Sum256([]byte(path))
+	record := filepath.Join(b.state, "dotenv", hex.EncodeToString(sum[:8]))
+	before, _ := rawfile.Read(record)
+	if string(before) == committed+stamp || string(before) == uncommitted+stamp {
+		return string(before) == committed+stamp
+	}
+	verdict := uncommitted
+	if index, err := repo.Index(); found && err == nil && index.Tracks(repo.Name(path)) {
+		if len(before) == 0 || strings.HasPrefix(string(before), committed) || index.HasContentOf(repo.Name(path)) {
+			verdict = committed
+		}
+	}
+	keep(record, verdict+stamp)
+	return verdict == committed
+}
+
+// keep gives up quietly: without a record the index is only read again.
+func keep(record, content string) {
+	draft := fmt.Sprint(record, ".", os.Getpid())
+	if os.MkdirAll(filepath.Dir(record), 0o700) != nil || os.WriteFile(draft, []byte(content), 0o600) != nil || os.Rename(draft, record) != nil {
+		_ = os.Remove(draft)
+	}
+}

@@ -1,0 +1,69 @@
+package profile
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"gsh/internal/environ"
+	"gsh/internal/sensitive"
+	"gsh/sandbox"
+)
+
+// spareTemp is the sandbox's own, for when the host's temp folders are read-only.
+const spareTemp = "/dev/shm"
+
+func (b *builder) environment() environ.List {
+	env := make(environ.List, 0, len(b.Env))
+	for _, entry := range b.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		leadsOutside := b.Backend != sandbox.Off && slices.Contains(socketVariables[:], name)
+		if !leadsOutside && !isSecret(name, value) || b.passes(name) {
+			env = append(env, entry)
+		}
+	}
+	if b.Backend != sandbox.Off && !isMac && !slices.ContainsFunc(b.User.Temp, b.writable) {
+		env = env.With("TMPDIR", spareTemp)
+	}
+	return env
+}
+
+// passes reports whether the user lets this call have a variable.
+func (b *builder) passes(name string) bool {
+	matches := func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	}
+	return slices.ContainsFunc(b.box.PassEnv, matches) || slices.ContainsFunc(b.Grant.Env, matches)
+}
+
+func isSecret(name, value string) bool {
+	// A switch such as SKIP_SECRET_CHECK=1 gives nothing away.
+	if value == "" || value == "0" || value == "1" || value == "true" || value == "false" {
+		return false
+	}
+	if sensitive.IsSecretVariable(name) {
+		return true
+	}
+	host, hasLogin := hostWithLogin(value)
+	if !hasLogin || host == "localhost" || host == "127.0.0.1" {
+		return false
+	}
+	// Without its address a package manager would turn to a public registry.
+	name = strings.ToUpper(name)
+	return !strings.Contains(name, "PROXY") && !strings.Contains(name, "INDEX") && !strings.Contains(name, "REGISTRY") && !strings.HasPrefix(name, "GIT_CONFIG_")
+}
+
+// hostWithLogin returns the host of the first URL in text, if that has a password.
+func hostWithLogin(text string) (host string, hasLogin bool) {
+	_, authority, _ := strings.Cut(text, "://")
+	if end := strings.IndexAny(authority, "/ \n"); end >= 0 {
+		authority = authority[:end]
+	}
+	at := strings.LastIndexByte(authority, '@')
+	if at < 0 || !strings.Contains(authority[:at], ":") {
+		return "", false
+	}
+	host, _, _ = strings.Cut(authority[at+1:], ":")
+	return host, true
+}

@@ -1,0 +1,77 @@
+package profile
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gsh/internal/workspace"
+)
+
+func (b *builder) addGrants() error {
+	for _, path := range slices.Concat(b.box.Read, b.Grant.Read) {
+		if path = workspace.RealPath(path); !b.isOwnState(path) {
+			b.opened = append(b.opened, path)
+		}
+	}
+	if b.readOnly() {
+		return nil
+	}
+	for _, written := range b.Grant.Write {
+		path := workspace.RealPath(written)
+		if b.isOwnState(path) || workspace.Within(path, b.User.ConfigDir) {
+			continue
+		}
+		b.opened, b.unlocked = append(b.opened, path), append(b.unlocked, path, withRealParent(written))
+		if !exists(path) && b.isSecretFolder(written) {
+			if err := os.MkdirAll(path, 0o700); err != nil {
+				return err
+			}
+		}
+		b.allowWriting(path)
+		// Only a folder that exists can be opened up for a new file.
+		parent := path
+		for !exists(parent) {
+			parent = filepath.Dir(parent)
+		}
+		if parent != path {
+			b.unlocked = append(b.unlocked, parent)
+			b.allowWriting(parent)
+		}
+	}
+	return nil
+}
+
+func (b *builder) isOwnState(path string) bool { return workspace.Within(path, b.User.StateDir) }
+
+// isSecretFolder recognises the places where a tool keeps its login, such as
+// ~/.azure, for which the folder around them would be far too much to grant.
+func (b *builder) isSecretFolder(path string) bool {
+	for _, name := range [...]string{".aws/cli", ".aws/sso", ".azure", ".config/gcloud", ".config/gh", ".kube/cache"} {
+		if path == filepath.Join(b.User.Home, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// lifts reports whether one of the granted paths takes a restriction off path.
+// Granting ~/.config/gh uncovers the token in it, but granting ~ or the
+// workspace was not a decision about any secret or hook.
+func (b *builder) lifts(granted []string, path string) bool {
+	return slices.ContainsFunc(granted, func(grant string) bool {
+		return grant == path || workspace.Within(path, grant) && !b.isBroad(grant)
+	})
+}
+
+func (b *builder) isBroad(dir string) bool {
+	if workspace.Within(b.User.Home, dir) || workspace.Within(b.Workspace.Root, dir) || slices.Contains(b.Workspace.Roots(), dir) {
+		return true
+	}
+	if dir == b.Workspace.CommonDir || slices.Contains(b.User.Temp, dir) || dir == "/etc" || dir == "/run" || dir == "/var" {
+		return true
+	}
+	name, _ := strings.CutPrefix(dir, b.User.Home+"/")
+	return slices.Contains([]string{".config", ".local", ".local/share", ".cache", "Library", "Library/Application Support"}, name)
+}

@@ -1,0 +1,109 @@
+package profile
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"gsh/internal/rawfile"
+	"gsh/internal/workspace"
+)
+
+// maxListed is the size of folder at which asking for names one by one is cheaper.
+const maxListed = 400
+
+// listings remembers folders' contents, since most of the names that a profile
+// looks for are not there.
+type listings map[string]listing
+
+type listing struct {
+	names    []string
+	complete bool
+}
+
+func (l listings) of(dir string) listing {
+	found, known := l[dir]
+	if !known {
+		found.names, found.complete = rawfile.List(dir, maxListed)
+		l[dir] = found
+	}
+	return found
+}
+
+// mayHold is false only when dir certainly has no such entry.
+func (l listings) mayHold(dir, name string) bool {
+	// macOS usually ignores case, which a listing does not.
+	if runtime.GOOS != "linux" {
+		return true
+	}
+	found := l.of(dir)
+	return !found.complete || slices.Contains(found.names, name)
+}
+
+// entry is something that exists.
+type entry struct {
+	// path is real but for its last element, and target wholly.
+	path, target string
+}
+
+// find looks for a relative path, written with slashes, below a real folder.
+func (l listings) find(dir, relative string) (found entry, exists bool) {
+	first, rest, _ := strings.Cut(relative, "/")
+	if !l.mayHold(dir, first) {
+		return entry{}, false
+	}
+	if second, _, _ := strings.Cut(rest, "/"); first == ".config" && second != "" && !l.mayHold(filepath.Join(dir, first), second) {
+		return entry{}, false
+	}
+	return findBelow(dir, relative)
+}
+
+func findBelow(dir, relative string) (found entry, exists bool) {
+	found.target = dir
+	for name := range strings.SplitSeq(relative, "/") {
+		found.path = filepath.Join(found.target, name)
+		info, err := os.Lstat(found.path)
+		if err != nil {
+			return entry{}, false
+		}
+		if found.target = found.path; info.Mode()&fs.ModeSymlink != 0 {
+			found.target = linkTarget(found.path)
+		}
+	}
+	return found, true
+}
+
+// linkTarget also follows a link to where nothing is yet.
+func linkTarget(link string) string {
+	if target, err := filepath.EvalSymlinks(link); err == nil {
+		return target
+	}
+	target, _ := os.Readlink(link)
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(link), target)
+	}
+	return workspace.RealPath(target)
+}
+
+// withRealParent resolves all of an absolute path but its last element.
+func withRealParent(path string) string {
+	return filepath.Join(workspace.RealPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return workspace.Within(path, dir) })
+}
+
+func addOnce(list *[]string, path string) {
+	if !slices.Contains(*list, path) {
+		*list = append(*list, path)
+	}
+}

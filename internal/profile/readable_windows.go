@@ -1,0 +1,3 @@
+package profile
+
+func canRead(string) bool { return false }

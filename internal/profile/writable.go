@@ -1,0 +1,57 @@
+package profile
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gsh/internal/agent"
+	"gsh/internal/config"
+	"gsh/internal/workspace"
+)
+
+func (b *builder) addWritable() {
+	mode := b.box.FilesystemMode
+	if mode == config.FilesystemOff && !b.readOnly() {
+		b.Writable = []string{"/"}
+	}
+	if mode != config.AllowList {
+		b.Writable = append(b.Writable, b.User.Temp...)
+	}
+	// What is read-only stays so when it happens to lie in a temp folder.
+	if home := b.User.Home; (mode != config.FilesystemOff || b.readOnly()) && b.writable(home) && !b.Workspace.Contains(home) {
+		b.Readable = append(b.Readable, home)
+	}
+	if b.readOnly() {
+		b.Readable = append(b.Readable, b.Workspace.Roots()...)
+		return
+	}
+	for _, path := range b.box.AllowedMounts {
+		b.allowWriting(workspace.RealPath(path))
+	}
+	if mode == config.AllowList {
+		return
+	}
+	for _, root := range b.Workspace.Roots() {
+		// A mount of its own would keep `git worktree remove` from removing it.
+		if !slices.Contains(b.Workspace.Worktrees, root) || !b.writable(root) || b.inProtectedFolder(root) {
+			b.allowWriting(root)
+		}
+	}
+}
+
+func (b *builder) allowWriting(path string) {
+	b.Readable = slices.DeleteFunc(b.Readable, func(readable string) bool { return workspace.Within(readable, path) })
+	addOnce(&b.Writable, path)
+}
+
+// addWrapperFolders lets Claude Code's start-up call save its shell snapshot,
+// which the model's own commands load and so must not change.
+func (b *builder) addWrapperFolders() {
+	if call := agent.Unwrap(b.Script, b.User.Home, b.Env); call.Agent == agent.Claude && call.Startup && call.Routine {
+		dir := workspace.RealPath(filepath.Join(agent.Folder(agent.Claude, b.User.Home, b.Env), "shell-snapshots"))
+		if os.MkdirAll(dir, 0o700) == nil {
+			b.Writable, b.Apart = append(b.Writable, dir), true
+		}
+	}
+}
