@@ -11,13 +11,14 @@ import (
 // Codex's rules match no command that starts with an assignment.
 var ReadOnlyPrefix = [...]string{"/usr/bin/env", "GSH_MODE=read-only"}
 
-// Route returns a command for any shell that hands command over to the gsh at self.
-func Route(self, command string, readOnly bool) string {
-	route := Quote(self) + " -c '" + strings.ReplaceAll(command, "'", `'"'"'`) + "'"
-	if readOnly {
-		return ReadOnlyPrefix[0] + " " + Quote(ReadOnlyPrefix[1]) + " " + route
+// Route returns a command for any shell that hands command over to the gsh at
+// self. The words of prefix come first.
+func Route(self, command string, prefix ...string) string {
+	var route strings.Builder
+	for _, word := range prefix {
+		route.WriteString(Quote(word) + " ")
 	}
-	return route
+	return route.String() + Quote(self) + " -c '" + strings.ReplaceAll(command, "'", `'"'"'`) + "'"
 }
 
 // withoutRoute looks through Route, for an agent whose shell is gsh already.

@@ -57,6 +57,7 @@ var HomeStartup = []string{
 	".ssh/authorized_keys", ".ssh/config", ".ssh/rc",
 	".claude/settings.json", ".claude/hooks", ".claude.json", ".codex/config.toml", ".codex/hooks.json",
 	".gemini/settings.json", ".config/opencode", ".pi/agent/settings.json", ".pi/agent/extensions",
+	".codex/rules", ".local/share/gsh",
 }
 
 // WorkspaceProtected are the files and folders below a workspace, apart from

@@ -1,0 +1,262 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gsh/internal/agent"
+	"gsh/internal/approval"
+	"gsh/internal/keyboard"
+	"gsh/internal/safetext"
+	"gsh/internal/setup"
+	"gsh/internal/site"
+)
+
+func init() { register("setup", personOnly, newSetupCommand) }
+
+// setupRun is one `gsh setup`.
+type setupRun struct {
+	remove, dryRun, yes, allowNetwork bool
+
+	here    *site.Site
+	machine setup.Machine
+	out     io.Writer
+	// answers is nil when nobody can be asked.
+	answers *bufio.Reader
+}
+
+func newSetupCommand() *cobra.Command {
+	var run setupRun
+	command := &cobra.Command{
+		Use:   "setup [AGENT...] [--remove]",
+		Short: "Wire a coding agent to gsh, or list the installed ones",
+		Long: `Wire claude, codex, gemini, opencode or pi to gsh. It shows what it changes,
+keeps the agent's other settings and a backup, and can be run again at any time.
+It asks first on a terminal, and never otherwise. Without AGENT, list the agents.`,
+		ValidArgs: agentNames(),
+		RunE: func(command *cobra.Command, args []string) error {
+			run.out = command.OutOrStdout()
+			if !run.yes && keyboard.IsTerminal(os.Stdin) && keyboard.IsTerminal(os.Stdout) {
+				run.answers = bufio.NewReader(os.Stdin)
+			}
+			return run.start(args)
+		},
+	}
+	command.Flags().BoolVar(&run.remove, "remove", false, "take the wiring out again")
+	command.Flags().BoolVarP(&run.dryRun, "dry-run", "n", false, "show what would change, and change nothing")
+	command.Flags().BoolVarP(&run.yes, "yes", "y", false, "ask nothing; this does not open the network")
+	command.Flags().BoolVar(&run.allowNetwork, "allow-network", false, "let commands reach your package registries and git remotes")
+	command.MarkFlagsMutuallyExclusive("remove", "allow-network")
+	return command
+}
+
+func agentNames() (names []string) {
+	for _, name := range agent.Names {
+		names = append(names, string(name))
+	}
+	return names
+}
+
+func parseAgents(args []string) (names []agent.Name, err error) {
+	for _, arg := range args {
+		name, err := agent.Parse(arg)
+		if err != nil {
+			return nil, statusError{err, 2}
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+func locateMachine() (*site.Site, setup.Machine, error) {
+	here, err := locateSite()
+	if err != nil {
+		return nil, setup.Machine{}, err
+	}
+	program, err := setup.Program()
+	return here, setup.Machine{User: here.User, Env: here.Env, Program: program}, err
+}
+
+func (r *setupRun) start(args []string) error {
+	names, err := parseAgents(args)
+	if err != nil {
+		return err
+	}
+	if r.here, r.machine, err = locateMachine(); err != nil {
+		return err
+	}
+	switch {
+	case len(names) == 0 && (r.remove || r.allowNetwork):
+		return statusError{errors.New("name the agent: " + strings.Join(agentNames(), ", ")), 2}
+	case len(names) == 0:
+		r.list()
+		return nil
+	}
+	if err := r.machine.CheckOwner(); err != nil {
+		return err
+	}
+	if r.remove {
+		for _, name := range names {
+			if err := r.unwire(name); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	// With a broken configuration the hooks would block the agent's every prompt.
+	if r.here, err = loadSite(); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := r.wire(name); err != nil {
+			return err
+		}
+	}
+	return r.offerNetwork()
+}
+
+func (r *setupRun) line(format string, args ...any) {
+	text := strings.ReplaceAll(fmt.Sprintf(format, args...), " "+r.here.User.Home+"/", " ~/")
+	fmt.Fprintln(r.out, safetext.Line(text))
+}
+
+func (r *setupRun) agrees(question string) bool {
+	fmt.Fprintf(r.out, "%s [y/N] ", question)
+	answer, _ := r.answers.ReadString('\n') // the end of input is a no
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}
+
+func (r *setupRun) list() {
+	for _, name := range agent.Names {
+		state := "not installed"
+		if r.machine.SetUp(name) {
+			state = "wired to gsh"
+		} else if r.machine.Installed(name) {
+			state = "installed, not guarded; run `gsh setup " + string(name) + "`"
+		}
+		r.line("%-9s %s", name, state)
+	}
+}
+
+// carryOut shows a plan, and applies it unless this is a dry run.
+func (r *setupRun) carryOut(heading string, plan *setup.Plan, notes []string) error {
+	if len(plan.Changes) > 0 {
+		r.line("%s", heading)
+		for _, change := range plan.Changes {
+			r.line("  %s %s", change.Verb(), change.Path)
+			if !r.remove {
+				r.line("         %s", change.About)
+			}
+		}
+		for _, note := range notes {
+			r.line("%s", note)
+		}
+		if !r.dryRun && r.answers != nil && !r.agrees("Go ahead?") {
+			r.line("Nothing was changed.")
+			return exitStatus(1)
+		}
+	}
+	if r.dryRun {
+		return nil
+	}
+	err := plan.Apply()
+	for _, change := range plan.Changes {
+		if change.Backup != "" {
+			r.line("Backup: %s", change.Backup)
+		}
+	}
+	return err
+}
+
+func (r *setupRun) wire(name agent.Name) error {
+	title := setup.Title(name)
+	plan, err := r.machine.Wire(name)
+	if err != nil {
+		return fmt.Errorf("%w\n  Nothing was changed for %s", err, title)
+	}
+	installed := r.machine.Installed(name)
+	if err := r.carryOut("To wire "+title+" to gsh:", plan, setup.Notes(name)); err != nil {
+		return err
+	}
+	switch {
+	case len(plan.Changes) == 0:
+		r.line("%s is already wired to gsh.", title)
+	case r.dryRun:
+		r.line("Nothing was changed.")
+	default:
+		r.line("%s is wired to gsh from its next start. `gsh doctor` shows when its calls arrive.", title)
+	}
+	if !installed {
+		r.line("Note: %s does not seem to be installed yet.", title)
+	}
+	for _, obstacle := range r.machine.Obstacles(name, r.here.Workspace) {
+		r.line("Warning: %s.", obstacle.What)
+		r.line("  fix: %s", obstacle.Fix)
+	}
+	return nil
+}
+
+func (r *setupRun) unwire(name agent.Name) error {
+	title := setup.Title(name)
+	plan, err := r.machine.Unwire(name)
+	if err != nil {
+		return fmt.Errorf("%w\n  Nothing was changed for %s", err, title)
+	}
+	if err := r.carryOut("To take gsh out of "+title+":", plan, nil); err != nil {
+		return err
+	}
+	switch {
+	case len(plan.Changes) == 0:
+		r.line("%s is not wired to gsh.", title)
+	case r.dryRun:
+		r.line("Nothing was changed.")
+	default:
+		r.line("%s is no longer wired to gsh. Restart it if it is running.", title)
+	}
+	return nil
+}
+
+// offerNetwork puts now the one request that nearly every session would file.
+func (r *setupRun) offerNetwork() error {
+	findings := r.here.Policy().FirstUse()
+	if len(findings) == 0 || !r.here.Config.Sandbox.Enabled || !r.here.Config.Sandbox.NetworkIsolation {
+		return nil
+	}
+	for _, finding := range findings {
+		if key := r.here.Config.LockAgainst(finding.Needs); key != "" {
+			if r.allowNetwork {
+				return fmt.Errorf("the network stays closed: the administrator's configuration locks %s", key)
+			}
+			return nil
+		}
+	}
+	if !r.allowNetwork && (r.answers == nil || r.dryRun) {
+		r.line("The network is closed until you approve it. --allow-network opens your package registries and git remotes now.")
+		return nil
+	}
+	r.line("One approval covers most development, in every project:")
+	for _, finding := range findings {
+		r.line("  %s: %s", finding.Text, approval.DescribeGrant(finding.Needs))
+	}
+	if r.dryRun || !r.allowNetwork && !r.agrees("Allow this now? Otherwise gsh asks at its first use.") {
+		return nil
+	}
+	store := approval.Open(r.here.User)
+	id, err := store.File(approval.Request{
+		Workspace: r.here.Workspace.Root, Session: r.here.Session.Text, Dir: r.here.Dir, Command: "gsh setup", Findings: findings,
+	})
+	if err == nil {
+		_, err = store.Approve(id, approval.Always, approval.Person("gsh setup"))
+	}
+	if err == nil {
+		r.line("Allowed, in %s. `gsh grants --revoke %s` takes it back.", r.here.Config.UserFile, id)
+	}
+	return err
+}

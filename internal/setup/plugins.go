@@ -1,0 +1,73 @@
+package setup
+
+import (
+	_ "embed"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gsh/internal/agent"
+)
+
+// opencode and pi have a setting for the shell, and load JavaScript in place of hooks.
+var (
+	//go:embed js/hook.js
+	hookJS string
+	//go:embed js/opencode.js
+	opencodeJS string
+	//go:embed js/pi.js
+	piJS string
+)
+
+const pluginJob = "logs prompts, names the session and judges the file tools"
+
+func plugin(l layout, name agent.Name, body string) string {
+	quote := func(value any) string {
+		text, _ := json.Marshal(value) // strings
+		return string(text)
+	}
+	return strings.NewReplacer(
+		"$MARK", ownMark, "$PROGRAM", quote(l.Program), "$AGENT", quote(name), "$TOOLS", quote(name.ToolMatcher()),
+	).Replace(hookJS) + "\n" + body
+}
+
+func opencode() wiring {
+	return wiring{
+		title: "opencode",
+		parts: func(_ Machine, l layout) []part {
+			// It reads both files, and this one wins.
+			file := filepath.Join(l.Settings, "opencode.jsonc")
+			if _, err := os.Stat(file); err != nil {
+				file = strings.TrimSuffix(file, "c")
+			}
+			return []part{
+				shellLink(l),
+				settingsFile(file, "shell names that link", withComments, shellSetting{l.shell(), []string{"shell"}}),
+				ownFile(filepath.Join(l.Settings, "plugins", "gsh.js"), "a plugin that "+pluginJob, plugin(l, agent.Opencode, opencodeJS)),
+			}
+		},
+		obstacles: func(_ Machine, _ layout, root string) (found []Obstacle) {
+			for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
+				found = append(found, otherShell(filepath.Join(root, name), "shell")...)
+			}
+			return found
+		},
+	}
+}
+
+func pi() wiring {
+	return wiring{
+		title: "pi",
+		parts: func(_ Machine, l layout) []part {
+			return []part{
+				shellLink(l),
+				settingsFile(filepath.Join(l.Settings, "settings.json"), "shellPath names that link", plainJSON, shellSetting{l.shell(), []string{"shellPath"}}),
+				ownFile(filepath.Join(l.Settings, "extensions", "gsh.js"), "an extension that "+pluginJob, plugin(l, agent.Pi, piJS)),
+			}
+		},
+		obstacles: func(_ Machine, _ layout, root string) []Obstacle {
+			return otherShell(filepath.Join(root, ".pi", "settings.json"), "shellPath")
+		},
+	}
+}
