@@ -54,13 +54,18 @@ func (m Machine) Wire(name agent.Name) (*Plan, error) {
 		return nil, err
 	}
 	l := m.layout(name)
+	earlier := m.partsOf(name, saved.Layouts)
 	saved.Layouts = append(slices.DeleteFunc(saved.Layouts, func(old layout) bool { return old == l }), l)
 	plan := &Plan{record: saved}
 	for _, p := range wiringOf(name).parts(m, l) {
 		err := plan.edit(p, func(content []byte) ([]byte, error) {
 			wired, err := p.add(content)
-			if err == nil && !same(wired, content) {
-				saved.Originals[p.path], err = p.without(content, saved.Originals[p.path])
+			switch original := saved.Originals[p.path]; {
+			case err != nil || same(wired, content):
+			case untouched(earlier, p.path, content, original):
+				return p.add(original)
+			default:
+				saved.Originals[p.path], err = p.without(content, original)
 			}
 			return wired, err
 		})
@@ -78,24 +83,44 @@ func (m Machine) Unwire(name agent.Name) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{record: saved, removing: true}
-	for _, l := range slices.Backward(slices.Insert(slices.Clone(saved.Layouts), 0, m.layout(name))) {
-		// Settings go before what they point at.
-		for _, p := range slices.Backward(wiringOf(name).parts(m, l)) {
-			if err := plan.edit(p, func(content []byte) ([]byte, error) { return p.without(content, saved.Originals[p.path]) }); err != nil {
-				return nil, err
+	parts := m.partsOf(name, slices.Insert(slices.Clone(saved.Layouts), 0, m.layout(name)))
+	// Settings go before what they point at.
+	for _, p := range slices.Backward(parts) {
+		err := plan.edit(p, func(content []byte) ([]byte, error) {
+			if untouched(parts, p.path, content, saved.Originals[p.path]) {
+				return saved.Originals[p.path], nil
 			}
+			return p.without(content, saved.Originals[p.path])
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	return plan, nil
 }
 
-// without gives back the original's very bytes when nothing else has changed since.
+func (m Machine) partsOf(name agent.Name, layouts []layout) (parts []part) {
+	for _, l := range layouts {
+		parts = append(parts, wiringOf(name).parts(m, l)...)
+	}
+	return parts
+}
+
+// untouched reports whether a file is just its original and one of the parts,
+// so that the original's very bytes can be given back.
+func untouched(parts []part, path string, content, original []byte) bool {
+	return slices.ContainsFunc(parts, func(p part) bool {
+		if p.path != path {
+			return false
+		}
+		wired, err := p.add(original)
+		return err == nil && same(wired, content)
+	})
+}
+
 func (p part) without(content, original []byte) ([]byte, error) {
 	if content == nil {
 		return nil, nil
-	}
-	if wired, err := p.add(original); err == nil && same(wired, content) {
-		return original, nil
 	}
 	return p.drop(content, original)
 }
