@@ -38,11 +38,11 @@ type Result struct {
 
 // Run shows the call to each hook in turn, as rewritten by those before it, and
 // stops at the first denial. A hook that fails, hangs or talks nonsense denies.
-func Run(hooks []config.Hook, call Call) Result {
+func (h Host) Run(hooks []config.Hook, call Call) Result {
 	result := Result{Verdict: policy.Allow, Command: call.Command}
 	for _, hook := range hooks {
 		name := filepath.Base(hook.Command[0])
-		answer, err := ask(hook, call)
+		answer, err := h.ask(hook, call)
 		if err != nil {
 			return Result{
 				Verdict: policy.Deny, Command: call.Command,
@@ -66,7 +66,11 @@ func Run(hooks []config.Hook, call Call) Result {
 	return result
 }
 
-func ask(hook config.Hook, call Call) (Result, error) {
+func (h Host) ask(hook config.Hook, call Call) (Result, error) {
+	path, env, err := h.prepare(hook.Command[0])
+	if err != nil {
+		return Result{}, err
+	}
 	input, err := json.Marshal(struct {
 		Version int `json:"version"`
 		Call
@@ -78,8 +82,9 @@ func ask(hook config.Hook, call Call) (Result, error) {
 	defer cancel()
 	// Escaped, the command that a hook echoes back can be six times as long.
 	stdout, stderr := capped{limit: 1<<20 + 6*len(call.Command)}, capped{limit: 1 << 10}
-	program := exec.CommandContext(ctx, hook.Command[0], hook.Command[1:]...)
-	program.Dir, program.Stdin, program.Stdout, program.Stderr = hook.Dir, bytes.NewReader(append(input, '\n')), &stdout, &stderr
+	program := exec.CommandContext(ctx, path, hook.Command[1:]...)
+	program.Dir, program.Env = hook.Dir, env
+	program.Stdin, program.Stdout, program.Stderr = bytes.NewReader(append(input, '\n')), &stdout, &stderr
 	// A job that the hook left running may hold its pipes open.
 	program.WaitDelay = 500 * time.Millisecond
 	endWithChildren(program)

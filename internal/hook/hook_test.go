@@ -3,6 +3,8 @@
 package hook
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -41,7 +43,7 @@ func TestAnswers(t *testing.T) {
 		{[]config.Hook{{Command: []string{"/no/such/hook"}, Timeout: time.Minute}}, policy.Deny, "no such file", "npm i"},
 		{[]config.Hook{{Command: []string{"/bin/sh", "-c", "sleep 30 & wait"}, Timeout: 50 * time.Millisecond}}, policy.Deny, "no answer within 50ms", "npm i"},
 	} {
-		got := Run(test.hooks, Call{Command: "npm i", Dir: "/d", Workspace: "/w", Session: "s"})
+		got := Host{}.Run(test.hooks, Call{Command: "npm i", Dir: "/d", Workspace: "/w", Session: "s"})
 		if got.Verdict != test.verdict || !strings.Contains(got.Reason, test.reason) || got.Command != test.command {
 			t.Errorf("%v: got %+v", test.hooks, got)
 		}
@@ -49,7 +51,24 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestHookNeedNotReadAHugeCall(t *testing.T) {
-	if got := Run(scripts(":"), Call{Command: strings.Repeat("x", 1<<20)}); got.Verdict != policy.Allow {
+	if got := (Host{}).Run(scripts(":"), Call{Command: strings.Repeat("x", 1<<20)}); got.Verdict != policy.Allow {
 		t.Error(got.Reason)
+	}
+}
+
+func TestHookIsNeitherPlantedNorRunByGsh(t *testing.T) {
+	project, links := t.TempDir(), t.TempDir()
+	self, _ := os.Executable()
+	if os.WriteFile(filepath.Join(project, "sh"), []byte("#!/bin/sh\n"), 0o755) != nil || os.Symlink(self, filepath.Join(links, "bash")) != nil {
+		t.Fatal("cannot set up")
+	}
+	hooks := []config.Hook{{Command: []string{"sh", "-c", `echo "$PATH $GSH_IN_HOOK" >&2; exit 1`}, Timeout: time.Minute}}
+	host := Host{Env: []string{"PATH=" + project + ":.:" + links + ":/bin"}, Writable: []string{project}}
+	if got := host.Run(hooks, Call{}); !strings.HasSuffix(got.Reason, ": /bin 1") {
+		t.Errorf("got %+v", got)
+	}
+	host.Env = host.Env.With(marker, "1")
+	if got := host.Run(scripts(":"), Call{}); got.Verdict != policy.Deny || !strings.Contains(got.Reason, "without end") {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +21,8 @@ import (
 // call is one gsh -c, script or interactive line.
 type call struct {
 	id, command, dir string
+	// original is what the caller sent, if a hook rewrote it.
+	original string
 	// number counts the session's calls, this one included.
 	number  int
 	started time.Time
@@ -66,7 +69,7 @@ func (s *supervisor) admit(c *call, line policy.Line) (source string, admitted b
 	decision := s.judgeLine(c, &line)
 	verdict := s.settle(c, decision, beforeRunning)
 	start := s.record(c, audit.Start)
-	start.Verdict = policy.Allow.String()
+	start.Verdict, start.Original = policy.Allow.String(), c.original
 	if !verdict.allowed {
 		start.Verdict, start.Rule, start.Reason, start.Part = c.refusal.Verdict.String(), c.refusal.Rule, c.refusal.Reason, c.refusal.Text
 	}
@@ -103,14 +106,15 @@ func (s *supervisor) runHooks(c *call, line *policy.Line) policy.Finding {
 	if len(s.here.Config.Hooks) == 0 {
 		return policy.Finding{Verdict: policy.Allow}
 	}
-	result := hook.Run(s.here.Config.Hooks, hook.Call{
+	host := hook.Host{Env: s.here.Env, Writable: slices.Concat(s.here.Workspace.Roots(), s.here.User.Temp, s.here.Config.Sandbox.AllowedMounts)}
+	result := host.Run(s.here.Config.Hooks, hook.Call{
 		Command: c.command, Dir: c.dir, Workspace: s.here.Workspace.Root, Session: s.here.Session.Text, Agent: string(s.caller.Name),
 	})
 	if result.Command != c.command && result.Verdict != policy.Deny {
 		if line.Source == "" {
 			result.Verdict, result.Reason = policy.Deny, "a hook rewrote the call, but only gsh -c and interactive lines can be rewritten"
 		} else {
-			c.command, line.Source = result.Command, result.Command
+			c.original, c.command, line.Source = c.command, result.Command, result.Command
 		}
 	}
 	return policy.Finding{
