@@ -59,6 +59,11 @@ func makePlan(entry Entry, buffer []byte) (*plan, error) {
 		if s.now = inspect(path, s.limit, buffer); s.now.same(s.state) || untouched(s.record) {
 			continue
 		}
+		if s.kind == special {
+			if s.state = (state{}); s.now.kind == absent {
+				continue
+			}
+		}
 		if s.interrupted.IsZero() {
 			s.edited = s.edited || !s.now.same(s.left)
 		} else if stat, err := nofollow.Lstat(path); err == nil && s.now.kind != folder {

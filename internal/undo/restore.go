@@ -74,7 +74,7 @@ func (s Store) Restore(entry Entry, onEdits OnEdits) (Result, error) {
 	}
 	defer r.close()
 	r.steps = slices.DeleteFunc(r.steps, func(s *step) bool {
-		if s.kind == regular && !s.stored || s.kind == unknown || s.kind == special {
+		if s.kind == regular && !s.stored || s.kind == unknown {
 			r.fail(s.path, errNotSaved)
 			return true
 		}
@@ -147,7 +147,7 @@ func (r *restorer) run() {
 		}
 	}
 	for _, s := range r.steps {
-		if s.kind == regular || s.kind == symlink {
+		if s.kind == regular || s.kind == symlink || s.kind == fifo {
 			r.note(&r.Restored, s.path, r.put(s))
 		}
 	}
@@ -279,7 +279,7 @@ func (r *restorer) moveBack(m move) error {
 	})
 }
 
-// put restores a file or a link. Its time is the present, so that build tools see the change.
+// put restores a file, a link or a FIFO. Its time is the present, so that build tools see the change.
 func (r *restorer) put(s *step) error {
 	if s.shared && s.now.shared && s.now.inode == s.inode {
 		if file, err := nofollow.OpenFile(s.path, unix.O_WRONLY); err == nil {
@@ -309,7 +309,14 @@ func (r *restorer) make(dir int, name string, s *step) error {
 		defer giveBack(dir, name, s.state)
 		return unix.Symlinkat(s.target, dir, name)
 	}
-	fd, err := unix.Openat(dir, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
+	flags := unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL
+	if s.kind == fifo {
+		if err := makeFIFO(dir, name); err != nil {
+			return err
+		}
+		flags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOFOLLOW
+	}
+	fd, err := unix.Openat(dir, name, flags|unix.O_CLOEXEC, 0o600)
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,9 @@ const (
 	regular
 	folder
 	symlink
-	special
+	special // a socket or a device, which only its maker can bring back
 	unknown // behind a folder that cannot be searched
+	fifo
 )
 
 // state is what one path holds.
@@ -81,6 +82,8 @@ func look(path string) (found state, fd int, unreadable error) {
 		found.kind, found.mode = folder, uint32(stat.Mode)&0o7777
 	case unix.S_IFLNK:
 		found.kind = symlink
+	case unix.S_IFIFO:
+		found.kind, found.mode = fifo, uint32(stat.Mode)&0o7777
 	default:
 		found.kind = special
 	}

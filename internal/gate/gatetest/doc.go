@@ -1,0 +1,2 @@
+// Package gatetest runs scripts behind a real gate, for tests.
+package gatetest
