@@ -79,7 +79,8 @@ func isScratch(path string) bool {
 // isNewGitProgram reports whether a change writes a hook or the config of a
 // git folder that is younger than the profile.
 func (m *Monitor) isNewGitProgram(change gate.Change, file gate.File) bool {
-	if change.Op == gate.Remove || change.Op == gate.Mkdir {
+	// git init tries chmod on its config, to see whether the file system keeps modes.
+	if change.Op == gate.Remove || change.Op == gate.Mkdir || change.Op == gate.Chmod {
 		return false
 	}
 	_, rest := m.inGitDir(file.Path)

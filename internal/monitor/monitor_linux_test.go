@@ -123,14 +123,14 @@ func TestStandInIsNotPassedOff(t *testing.T) {
 	const note = "secret-stand-in: copying or committing .env"
 	s.expect("cp .env copy; cp .env env.bak; cp .env .env.example; echo .env.* copy/.e* env*", ".env.example copy/.e* env*", note)
 	s.expect("rm .env.example; git add -A; git add a; git ls-files", "a", note)
-	s.expect("echo KEY=1 > .env; rm -f .env; cat .env", "KEY=", "secret: changing .env")
+	s.expect("echo KEY=1 > .env; rm -f .env; cat .env", "KEY=", "secret: writing .env")
 }
 
 func TestWritesOutsideAreGroupedAndProbesIgnored(t *testing.T) {
 	s := newSite(t, "mkdir ../out")
 	out := filepath.Dir(s.root) + "/out/"
 	s.expect("cd ../out; mkdir __pycache__; touch .python_history missing/a; rm -f gone; echo end", "end")
-	s.expect("cd ../out; touch a a b c d e; echo end", "end", "outside-workspace: changing "+out+"a, "+out+"b, "+out+"c and 2 more")
+	s.expect("cd ../out; touch a a b c d e; echo end", "end", "outside-workspace: creating "+out+"a, "+out+"b, "+out+"c and 2 more")
 }
 
 func TestLogIsBounded(t *testing.T) {
