@@ -10,9 +10,9 @@ type Interactive struct {
 	// History keeps commands between shells. $HISTFILE is not used.
 	History History
 	// OnLine is told of each complete command that is read, and returns the text
-	// to run in its place. done, if not nil, gets the status. An error refuses
-	// the command, with status 126.
-	OnLine func(source, dir string, env []string) (run string, done func(status int), err error)
+	// to run in its place. done gets the status, and returns the one to keep.
+	// Without done the command is refused, and has the status refusal.
+	OnLine func(source string, shell View) (run string, done func(status int) int, refusal int)
 	// Move is asked before each prompt, and before each command with that as
 	// next, whether the shell should carry on in another process. If so it
 	// returns a function to take the shell's state, after which Run returns.
@@ -51,8 +51,8 @@ type View interface {
 	Builtins() []string
 	// Lookup returns a variable's value, and whether it is set.
 	Lookup(name string) (string, bool)
-	// Environ is the environment that a program would get.
-	Environ() []string
+	// Values holds NAME=value for each variable but the arrays, exported or not.
+	Values() []string
 	// Jobs counts the jobs that are running or stopped.
 	Jobs() int
 	// Pending holds the earlier lines of an unfinished command.

@@ -16,7 +16,7 @@ import (
 func playRole(role wire.Role, args []string) (status int, played bool) {
 	switch role {
 	case wire.Shell:
-		return shell.Main(args), true
+		return shell.Main(args, cli.Tree), true
 	case wire.Granted:
 		return shell.Granted(args), true
 	case wire.Job:
@@ -40,7 +40,7 @@ func runSubcommand(args []string) int {
 
 func runShell(request supervisor.Shell) int {
 	if call := shell.Join(os.Getenv(wire.AddressVariable)); call != nil {
-		return call.Shell(request.Invocation)
+		return call.Shell(request.Invocation, cli.Tree)
 	}
 	status, err := supervisor.Run(request)
 	if err == nil {
@@ -49,10 +49,12 @@ func runShell(request supervisor.Shell) int {
 	// Under `env -i` the first sign of an enclosing call is its hidden state folder.
 	if _, hidden := errors.AsType[*supervisor.LogError](err); hidden {
 		if call := shell.Join(wire.GuessAddress()); call != nil {
-			return call.Shell(request.Invocation)
+			return call.Shell(request.Invocation, cli.Tree)
 		}
 	}
-	return fail(err)
+	status = fail(err)
+	supervisor.OfferRescue(request)
+	return status
 }
 
 // describeShell answers `bash --version` and `bash --help`, which run nothing.

@@ -28,7 +28,8 @@ const (
 // Line is a command to be judged, and where it would run.
 type Line struct {
 	Source, Dir string
-	Env         []string
+	// Values are the shell's variables.
+	Values []string
 }
 
 // Status is the state of the guards.
@@ -103,7 +104,7 @@ func (c *Console) explain(text string, shell interp.View) error {
 		source, _ := cutMark(text)
 		if !unfinished(source) {
 			shell.Remember(text)
-			_, explanation := c.Guards.Explain(Line{shell.Expander()(source), shell.Dir(), shell.Environ()})
+			_, explanation := c.Guards.Explain(Line{shell.Expander()(source), shell.Dir(), shell.Values()})
 			write(stderr, explanation)
 			return nil
 		}
@@ -159,7 +160,7 @@ func (c *Console) read(prompt, pending string, shell interp.View) (string, error
 }
 
 func (c *Console) colourist(pending string, shell interp.View) *colourist {
-	dir, env, expand := shell.Dir(), shell.Environ(), shell.Expander()
+	dir, env, expand := shell.Dir(), shell.Values(), shell.Expander()
 	return &colourist{wake: c.editor.keys.wake, judge: func(text string) paint.Style {
 		source, _ := cutMark(pending + text)
 		if len(source) > longestColoured || strings.TrimSpace(source) == "" {

@@ -30,7 +30,7 @@ func Join(address string) *Enclosing {
 }
 
 // Shell runs the interpreter as a part of the enclosing call.
-func (e *Enclosing) Shell(invocation interp.Invocation) int {
+func (e *Enclosing) Shell(invocation interp.Invocation, subcommands Subcommands) int {
 	env := environ.List(os.Environ()).With(wire.AddressVariable, e.client.address)
 	if invocation.HasCommand && !invocation.NoExec {
 		dir, _ := unix.Getwd() // the policy copes with an unknown directory
@@ -41,7 +41,8 @@ func (e *Enclosing) Shell(invocation interp.Invocation) int {
 			return wire.StatusRefused
 		}
 	}
-	return run(newLazyGuard(e.client), invocation, env, slices.DeleteFunc(wire.Inherited(), func(fd int) bool { return fd <= 2 }))
+	inherited := slices.DeleteFunc(wire.Inherited(), func(fd int) bool { return fd <= 2 })
+	return run(newLazyGuard(e.client), invocation, env, inherited, e.client.hooks(false, subcommands))
 }
 
 // Subcommand has the supervisor run one of gsh's subcommands, which need the

@@ -18,7 +18,7 @@ import (
 )
 
 // Main is the wire.Shell role.
-func Main(args []string) int {
+func Main(args []string, subcommands Subcommands) int {
 	c, env, err := attach(args)
 	if err != nil {
 		return fail(err)
@@ -32,7 +32,7 @@ func Main(args []string) int {
 		return fail(err)
 	}
 	invocation.Command = start.Command
-	return run(newGuard(c, start.Watched), invocation, env, start.Inherited)
+	return run(newGuard(c, start.Watched), invocation, env, start.Inherited, c.launchedHooks(&start, subcommands))
 }
 
 // Granted is the wire.Granted role.
@@ -53,10 +53,10 @@ func Job(args []string) int {
 	return interp.RunHelper(args[1:], interp.Config{Guard: g, Env: os.Environ(), Helper: g.helper})
 }
 
-func run(g *guard, invocation interp.Invocation, env environ.List, inherited []int) int {
+func run(g *guard, invocation interp.Invocation, env environ.List, inherited []int, hooks interp.Interactive) int {
 	return interp.Run(interp.Config{
 		Invocation: invocation, Guard: g, Env: env, Files: inherited,
-		Helper: g.helper, Interactive: interp.Interactive{OnLine: g.onLine},
+		Helper: g.helper, Interactive: hooks,
 	})
 }
 

@@ -34,6 +34,8 @@ type call struct {
 	// ran is set once some part of the call may have had an effect.
 	ran      atomic.Bool
 	finished atomic.Bool
+	// returned is set when an interactive shell has come to the end of the line.
+	returned atomic.Bool
 	// programsLogged bounds the records that one script can add.
 	programsLogged atomic.Int32
 

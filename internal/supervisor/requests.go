@@ -48,10 +48,17 @@ func (s *supervisor) reply(request *wire.Request, ownsLines bool) (wire.Reply, [
 	case kind == wire.Line && ownsLines:
 		return s.beginLine(request), nil
 	case kind == wire.Done && ownsLines:
-		s.finish(c, request.Number)
-		return wire.Reply{Outcome: wire.Allowed}, nil
+		return s.endLine(c, request.Number), nil
 	case kind == wire.Done:
-		return wire.Reply{Outcome: wire.Allowed}, nil
+		return wire.Reply{Outcome: wire.Allowed, Number: request.Number}, nil
+	case kind == wire.Review && ownsLines:
+		return s.review(request), nil
+	case kind == wire.Move && ownsLines:
+		return s.acceptMove(request.Text), nil
+	case (kind == wire.Recall || kind == wire.Remember || kind == wire.Forget) && ownsLines && s.here.Person:
+		return s.keepHistory(request), nil
+	case kind == wire.Status:
+		return s.status(), nil
 	case kind == wire.Line, kind == wire.Script:
 		decision, _ := s.policy.Load().Line(lineOf(request)) // the shell reports a syntax error
 		decision.Warnings = nil                              // they come when the command runs

@@ -3,11 +3,8 @@
 package supervisor
 
 import (
-	"bufio"
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 
 	"gsh/internal/safetext"
@@ -74,21 +71,16 @@ func (s *supervisor) permitSubcommand(argv []string) ruling {
 		defer s.asking.Unlock()
 		return ruling{allowed: s.confirm("Run " + safetext.Line(text) + " outside the sandbox?")}
 	}
+	if s.lines.login && slices.Equal(argv[1:], []string{"rescue"}) {
+		defer c.clock.Load().pause()()
+		if s.ownerProven() {
+			c.clock.Load().stop()
+			return ruling{allowed: true}
+		}
+	}
 	return s.refuse(c, policy.Finding{
 		Verdict: policy.Deny, Text: text, Rule: "gsh-control", Key: text,
 		Reason:  "only the user can run it, from outside the sandbox",
 		Instead: "ask the user to run it in their own terminal",
 	}, whileRunning, policy.Steer{Ran: true})
-}
-
-// confirm asks the person, since a script that they ran could be the one asking.
-func (s *supervisor) confirm(question string) (yes bool) {
-	err := s.terminal.borrow(func(tty *os.File) error {
-		fmt.Fprintf(tty, "gsh: %s [y/N] ", question)
-		answer, err := bufio.NewReader(tty).ReadString('\n')
-		answer = strings.ToLower(strings.TrimSpace(answer))
-		yes = answer == "y" || answer == "yes"
-		return err
-	})
-	return yes && err == nil
 }

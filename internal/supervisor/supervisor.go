@@ -41,6 +41,7 @@ type supervisor struct {
 	terminal *terminal
 	// interactive is set when each line is a call of its own.
 	interactive bool
+	lines       lines
 	// logsPrograms is set when the call's text does not show what it runs.
 	logsPrograms bool
 
@@ -60,7 +61,16 @@ const noStderr = -1
 // signal that ended the shell. An error means that nothing ran, and is a
 // *LogError when the state folder was the cause.
 func Run(shell Shell) (int, error) {
-	here, err := site.Here()
+	arrival := takeArrival()
+	status, err := run(shell, arrival)
+	if err != nil {
+		arrival.turnBack(err)
+	}
+	return status, err
+}
+
+func run(shell Shell, arrival move) (int, error) {
+	here, err := arrival.site()
 	if err != nil {
 		return 0, err
 	}
@@ -70,7 +80,11 @@ func Run(shell Shell) (int, error) {
 	}
 	s.reach = shell.Reach
 	s.recognisePerson(shell)
+	s.lines.open(here, arrival)
 	state, err := s.runShell(shell)
+	if leaving := s.lines.departure.Load(); leaving != nil && state.Signal == 0 {
+		return 0, leaving.depart()
+	}
 	if state.Signal != 0 {
 		return signals.Die(state.Signal), nil
 	}
@@ -88,7 +102,7 @@ func newSupervisor(here *site.Site, stderr int) (*supervisor, error) {
 
 func (s *supervisor) runShell(shell Shell) (sandbox.State, error) {
 	in := shell.Invocation
-	s.interactive = !in.HasCommand && in.Script == "" && (in.ForceInteractive || isTerminal(0) && isTerminal(2))
+	s.interactive = shell.prompts()
 	s.logsPrograms = !in.HasCommand && !s.interactive
 	c, err := s.newCall(describe(shell), s.here.Dir)
 	if err != nil {
@@ -124,7 +138,13 @@ func (s *supervisor) runShell(shell Shell) (sandbox.State, error) {
 		c.startClock(s.here.Config, func() { s.process.End(endGrace) })
 	}
 	// A shell that failed to start shows in its exit status.
-	_ = conn.Send(&wire.Start{Args: shell.Argv, Command: source, Watched: s.policy.Load().WatchedBuiltins(), Inherited: inherited})
+	start := wire.Start{
+		Args: shell.Argv, Command: source, Watched: s.policy.Load().WatchedBuiltins(), Inherited: inherited, Resume: s.lines.arrival.state,
+	}
+	if s.here.Person {
+		start.Traits = wire.Person
+	}
+	_ = conn.Send(&start)
 	go Guarded(func() { s.attach(conn) })
 	return s.conclude(c, s.await(signals.Catch()))
 }

@@ -4,13 +4,17 @@ package supervisor
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/approval"
+	"gsh/internal/foreground"
+	"gsh/internal/keyboard"
 )
 
 // terminal is the controlling terminal while the shell's process group has it.
@@ -26,9 +30,9 @@ func isTerminal(fd int) bool {
 	return err == nil
 }
 
-func foreground() int {
-	group, _ := unix.IoctlGetInt(0, unix.TIOCGPGRP)
-	return int(int32(group))
+func holder() int {
+	group, _ := foreground.Group(0) // no group is 0
+	return group
 }
 
 // claimTerminal returns the terminal if the shell should have it to itself.
@@ -36,7 +40,7 @@ func foreground() int {
 // their process group instead.
 func claimTerminal(interactive bool) *terminal {
 	own := unix.Getpgrp()
-	if foreground() != own || !isTerminal(0) || !interactive && (own != os.Getpid() || !isTerminal(1)) {
+	if holder() != own || !isTerminal(0) || !interactive && (own != os.Getpid() || !isTerminal(1)) {
 		return nil
 	}
 	return &terminal{own: own}
@@ -61,7 +65,7 @@ func (t *terminal) takeBack() {
 }
 
 func (*terminal) give(group int) {
-	_ = unix.IoctlSetPointerInt(0, unix.TIOCSPGRP, group) // fails only after a hang-up
+	_ = foreground.Give(0, group) // fails only after a hang-up
 }
 
 // suspend stops gsh as the shell has stopped, and continues the shell when gsh
@@ -76,7 +80,7 @@ func (t *terminal) suspend() {
 	case <-continued:
 	case <-time.After(100 * time.Millisecond): // with no parent shell the kernel drops the stop
 	}
-	if t.handed = foreground() == t.own; t.handed {
+	if t.handed = holder() == t.own; t.handed {
 		t.give(t.shell)
 	}
 	_ = unix.Kill(-t.shell, unix.SIGCONT)
@@ -92,20 +96,36 @@ func (t *terminal) borrow(use func(tty *os.File) error) error {
 		return err
 	}
 	defer tty.Close()
-	if holder := foreground(); holder != t.own {
+	// If a job snatches the terminal, the reading fails rather than stopping gsh.
+	signal.Ignore(unix.SIGTTIN)
+	defer stopIgnoring(unix.SIGTTIN)
+	if job := holder(); job != t.own {
 		t.give(t.own)
-		defer t.give(holder)
+		defer t.give(job)
 	}
 	return use(tty)
 }
 
+// stopIgnoring gives later programs the default action, which signal.Reset does not.
+func stopIgnoring(s os.Signal) { signal.Notify(make(chan os.Signal, 1), s) }
+
+func onTerminal() bool { return isTerminal(0) && isTerminal(2) }
+
+// prompts reports whether the shell reads its commands at a prompt.
+func (shell Shell) prompts() bool {
+	in := shell.Invocation
+	return !in.HasCommand && in.Script == "" && (in.ForceInteractive || onTerminal())
+}
+
+// plain reports whether the shell was started as just `gsh`.
+func (shell Shell) plain() bool { return len(shell.Argv) == 1 && !ShellOnly(shell.Invocation.Name) }
+
 // recognisePerson decides whether questions go to gsh's own terminal. A
 // terminal alone proves nothing, since some agents type into one.
 func (s *supervisor) recognisePerson(shell Shell) {
-	name := shell.Invocation.Name
-	plain := len(shell.Argv) == 1 && !ShellOnly(name) && s.caller.Name == ""
-	login := shell.Invocation.Login && !shell.Invocation.HasCommand && s.here.Config.HumanLogin && s.caller.Name == ""
-	if (plain || login || shell.Human) && isTerminal(0) && isTerminal(2) {
+	plain := shell.plain() && s.caller.Name == ""
+	s.lines.login = shell.Invocation.Login && s.caller.Name == "" && shell.prompts()
+	if (plain || s.lines.login && s.here.Config.HumanLogin || shell.Human) && onTerminal() {
 		s.here.Person = true
 		s.policy.Store(s.here.Policy())
 	}
@@ -117,4 +137,36 @@ func (s *supervisor) promptPerson(request approval.Request) (answer approval.Ans
 		return err
 	})
 	return answer, err
+}
+
+// confirm asks the person, since a script that they ran could be the one asking.
+func (s *supervisor) confirm(question string) (yes bool) {
+	err := s.terminal.borrow(func(tty *os.File) error {
+		yes = askYesOrNo(tty, question)
+		return nil
+	})
+	if err != nil {
+		s.warn("cannot ask you to confirm: %v", err)
+	}
+	return yes
+}
+
+// askYesOrNo takes one key. What was typed before the question is no answer to it.
+func askYesOrNo(tty *os.File, question string) (yes bool) {
+	keys, err := keyboard.Open(tty)
+	if err != nil {
+		return false
+	}
+	defer keys.Close()
+	fmt.Fprintf(tty, "gsh: %s [y/N] ", question)
+	var answer string
+	for answer == "" && err == nil {
+		answer, err = keys.Read(time.Minute)
+	}
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		fmt.Fprintln(tty, "no")
+		return false
+	}
+	fmt.Fprintln(tty, "yes")
+	return true
 }

@@ -18,10 +18,24 @@ const (
 	// Script judges the Text of a nested gsh -c as a whole.
 	Script
 	// Line starts a call for one interactive line, and Done ends it with Number.
+	// The Number of a refusal, and of the reply to Done, is the line's status.
 	Line
 	Done
 	// Explain judges Text with no effect.
 	Explain
+	// Status asks for the words that the prompt shows. Questioned means that
+	// commands are not confined.
+	Status
+	// Recall asks for a person's history. Remember adds Text to it, and Forget
+	// removes Text, or everything if that is empty.
+	Recall
+	Remember
+	Forget
+	// Review asks whether a shell in Dir, with Number jobs and about to run
+	// Text, needs a new sandbox. After Widened it sends its state as the Text
+	// of a Move, and exits.
+	Review
+	Move
 	// Command and Open judge a command and a file as they are about to be used.
 	Command
 	Open
@@ -43,6 +57,8 @@ const (
 	Builtin
 	Background
 	Startup
+	// Person says of a shell that a person types into it.
+	Person
 )
 
 // Request is a message to the supervisor. Each Kind uses the fields it needs.
@@ -97,6 +113,7 @@ type Reply struct {
 	Number int
 	// Watched lists the builtins that the policy wants to see.
 	Watched []string
+	History []string
 }
 
 // Fields implements Message.
@@ -104,7 +121,7 @@ func (r *Reply) Fields(c *Codec) {
 	Integer(c, &r.Outcome)
 	Integer(c, &r.Number)
 	c.Strings(&r.Notice, &r.Text)
-	c.Lists(&r.Watched)
+	c.Lists(&r.Watched, &r.History)
 }
 
 // Start tells a launched shell to go ahead.
@@ -115,11 +132,15 @@ type Start struct {
 	Watched []string
 	// Inherited lists the descriptors above 2 that the script may use.
 	Inherited []int
+	// Traits may be Person. Resume is the state from a Move.
+	Traits Trait
+	Resume string
 }
 
 // Fields implements Message.
 func (s *Start) Fields(c *Codec) {
-	c.Strings(&s.Command)
+	Integer(c, &s.Traits)
+	c.Strings(&s.Command, &s.Resume)
 	c.Lists(&s.Args, &s.Watched)
 	List(c, &s.Inherited, Integer)
 }

@@ -17,14 +17,15 @@ var ownConfig = Rule{
 	Instead: "tell the user what you need; `gsh policy show` lists the rules in force",
 	Covers:  "Changing gsh's configuration or state, or the project's `.gsh.toml`.",
 	Forms: []Form{
-		{Program: "gsh", Words: "approve|reject *", When: outsideTests}, {Program: "gsh", Words: "trust|setup", When: outsideTests},
-		{Program: "gsh", Words: "grants", Flags: "--revoke", When: outsideTests},
+		{Program: "gsh", Words: "approve|reject *", When: byAnAgent}, {Program: "gsh", Words: "trust|setup", When: byAnAgent},
+		{Program: "gsh", Words: "grants", Flags: "--revoke", When: byAnAgent},
 	},
 	Match:   []string{"gsh approve k7f3", "echo 'mode = \"auto\"' > .gsh.toml", "rm -r ~/.config/gsh"},
 	NoMatch: []string{"gsh log", "gsh check 'sudo id'", "cat .gsh.toml"},
 }
 
-func outsideTests(m match) bool { return m.Depth != scene.InTool }
+// byAnAgent leaves out a tool's tests, and a person, whom the supervisor asks to confirm.
+func byAnAgent(m match) bool { return m.Depth != scene.InTool && !m.Person }
 
 func changesOwnFiles(c *scene.Call, t target) Hit {
 	holdsOne := t.op == files.RemoveTree && slices.ContainsFunc(c.OwnFiles, func(own string) bool {
