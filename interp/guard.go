@@ -26,6 +26,8 @@ type Guard interface {
 type Command struct {
 	// Args starts with the command's name as written; exec -a does not alter it.
 	Args []string
+	// As is the argv[0] that exec -a asks for, or empty.
+	As string
 	// Path is the program's file. It is empty for a builtin, and when no file
 	// was found.
 	Path string

@@ -4,6 +4,8 @@ package arith
 type Reference struct {
 	Name, Subscript string
 	Indexed         bool
+	// Index is for Resolve to fill in.
+	Index int64
 }
 
 // Variables is what expressions read and write.

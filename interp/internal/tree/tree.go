@@ -6,6 +6,7 @@
 package tree
 
 import (
+	"slices"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -31,6 +32,20 @@ type Simple struct {
 	// Declares is set when the name is that of a builtin, such as local, whose
 	// arguments may be assignments.
 	Declares bool
+}
+
+// WithKeywords returns the command as set -k reads it, with every assignment
+// before the name.
+func (c *Simple) WithKeywords() *Simple {
+	out := &Simple{Assigns: slices.Clone(c.Assigns), Declares: c.Declares}
+	for _, word := range c.Words {
+		if word.Assign != nil {
+			out.Assigns = append(out.Assigns, word)
+		} else {
+			out.Words = append(out.Words, word)
+		}
+	}
+	return out
 }
 
 // Pipeline has two stages or more.

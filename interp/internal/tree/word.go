@@ -127,6 +127,14 @@ func NewWord(text string) *Word {
 	return word
 }
 
+// NewPlainWord is NewWord for text that is never an assignment.
+func NewPlainWord(text string) *Word { return scanWord(text, context{}) }
+
+// StartsQuoted reports whether the word starts with quoted text.
+func (w *Word) StartsQuoted() bool {
+	return len(w.Parts) > 0 && (w.Parts[0].Quoted || w.Parts[0].Kind == DoubleQuoted)
+}
+
 // NewDocument interprets text as the body of a here-document.
 func NewDocument(text string) *Word { return scanWord(text, context{mode: hereDocument}) }
 

@@ -111,6 +111,16 @@ func (t *Table) Remove(name string) {
 	}
 }
 
+// Promote makes a variable that was assigned for the running command outlast it.
+func (t *Table) Promote(name string) {
+	v := t.own(name)
+	if v == nil || v.depth == 0 || v.depth != len(t.scopes) || t.IsFunction(v.depth) {
+		return
+	}
+	t.Remove(name)
+	t.Edit(name).CopyFrom(v)
+}
+
 // Push opens a scope for a function's locals, or for the assignments before a
 // command, and returns its depth.
 func (t *Table) Push(function bool) int {

@@ -61,6 +61,9 @@ func Scalar(text string, attributes Attributes) *Variable {
 	return &Variable{attributes: attributes, set: true, text: text}
 }
 
+// Declared returns a variable without a value that is in no table.
+func Declared(attributes Attributes) *Variable { return &Variable{attributes: attributes} }
+
 // Array returns an indexed array that is in no table.
 func Array(values []string) *Variable {
 	return &Variable{attributes: Indexed, set: true, list: list{values: values}}

@@ -1,0 +1,280 @@
+//go:build unix
+
+package interp
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/interp/internal/files"
+)
+
+func builtinJobs(sh *shell, args []string) (status int) {
+	f, specs, ok := sh.flags(args, "lnprs")
+	if !ok {
+		return 2
+	}
+	chosen := slices.Clone(sh.jobs)
+	if len(specs) > 0 {
+		chosen, status = sh.findJobs(specs)
+	}
+	var out strings.Builder
+	var over []*job
+	for _, j := range chosen {
+		var done, stopped, reported bool
+		var leader int
+		sh.proc.update(func() { done, stopped, reported, leader = allDone(j.tasks), j.stopped != 0, j.reported, j.leader() })
+		switch {
+		case f.has('r') && (done || stopped), f.has('s') && !stopped, f.has('n') && reported && !done:
+		case f.has('p'):
+			out.WriteString(strconv.Itoa(leader) + "\n")
+		default:
+			if out.WriteString(sh.describeJob(j, f.has('l'))); done {
+				over = append(over, j)
+			}
+		}
+	}
+	for _, j := range over {
+		sh.removeJob(j)
+	}
+	return max(status, sh.print(out.String()))
+}
+
+// findJobs takes job specifications and pids.
+func (sh *shell) findJobs(specs []string) (found []*job, status int) {
+	for _, spec := range specs {
+		pid, _ := parseInteger(spec)
+		j, _ := sh.jobOf(int(pid))
+		if j == nil {
+			j = sh.findJob(spec)
+		}
+		if j == nil {
+			status = 1
+		} else {
+			found = append(found, j)
+		}
+	}
+	return found, status
+}
+
+// jobOf finds one of this shell's processes. It may be in no job.
+func (sh *shell) jobOf(pid int) (*job, *task) {
+	sh.proc.mu.Lock()
+	defer sh.proc.mu.Unlock()
+	for _, j := range slices.Backward(sh.jobs) {
+		for _, t := range j.tasks {
+			if t.pid == pid && pid != 0 && j.owner == sh {
+				return j, t
+			}
+		}
+	}
+	return nil, sh.reaped.m[pid]
+}
+
+func builtinDisown(sh *shell, args []string) (status int) {
+	f, specs, ok := sh.flags(args, "ahr")
+	if !ok {
+		return 2
+	}
+	chosen := slices.Clone(sh.jobs)
+	if len(specs) == 0 && !f.has('a') && !f.has('r') {
+		specs = []string{""}
+	}
+	if len(specs) > 0 {
+		chosen, status = sh.findJobs(specs)
+	}
+	for _, j := range chosen {
+		if f.has('h') {
+			sh.proc.update(func() { j.keepOnExit = true })
+		} else {
+			sh.jobs = slices.DeleteFunc(sh.jobs, func(other *job) bool { return other == j })
+		}
+	}
+	return status
+}
+
+func builtinFg(sh *shell, args []string) int {
+	j := sh.jobToResume(args)
+	if j == nil {
+		return 1
+	}
+	sh.print(j.command.String() + "\n")
+	p := sh.proc
+	if !sh.controlsJobs() {
+		_ = p.signalJob(j, unix.SIGCONT) // it may have just ended
+		return sh.waitFor(j, j.tasks[len(j.tasks)-1])
+	}
+	own := j.settings
+	if _, j.settings = files.New(p.terminal, files.Inherited).Terminal(); own != nil {
+		files.SetTerminal(p.terminal, own)
+	}
+	p.update(func() {
+		j.hasTerminal = true
+		p.giveTerminal(j.pgid)
+	})
+	_ = p.signalJob(j, unix.SIGCONT) // it may have just ended
+	return sh.foreground(j)
+}
+
+func builtinBg(sh *shell, args []string) (status int) {
+	for i := range max(1, len(args)) {
+		j := sh.jobToResume(args[i:])
+		if j == nil {
+			status = 1
+			continue
+		}
+		_ = sh.proc.signalJob(j, unix.SIGCONT) // it may have just ended
+		sh.print(fmt.Sprintf("[%d]%c %s &\n", j.number, sh.marker(j), j.command))
+	}
+	return status
+}
+
+func (sh *shell) jobToResume(args []string) *job {
+	if !sh.options[optMonitor] || sh.subshells != sh.monitorLevel {
+		sh.fail("no job control")
+		return nil
+	}
+	return sh.findJob(append(args, "")[0])
+}
+
+func builtinSuspend(sh *shell, args []string) int {
+	f, _, ok := sh.flags(args, "f")
+	switch {
+	case !ok:
+		return 2
+	case !sh.controlsJobs():
+		return sh.fail("cannot suspend: no job control")
+	case sh.options[optLoginShell] && !f.has('f'):
+		return sh.fail("cannot suspend a login shell")
+	}
+	return statusOf(unix.Kill(0, unix.SIGSTOP) == nil)
+}
+
+func builtinWait(sh *shell, args []string) (status int) {
+	f, ids, ok := sh.flags(args, "fnp:")
+	if !ok {
+		return 2
+	}
+	variable, reports := f.value('p')
+	if reports && !isReference(variable) {
+		return sh.fail("`%s': not a valid identifier", variable)
+	}
+	sh.unsetVariable(variable)
+	var last *task
+	switch {
+	case f.has('n'):
+		last, status = sh.waitForAny(ids)
+	case len(ids) == 0:
+		return sh.waitForAll()
+	}
+	for i := 0; i < len(ids) && !f.has('n') && sh.pending.Load() == 0; i++ {
+		var j *job
+		if j, last, status = sh.waitable(ids[i]); last != nil {
+			status = sh.waitFor(j, last)
+		}
+	}
+	if reports && last != nil && sh.pending.Load() == 0 {
+		sh.setReference(variable, strconv.Itoa(last.pid))
+	}
+	return status
+}
+
+// waitable returns what an argument of wait names, or the status of the error.
+func (sh *shell) waitable(id string) (j *job, t *task, status int) {
+	if strings.HasPrefix(id, "%") {
+		if j = sh.findJob(id); j == nil || j.owner != sh {
+			return nil, nil, 127
+		}
+		return j, j.tasks[len(j.tasks)-1], 0
+	}
+	pid, ok := parseInteger(id)
+	if !ok || pid < 0 {
+		return nil, nil, sh.fail("`%s': not a pid or valid job spec", id)
+	}
+	if j, t = sh.jobOf(int(pid)); t == nil {
+		sh.fail("pid %d is not a child of this shell", pid)
+		return nil, nil, 127
+	}
+	return j, t, 0
+}
+
+// interruptedStatus is that of a wait that a trapped signal has cut short.
+func (sh *shell) interruptedStatus() int { return 129 + bits.TrailingZeros64(sh.pending.Load()) }
+
+// waitFor waits for a process, and for the rest of its job if it has one.
+func (sh *shell) waitFor(j *job, t *task) int {
+	var stopped syscall.Signal
+	finished := sh.await(true, func() bool {
+		if j == nil {
+			return t.done
+		}
+		stopped = j.stopped
+		return stopped != 0 || allDone(j.tasks)
+	})
+	switch {
+	case !finished:
+		return sh.interruptedStatus()
+	case stopped != 0:
+		return 128 + int(stopped)
+	case j == nil:
+		return t.status
+	}
+	if sh.interactive {
+		sh.printError(sh.describeJob(j, false))
+	} else if t.signal != unix.SIGTERM {
+		sh.reportDeath(t, j.command)
+	}
+	if sh.removeJob(j); t == j.tasks[len(j.tasks)-1] {
+		return sh.pipelineStatus(j.tasks)
+	}
+	return t.status
+}
+
+func (sh *shell) ownJobs() []*job {
+	return slices.DeleteFunc(slices.Clone(sh.jobs), func(j *job) bool { return j.owner != sh })
+}
+
+func (sh *shell) waitForAll() int {
+	for _, j := range sh.ownJobs() {
+		if sh.waitFor(j, j.tasks[len(j.tasks)-1]); sh.pending.Load() != 0 {
+			return sh.interruptedStatus()
+		}
+	}
+	if _, t := sh.jobOf(sh.lastJob); t != nil {
+		if sh.waitFor(nil, t); sh.pending.Load() != 0 {
+			return sh.interruptedStatus()
+		}
+	}
+	return 0
+}
+
+func (sh *shell) waitForAny(ids []string) (*task, int) {
+	candidates := sh.ownJobs()
+	if len(ids) > 0 {
+		candidates = nil
+	}
+	for _, id := range ids {
+		if j, _, _ := sh.waitable(id); j != nil {
+			candidates = append(candidates, j)
+		}
+	}
+	if len(candidates) == 0 {
+		return nil, 127
+	}
+	at := -1
+	if !sh.await(true, func() bool {
+		at = slices.IndexFunc(candidates, func(j *job) bool { return allDone(j.tasks) })
+		return at >= 0
+	}) {
+		return nil, sh.interruptedStatus()
+	}
+	j := candidates[at]
+	t := j.tasks[len(j.tasks)-1]
+	return t, sh.waitFor(j, t)
+}

@@ -1,0 +1,112 @@
+//go:build unix
+
+package interp
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func builtinKill(sh *shell, args []string) (status int) {
+	name := "TERM"
+	if len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && args[0] != "--" {
+		word := args[0]
+		switch args = args[1:]; {
+		case word == "-l" || word == "-L":
+			return sh.translateSignals(args)
+		case (word == "-s" || word == "-n") && len(args) == 0:
+			return sh.fail("%s: option requires an argument", word)
+		case word == "-s" || word == "-n":
+			name, args = args[0], args[1:]
+		default:
+			if _, ok := parseSignal(word[1:]); ok || word[1] != 's' && word[1] != 'n' {
+				name = word[1:]
+			} else {
+				name = word[2:]
+			}
+		}
+	}
+	if len(args) > 0 && args[0] == "--" {
+		args = args[1:]
+	}
+	number, ok := parseSignal(name)
+	if !ok || number > lastSignal {
+		return sh.fail("%s: invalid signal specification", name)
+	} else if len(args) == 0 {
+		return sh.usage()
+	}
+	// As in bash, one success is enough.
+	status = 1
+	for _, target := range args {
+		status &= sh.kill(target, syscall.Signal(number))
+	}
+	return status
+}
+
+func (sh *shell) kill(target string, s syscall.Signal) int {
+	var err error
+	switch pid, isPid := parseInteger(target); {
+	case strings.HasPrefix(target, "%"):
+		j := sh.findJob(target)
+		if j == nil {
+			return 1
+		}
+		err = sh.proc.signalJob(j, s)
+	case !isPid || int64(int32(pid)) != pid:
+		return sh.fail("%s: arguments must be process or job IDs", target)
+	default:
+		err = sh.signalProcess(int(pid), s)
+	}
+	if err != nil {
+		return sh.fail("(%s) - %s", target, describe(err))
+	}
+	return 0
+}
+
+func (sh *shell) signalProcess(pid int, s syscall.Signal) error {
+	p := sh.proc
+	if pid > firstID {
+		err := error(unix.ESRCH)
+		p.update(func() {
+			if sub := p.named[pid]; sub != nil {
+				if err = nil; s != 0 {
+					sub.pending.Or(uint64(signalBit(s)))
+				}
+			}
+		})
+		return err
+	}
+	// The kernel would hand the signal to another thread, while this one ran on.
+	var trapped bool
+	p.update(func() { trapped = p.trapped.has(s) })
+	if pid == os.Getpid() && (trapped || endsShell(s) && s != unix.SIGKILL) {
+		p.deliver(s)
+		return nil
+	}
+	return unix.Kill(pid, s)
+}
+
+func (sh *shell) translateSignals(specs []string) (status int) {
+	if len(specs) == 0 {
+		return sh.listSignals()
+	}
+	for _, spec := range specs {
+		n, isNumber := parseInteger(spec)
+		if n > 128 {
+			n -= 128
+		}
+		switch number, isName := parseSignal(spec); {
+		case isNumber && n >= 0 && n <= lastSignal:
+			sh.print(strings.TrimPrefix(trapName(int(n)), "SIG") + "\n")
+		case isName && !isNumber:
+			sh.print(strconv.Itoa(number) + "\n")
+		default:
+			status = sh.fail("%s: invalid signal specification", spec)
+		}
+	}
+	return status
+}

@@ -1,0 +1,87 @@
+//go:build unix
+
+package interp
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"time"
+
+	"gsh/interp/internal/printf"
+	"gsh/interp/internal/quote"
+)
+
+// writeScratch writes what a builtin has built in sh.scratch, and keeps a small
+// buffer for the next.
+func (sh *shell) writeScratch(out []byte) int {
+	if cap(out) <= 1<<16 {
+		sh.scratch = out[:0]
+	}
+	return sh.write(out)
+}
+
+func builtinEcho(sh *shell, args []string) int {
+	newline, escapes := true, sh.options[optXpgEcho]
+	takesOptions := !escapes || !sh.options[optPosix]
+	for ; takesOptions && len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
+		for _, letter := range args[0][1:] {
+			if letter == 'n' {
+				newline = false
+			} else {
+				escapes = letter == 'e'
+			}
+		}
+	}
+	out := sh.scratch[:0]
+	for i, arg := range args {
+		if i > 0 {
+			out = append(out, ' ')
+		}
+		stop := false
+		if escapes {
+			arg, stop = quote.Unescape(arg, quote.Echo)
+		}
+		if out = append(out, arg...); stop {
+			return sh.writeScratch(out)
+		}
+	}
+	if newline {
+		out = append(out, '\n')
+	}
+	return sh.writeScratch(out)
+}
+
+func builtinPrintf(sh *shell, args []string) int {
+	f, args, ok := sh.flags(args, "v:")
+	if !ok {
+		return 2
+	}
+	target, assigns := f.value('v')
+	if assigns && !isReference(target) {
+		sh.fail("`%s': not a valid identifier", target)
+		return 2
+	}
+	if len(args) == 0 {
+		return sh.usage()
+	}
+	out, ok := printf.Append(sh.scratch[:0], args[0], args[1:], (*formatter)(sh))
+	if !assigns {
+		return max(sh.writeScratch(out), statusOf(ok))
+	}
+	out, _, _ = bytes.Cut(out, []byte{0})
+	return statusOf(sh.setReference(target, string(out)) && ok)
+}
+
+// formatter is the shell as printf sees it.
+type formatter shell
+
+func (f *formatter) Zone() *time.Location { return (*shell)(f).zone() }
+
+func (f *formatter) Started() time.Time { return f.proc.started }
+
+func (f *formatter) Count(variable string, written int) {
+	(*shell)(f).setReference(variable, strconv.Itoa(written))
+}
+
+func (f *formatter) Warn(message string) { (*shell)(f).fail("%s", message) }

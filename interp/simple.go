@@ -1,0 +1,226 @@
+//go:build unix
+
+package interp
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"gsh/interp/internal/quote"
+	"gsh/interp/internal/tree"
+	"gsh/interp/internal/vars"
+)
+
+func (sh *shell) simple(s *tree.Stmt, c *tree.Simple, last bool) int {
+	if sh.substituted = false; sh.options[optKeyword] {
+		c = c.WithKeywords()
+	}
+	args, lists := sh.arguments(c)
+	if len(args) == 0 {
+		return sh.assignments(s, c)
+	}
+	if len(c.Assigns) == 0 && len(s.Redirects) == 0 {
+		sh.traceCommand(args)
+		sh.lists = lists
+		return sh.dispatch(args, last)
+	}
+	return sh.decorated(s, c, args, lists, last)
+}
+
+// arguments expands a command's words. A declaration's name=(...) stays as
+// text, which is its key in lists.
+func (sh *shell) arguments(c *tree.Simple) (args []string, lists map[string][]listItem) {
+	args = make([]string, 0, len(c.Words))
+	for _, word := range c.Words {
+		a := word.Assign
+		switch {
+		case a == nil || !c.Declares && !a.IsList:
+			args = sh.appendFields(args, word)
+		case !c.Declares:
+			args = append(args, sh.text(word))
+		case a.IsList:
+			if lists == nil {
+				lists = map[string][]listItem{}
+			}
+			keyed := sh.variable(a.Name).Is(vars.Associative) ||
+				slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && strings.Contains(arg, "A") })
+			lists[word.Text], args = sh.expandList(a.List, keyed), append(args, word.Text)
+		case word.Braces && sh.options[optBraceexpand]:
+			args = sh.appendFields(args, word)
+		default:
+			args = append(args, sh.text(word))
+		}
+	}
+	return args, lists
+}
+
+// assignments runs a command that has no name.
+func (sh *shell) assignments(s *tree.Stmt, c *tree.Simple) int {
+	for _, word := range c.Assigns {
+		if !sh.assignWord(word) {
+			sh.discard()
+		}
+	}
+	sh.lastArg = ""
+	if len(s.Redirects) > 0 {
+		var undo undoList
+		defer sh.restore(&undo)
+		if !sh.redirect(s.Redirects, &undo) {
+			return 1
+		}
+	}
+	if sh.substituted {
+		return sh.status
+	}
+	return 0
+}
+
+// decorated runs a command that has assignments or redirections.
+func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, lists map[string][]listItem, last bool) int {
+	special := sh.options[optPosix] && isSpecialBuiltin(args[0])
+	// Redirections are expanded without the assignments, but after them.
+	var temporary []binding
+	if special {
+		sh.assignments(&tree.Stmt{}, c)
+	} else if len(c.Assigns) > 0 {
+		temporary = sh.expandBindings(c.Assigns)
+	}
+	sh.traceCommand(args)
+	var undo undoList
+	defer sh.restore(&undo)
+	if !sh.redirectCommand(args[0], s.Redirects, &undo) {
+		if special && !sh.interactive {
+			sh.exit(1)
+		}
+		return 1
+	}
+	if last = last && (len(s.Redirects) == 0 || sh.subshells > 0); last && sh.disposable() {
+		undo.commit()
+	}
+	if len(temporary) > 0 {
+		depth := sh.vars.Push(false)
+		defer sh.vars.Pop()
+		for _, b := range temporary {
+			sh.bind(b, depth)
+		}
+	}
+	sh.lists, sh.keepRedirects = lists, false
+	status := sh.dispatch(args, last)
+	if sh.keepRedirects && (args[0] == "exec" || args[0] == "command") {
+		undo.commit()
+	}
+	sh.keepRedirects = false
+	return status
+}
+
+// redirectCommand keeps an error in a program's redirections from ending the
+// shell, because bash expands those in the child.
+func (sh *shell) redirectCommand(name string, redirects []*tree.Redirect, undo *undoList) (ok bool) {
+	if sh.functions.m[name] != nil || sh.findBuiltin(name) != nil {
+		return sh.redirect(redirects, undo)
+	}
+	if caught := attempt(func() { ok = sh.redirect(redirects, undo) }); caught.kind == haltAll {
+		panic(caught)
+	}
+	return ok
+}
+
+// dispatch runs a function, a builtin or a program.
+func (sh *shell) dispatch(args []string, last bool) (status int) {
+	if f := sh.functions.m[args[0]]; f != nil && (!sh.options[optPosix] || !isSpecialBuiltin(args[0])) {
+		status = sh.call(f, args)
+	} else if run := sh.findBuiltin(args[0]); run != nil {
+		status = sh.runBuiltin(run, args, last)
+	} else {
+		status = sh.program(launch{args: args, last: last})
+	}
+	sh.lastArg = args[len(args)-1]
+	return status
+}
+
+// disposable reports whether the shell may vanish with its last command.
+func (sh *shell) disposable() bool {
+	for _, action := range sh.traps.m {
+		if action != "" {
+			return false
+		}
+	}
+	return !sh.interactive
+}
+
+// binding is an assignment that lasts for one command.
+type binding struct{ name, value string }
+
+func (sh *shell) expandBindings(words []*tree.Word) (bindings []binding) {
+	depth := sh.vars.Push(false)
+	defer sh.vars.Pop()
+	for _, word := range words {
+		a := word.Assign
+		if a.Subscript != nil {
+			sh.warn("`%s[%s]': not a valid identifier", a.Name, a.Subscript.Text)
+			continue
+		}
+		value := sh.text(a.Value)
+		name, _, v := sh.resolve(a.Name, nil)
+		if v.Is(vars.ReadOnly) {
+			if sh.complain("%s: readonly variable", name); sh.options[optPosix] {
+				sh.discard()
+			}
+			continue
+		}
+		if a.Append {
+			old, _ := v.Value()
+			value = sh.convert(v, old, value, true)
+		}
+		if sh.options[optXtrace] {
+			sh.trace(name + "=" + tracedValue(value))
+		}
+		bindings = append(bindings, binding{name, value})
+		sh.bind(binding{name, value}, depth)
+	}
+	return bindings
+}
+
+func (sh *shell) bind(b binding, depth int) {
+	v := sh.vars.EditAt(b.name, depth)
+	v.Set(b.value)
+	v.Change(vars.Exported, 0)
+	if b.name == "PATH" {
+		sh.hashed.clear()
+	}
+}
+
+func (sh *shell) traceCommand(args []string) {
+	if !sh.options[optXtrace] {
+		return
+	}
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = quote.Traced(arg)
+	}
+	sh.trace(strings.Join(words, " "))
+}
+
+func tracedValue(value string) string {
+	if value == "" {
+		return ""
+	}
+	return quote.Traced(value)
+}
+
+// trace writes one line of set -x.
+func (sh *shell) trace(text string) {
+	status, substituted := sh.status, sh.substituted
+	sh.options[optXtrace] = false
+	prefix := sh.prompt(sh.value("PS4"), false)
+	sh.options[optXtrace], sh.status, sh.substituted = true, status, substituted
+	if _, size := utf8.DecodeRuneInString(prefix); size > 0 {
+		prefix = strings.Repeat(prefix[:size], sh.traceLevel) + prefix
+	}
+	file := sh.files.Get(2)
+	if fd, ok := parseInteger(sh.value("BASH_XTRACEFD")); ok && sh.files.Get(int(fd)) != nil {
+		file = sh.files.Get(int(fd))
+	}
+	_ = file.Write([]byte(prefix + text + "\n")) // bash ignores a failure too
+}

@@ -1,0 +1,253 @@
+//go:build unix
+
+package interp
+
+import (
+	"fmt"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/interp/internal/quote"
+	"gsh/interp/internal/tree"
+)
+
+// Traps are numbered as signals, with these beside them.
+const (
+	trapExit   = 0
+	lastSignal = 64
+	trapDebug  = 65
+	trapErr    = 66
+	trapReturn = 67
+	trapCount  = 68
+)
+
+func trapName(number int) string {
+	switch {
+	case number == trapExit:
+		return "EXIT"
+	case number > lastSignal:
+		return [...]string{"DEBUG", "ERR", "RETURN"}[number-trapDebug]
+	case signalName(number) == "":
+		return strconv.Itoa(number)
+	}
+	return "SIG" + signalName(number)
+}
+
+// inherits reports whether functions and subshells get the DEBUG, ERR or RETURN trap.
+func (sh *shell) inherits(number int) bool {
+	return number == trapErr && sh.options[optErrtrace] || (number == trapDebug || number == trapReturn) && sh.options[optFunctrace]
+}
+
+// resetTraps leaves a new subshell with the traps that it inherits.
+func (sh *shell) resetTraps() {
+	outer := sh.traps.m
+	if len(outer) == 0 {
+		return
+	}
+	sh.outerTraps = outer
+	sh.traps.clear()
+	sh.trapping[trapExit] = false
+	for number, action := range outer {
+		if action == "" || sh.inherits(number) {
+			sh.traps.set(number, action)
+		}
+	}
+}
+
+// hideTraps takes away the traps that a function does not inherit.
+func (sh *shell) hideTraps(traced bool) (hidden map[int]string) {
+	for number := trapDebug; number < trapCount; number++ {
+		if action, ok := sh.traps.m[number]; ok && !sh.inherits(number) && (!traced || number == trapErr) {
+			if hidden == nil {
+				hidden = map[int]string{}
+			}
+			hidden[number] = action
+			sh.traps.remove(number)
+		}
+	}
+	return hidden
+}
+
+func (sh *shell) revealTraps(hidden map[int]string) {
+	if hidden == nil {
+		return
+	}
+	for number, action := range hidden {
+		if _, replaced := sh.traps.m[number]; !replaced {
+			sh.traps.set(number, action)
+		}
+	}
+}
+
+// announce makes s the current command and runs the DEBUG trap, which under
+// extdebug decides whether s runs.
+func (sh *shell) announce(s *tree.Stmt) bool {
+	if !sh.inTrap {
+		sh.current = s
+	}
+	if len(sh.traps.m) == 0 || sh.staged == s {
+		return true
+	}
+	return (sh.runTrap(trapDebug) == 0 || !sh.options[optExtdebug]) && sh.flow == flowOn
+}
+
+// runTrap returns the trap's status, and leaves $? as it was.
+func (sh *shell) runTrap(number int) int {
+	action := sh.traps.m[number]
+	if action == "" || sh.trapping[number] {
+		return 0
+	}
+	status, lastStatus, pipeStatus, lastArg := sh.status, sh.lastStatus, sh.pipeStatus, sh.lastArg
+	inTrap, trapStatus, flow, substituted := sh.inTrap, sh.trapStatus, sh.flow, sh.substituted
+	sh.trapping[number], sh.inTrap, sh.trapStatus, sh.flow = true, true, status, flowOn
+	frames := sh.trapFrames
+	sh.trapFrames = len(sh.frames)
+	defer func() {
+		sh.trapping[number], sh.inTrap, sh.trapStatus, sh.trapFrames = false, inTrap, trapStatus, frames
+	}()
+	line := 1
+	if number > lastSignal {
+		line = sh.line
+	}
+	sh.evaluate(action, "trap", line)
+	result := sh.status
+	if sh.flow == flowOn {
+		sh.status, sh.lastStatus, sh.pipeStatus, sh.lastArg = status, lastStatus, pipeStatus, lastArg
+		sh.flow, sh.substituted = flow, substituted
+	}
+	return result
+}
+
+func (sh *shell) runPendingTraps() {
+	for number := 1; number <= lastSignal; number++ {
+		bit := uint64(signalBit(syscall.Signal(number)))
+		if sh.trapping[number] || sh.pending.And(^bit)&bit == 0 {
+			continue
+		}
+		if sh.traps.m[number] == "" {
+			sh.raise(syscall.Signal(number))
+		} else if sh.runTrap(number); number == int(unix.SIGCHLD) {
+			sh.pending.And(^bit) // the trap's own programs do not count
+		}
+	}
+}
+
+// runExitTrap runs the EXIT trap once, and returns the status to exit with.
+func (sh *shell) runExitTrap(status int) int {
+	if sh.traps.m[trapExit] == "" || sh.trapping[trapExit] {
+		return status
+	}
+	sh.status, sh.tolerant = status, 0
+	sh.traceLevel--
+	if caught := sh.protect(func() { sh.runTrap(trapExit) }); caught.kind >= exitShell {
+		status = caught.status
+	}
+	sh.traps.remove(trapExit)
+	return status
+}
+
+func builtinTrap(sh *shell, args []string) int {
+	f, args, ok := sh.flags(args, "lp")
+	switch {
+	case !ok:
+		return sh.misused(2)
+	case f.has('l'):
+		return sh.listSignals()
+	case f.has('p') || len(args) == 0:
+		return sh.listTraps(args)
+	}
+	action, names := args[0], args[1:]
+	if _, valid := parseSignal(action); valid && (len(args) == 1 || strings.Trim(action, "0123456789") == "") {
+		action, names = "-", args
+	} else if len(args) == 1 {
+		return sh.usage()
+	}
+	status := 0
+	sh.outerTraps = nil
+	for _, name := range names {
+		if number, ok := parseSignal(name); ok {
+			sh.setTrap(number, action)
+		} else {
+			status = sh.fail("%s: invalid signal specification", name)
+		}
+	}
+	return status
+}
+
+// setTrap takes "-" for the default action.
+func (sh *shell) setTrap(number int, action string) {
+	p, s := sh.proc, syscall.Signal(number)
+	isSignal := number > 0 && number <= lastSignal
+	if isSignal && p.ignoredAtStart.has(s) && !sh.interactive {
+		return
+	}
+	if action == "-" {
+		sh.traps.remove(number)
+	} else if sh.traps.set(number, action); number == trapExit {
+		p.catchDeadly()
+	}
+	if !isSignal || s == unix.SIGKILL || s == unix.SIGSTOP {
+		return
+	}
+	bit := signalBit(s)
+	if sh.ignored &^= bit; action == "" {
+		sh.ignored |= bit
+	}
+	if !sh.root {
+		return
+	}
+	var changed bool
+	p.update(func() {
+		changed = action != "-" || (p.trapped|p.ignored)&bit != 0
+		p.trapped, p.ignored = p.trapped&^bit, p.ignored&^bit
+		if action == "" && s != unix.SIGCHLD && s != unix.SIGURG {
+			p.ignored |= bit
+		} else if action != "" && action != "-" {
+			p.trapped |= bit
+		}
+	})
+	switch {
+	case s == unix.SIGCHLD, s == unix.SIGURG, !changed: // waiting and Go's scheduler need these two
+	case action == "":
+		restoreSignal(s)
+		signal.Ignore(s)
+	default:
+		p.catch(s)
+	}
+	if action != "" && action != "-" {
+		p.alert.Store(true)
+	}
+}
+
+func (sh *shell) listTraps(names []string) (status int) {
+	var numbers []int
+	for _, name := range names {
+		if number, ok := parseSignal(name); ok {
+			numbers = append(numbers, number)
+		} else {
+			status = sh.fail("%s: invalid signal specification", name)
+		}
+	}
+	for number := 0; len(names) == 0 && number < trapCount; number++ {
+		numbers = append(numbers, number)
+	}
+	traps := sh.traps.m
+	if sh.outerTraps != nil {
+		traps = sh.outerTraps
+	}
+	var out []byte
+	for _, number := range numbers {
+		name := trapName(number)
+		if sh.options[optPosix] {
+			name = strings.TrimPrefix(name, "SIG")
+		}
+		if action, ok := traps[number]; ok || number <= lastSignal && sh.proc.ignoredAtStart.has(syscall.Signal(number)) {
+			out = fmt.Appendf(out, "trap -- %s %s\n", quote.Single(action), name)
+		}
+	}
+	return max(status, sh.write(out))
+}
