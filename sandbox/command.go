@@ -44,7 +44,7 @@ type State struct {
 
 // Job is a process that runs in a sandbox.
 type Job struct {
-	// Pid is its id on the host.
-	Pid  int
-	Args []string
+	// Pid is its id on the host, and InnerPid its id in the sandbox.
+	Pid, InnerPid int
+	Args          []string
 }

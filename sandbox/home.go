@@ -125,7 +125,7 @@ func joinKeeper(p *Profile, self string) (*link, message, error) {
 			break
 		}
 		var answer message
-		answer, err = keeper.ask(join, append([]string{flag(p.Apart || len(p.Layers) > 0, "apart")}, p.Network.Granted...)...)
+		answer, err = keeper.ask(join, append([]string{flag(p.Apart || len(p.Layers) > 0, "apart"), strconv.Itoa(os.Getpid())}, p.Network.Granted...)...)
 		if err == nil && answer.verb == joined {
 			return keeper.link, answer, nil
 		}

@@ -16,14 +16,15 @@ import (
 	"gsh/internal/proctree"
 )
 
-// Jobs lists what runs in the sandboxes whose Home.Dir is dir.
+// Jobs lists what runs in the sandboxes whose Home.Dir is dir. Like Stop, it
+// leaves out a call that this process's parent has started and not released.
 func Jobs(dir string) ([]Job, error) {
 	pids, err := askKeepers(dir, list)
 	slices.Sort(pids)
 	var jobs []Job
 	for _, pid := range pids {
 		if args := proctree.Args(pid); len(args) > 0 && args[0] != "" {
-			jobs = append(jobs, Job{pid, args})
+			jobs = append(jobs, Job{pid, proctree.InnerPid(pid), args})
 		}
 	}
 	return jobs, err
@@ -50,7 +51,7 @@ func askKeepers(dir string, request verb) (pids []int, failure error) {
 		if err != nil {
 			continue
 		}
-		answer, err := keeper.ask(request)
+		answer, err := keeper.ask(request, strconv.Itoa(os.Getppid()))
 		keeper.close()
 		if errors.Is(err, unix.EAGAIN) {
 			failure = fmt.Errorf("the keeper at %s does not answer", address+socketSuffix)

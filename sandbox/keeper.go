@@ -121,18 +121,40 @@ func (k *keeper) serve(caller *link) {
 	}
 	switch request.verb {
 	case join:
-		k.serveCall(caller, request.field(1) != "", request.from(2))
+		k.serveCall(caller, request.field(1) != "", request.field(2), request.from(3))
 	case list:
-		_ = caller.send(pidList(k.everything().Members()))
+		k.mutex.Lock()
+		others, _ := k.everythingBut(request.field(1))
+		k.mutex.Unlock()
+		_ = caller.send(pidList(others.Members()))
 	case stop:
-		k.mutex.Lock() // for good: no call joins any more
-		everything := k.everything()
-		members := everything.Members()
-		everything.End(stopGrace)
+		k.mutex.Lock() // no call joins meanwhile
+		defer k.mutex.Unlock()
+		others, spared := k.everythingBut(request.field(1))
+		members := others.Members()
+		others.End(stopGrace)
+		if spared {
+			_ = caller.send(pidList(members))
+			return
+		}
 		k.withdraw()
 		_ = caller.send(pidList(members))
 		os.Exit(0)
 	}
+}
+
+// everythingBut leaves out the running calls of a caller, and says if there are any.
+func (k *keeper) everythingBut(caller string) (tree proctree.Tree, spared bool) {
+	tree = k.everything()
+	for call := range k.calls {
+		if call.caller == caller && !call.lingering {
+			spared = true
+			for _, member := range call.members() {
+				tree.Spared = append(tree.Spared, member.Pid)
+			}
+		}
+	}
+	return tree, spared
 }
 
 func pidList(processes []proctree.Process) message {

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,6 +19,9 @@ const orphanGrace = 200 * time.Millisecond
 
 // keptCall is the keeper's view of a call.
 type keptCall struct {
+	// caller is its pid. mutex guards what follow sets when the process has started.
+	caller  string
+	mutex   sync.Mutex
 	tree    proctree.Tree
 	mounts  int
 	network *networkCall
@@ -28,8 +32,8 @@ type keptCall struct {
 	witness   proctree.Process
 }
 
-func (k *keeper) serveCall(caller *link, apart bool, hosts []string) {
-	call := &keptCall{mounts: noFD}
+func (k *keeper) serveCall(caller *link, apart bool, pid string, hosts []string) {
+	call := &keptCall{caller: pid, mounts: noFD}
 	k.mutex.Lock()
 	k.calls[call] = true
 	k.mutex.Unlock()
@@ -85,7 +89,7 @@ func (k *keeper) admit(call *keptCall, caller *link, apart bool, hosts []string)
 // follow listens to the caller until it releases the call, and reports whether
 // jobs remain. When the caller dies instead, its processes end too.
 func (c *keptCall) follow(caller *link, mark string) (lingering bool) {
-	c.tree = callTree(noFD, mark)
+	c.begin(say(started), mark)
 	for {
 		m, err := caller.receive(0)
 		switch {
@@ -93,20 +97,31 @@ func (c *keptCall) follow(caller *link, mark string) (lingering bool) {
 			c.tree.End(orphanGrace)
 			return false
 		case m.verb == started && c.mounts == noFD:
-			c.mounts, c.tree = m.fd, callTree(m.fd, mark)
-			pid, _ := strconv.Atoi(m.field(0))
-			// A mark is lost when the process executes a program with another environment.
-			if c.mounts == noFD {
-				if root, ok := proctree.Find(pid); ok {
-					c.tree.Roots = []proctree.Process{root}
-				}
-			}
+			c.begin(m, mark)
 		case m.verb == allow && c.network != nil:
 			c.network.allow(m.fields)
 		case m.verb == release:
 			return m.field(0) != ""
 		}
 	}
+}
+
+func (c *keptCall) begin(m message, mark string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.mounts, c.tree = m.fd, callTree(m.fd, mark)
+	// A mark is lost when the process executes a program with another environment.
+	if pid, _ := strconv.Atoi(m.field(0)); pid > 0 && c.mounts == noFD {
+		if root, ok := proctree.Find(pid); ok {
+			c.tree.Roots = []proctree.Process{root}
+		}
+	}
+}
+
+func (c *keptCall) members() []proctree.Process {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.tree.Members()
 }
 
 // sweep forgets the calls whose jobs have all ended, and counts those that

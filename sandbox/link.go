@@ -18,15 +18,15 @@ type verb byte
 
 const (
 	configure verb = iota // keeperSettings; only from the caller that starts the keeper
-	join                  // token, "apart" or "", granted hosts
+	join                  // token, "apart" or "", the caller's pid, granted hosts
 	joined                // backend, mark, network address, clone flags, layered caches, notes; with init's pidfd
 	failed                // why
 	started               // pid; with the call's mount namespace
 	allow                 // hosts
 	blocked               // Blocked
 	release               // "lingering" or ""
-	list                  // token
-	stop                  // token
+	list                  // token, the pid of a caller whose calls are spared
+	stop                  // the same
 	pids                  // the answer to list and stop
 )
 

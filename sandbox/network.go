@@ -15,7 +15,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/hostpattern"
 	"gsh/internal/proxy"
 )
 
@@ -54,15 +53,6 @@ func startNetwork(settings Network, backend Backend, socket socketMaker) (n *net
 	n.port = listener.Addr().(*net.TCPAddr).AddrPort().Port()
 	go n.proxy.Serve(listener)
 	return n, nil
-}
-
-// LoopbackPorts returns the ports on the host's loopback that commands may reach
-// without the proxy.
-func (n Network) LoopbackPorts() []uint16 {
-	allow, _ := hostpattern.ParseList(n.Allow) // the proxy reports a bad pattern
-	ports := append(allow.LocalhostPorts(), n.HostPorts...)
-	slices.Sort(ports)
-	return slices.Compact(ports)
 }
 
 func (n *network) forwardPorts(settings Network, inside socketMaker) error {

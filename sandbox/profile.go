@@ -3,6 +3,7 @@ package sandbox
 import (
 	"slices"
 
+	"gsh/internal/hostpattern"
 	"gsh/internal/workspace"
 )
 
@@ -106,6 +107,15 @@ type Network struct {
 	HostPorts, Publish []uint16
 	// HostEnv holds the host's own proxy variables, as NAME=value.
 	HostEnv []string
+}
+
+// LoopbackPorts returns the ports on the host's loopback that commands may reach
+// without the proxy.
+func (n Network) LoopbackPorts() []uint16 {
+	allow, _ := hostpattern.ParseList(n.Allow) // the proxy reports a bad pattern
+	ports := append(allow.LocalhostPorts(), n.HostPorts...)
+	slices.Sort(ports)
+	return slices.Compact(ports)
 }
 
 // Access is what a process may do with a path.

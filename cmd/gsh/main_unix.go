@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"gsh/internal/cli"
+	"gsh/internal/selftest"
 	"gsh/internal/shell"
 	"gsh/internal/supervisor"
 	"gsh/internal/wire"
@@ -23,6 +24,8 @@ func playRole(role wire.Role, args []string) (status int, played bool) {
 		return shell.Job(args), true
 	case wire.Stub:
 		return shell.Stub(args), true
+	case wire.SelfTest:
+		return selftest.Inside(args), true
 	case wire.Warden:
 		return supervisor.Warden(), true
 	}

@@ -48,6 +48,17 @@ func Args(pid int) []string {
 	return strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")
 }
 
+// InnerPid returns a process's id in its own pid namespace.
+func InnerPid(pid int) int {
+	status, _ := rawfile.Read(procPath(pid, "status"))
+	_, ids, _ := strings.Cut(string(status), "\nNSpid:")
+	ids, _, _ = strings.Cut(ids, "\n")
+	if inner, err := strconv.Atoi(ids[strings.LastIndexByte(ids, '\t')+1:]); err == nil {
+		return inner
+	}
+	return pid
+}
+
 func environment(pid int) []byte {
 	block, _ := rawfile.Read(procPath(pid, "environ"))
 	return block

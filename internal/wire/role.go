@@ -21,6 +21,8 @@ const (
 	// Warden answers for the processes that outlive their supervisor, and
 	// supervises granted programs.
 	Warden Role = "gsh: warden"
+	// SelfTest GATE (ACTION TARGET)... tries the sandbox out for `gsh sandbox`.
+	SelfTest Role = "gsh: self-test"
 )
 
 // The values of the GATE argument.

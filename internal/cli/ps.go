@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gsh/internal/profile"
+	"gsh/internal/safetext"
+	"gsh/internal/wire"
+	"gsh/sandbox"
+)
+
+func init() {
+	register("ps", hostOnly, newPsCommand)
+	register("stop", hostOnly, newStopCommand)
+}
+
+func newPsCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "ps [--json]",
+		Short: "List what still runs in this workspace's sandbox",
+		Long: `List what still runs in this workspace's sandbox. PID is the number that kill
+takes inside the sandbox, and HOST-PID the one that it takes outside.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			here, err := locateSite()
+			if err != nil {
+				return err
+			}
+			jobs, err := sandbox.Jobs(profile.Keepers(here.User, here.Workspace))
+			out := command.OutOrStdout()
+			switch {
+			case asJSON:
+			case len(jobs) > 0:
+				fmt.Fprintf(out, "%7s %8s  %s\n", "PID", "HOST-PID", "COMMAND")
+			case err == nil:
+				fmt.Fprintln(out, "Nothing is running.")
+			}
+			for _, job := range jobs {
+				if asJSON {
+					_ = json.NewEncoder(out).Encode(map[string]any{"pid": job.InnerPid, "host_pid": job.Pid, "args": job.Args})
+				} else {
+					fmt.Fprintf(out, "%7d %8d  %s\n", job.InnerPid, job.Pid, describeJob(job))
+				}
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON object for each process")
+	return command
+}
+
+func describeJob(job sandbox.Job) string {
+	const longest = 200
+	switch args := job.Args; wire.Role(args[0]) {
+	case wire.Shell, wire.Job, wire.Stub:
+		return args[0] // the rest is gsh's own plumbing
+	default:
+		return safetext.Line(safetext.Shorten(strings.Join(args, " "), longest))
+	}
+}
+
+func newStopCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "stop",
+		Short: "End what still runs in this workspace's sandbox",
+		Long: `End what still runs in this workspace's sandbox: TERM, and KILL a second later.
+Run from inside a call, it spares that call.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			here, err := locateSite()
+			if err != nil {
+				return err
+			}
+			switch count, err := sandbox.Stop(profile.Keepers(here.User, here.Workspace)); {
+			case err != nil:
+				return err
+			case count == 0:
+				fmt.Fprintln(command.OutOrStdout(), "Nothing was running.")
+			case count == 1:
+				fmt.Fprintln(command.OutOrStdout(), "Stopped 1 process.")
+			default:
+				fmt.Fprintf(command.OutOrStdout(), "Stopped %d processes.\n", count)
+			}
+			return nil
+		},
+	}
+}
