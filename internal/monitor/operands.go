@@ -113,7 +113,7 @@ func (m *Monitor) saveTransfer(paths []string) {
 // saveVisible saves a real path. Its change is only a guess, so it is not logged.
 func (m *Monitor) saveVisible(path string, withContent bool) {
 	c, kind := m.call, kindAt(path)
-	if m.config.Profile.Access(path) != sandbox.Writable {
+	if m.throwaway || m.config.Profile.Access(path) != sandbox.Writable {
 		return
 	}
 	if kind == gate.Missing && c.scope.Covers(path, false) {

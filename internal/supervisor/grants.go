@@ -23,6 +23,9 @@ import (
 // grantOf returns all that an allowed command may have: what rules give it, and
 // what the person approved.
 func (s *supervisor) grantOf(c *call, finding policy.Finding) policy.Grant {
+	if s.preview != nil {
+		return policy.Grant{}
+	}
 	if !finding.Needs.Widens() || s.here.Config.LockAgainst(finding.Needs) != "" {
 		return finding.Grant
 	}
@@ -73,6 +76,9 @@ func (s *supervisor) blocked(event sandbox.Blocked) {
 		s.say(steering("blocked", c.command, event.Reason, "do the work in smaller pieces",
 			"If it needs more, ask the user to raise the cap under [sandbox]."))
 		return
+	}
+	if s.preview != nil {
+		event.Allow, event.Reason, event.Instead = "", "a preview has no network", "preview only the part that changes files"
 	}
 	if event.Allow == "" {
 		s.say(steering("blocked", "connection to "+event.Host, event.Reason+" (rule network)", event.Instead,

@@ -35,7 +35,10 @@ func (s *supervisor) settle(c *call, decision policy.Decision, when moment, chai
 	if decision.Verdict == policy.Deny {
 		return s.refuse(c, decision.Finding, when, steer)
 	}
-	if asks := c.unapproved(decision); len(asks) > 0 {
+	if s.preview != nil {
+		s.preview.waive(c.unapproved(decision))
+		decision.Warnings = nil
+	} else if asks := c.unapproved(decision); len(asks) > 0 {
 		for _, finding := range asks {
 			if key := s.here.Config.LockAgainst(finding.Needs); key != "" {
 				finding.Verdict = policy.Deny

@@ -78,6 +78,9 @@ func (s *supervisor) buildProfile(l launch) (sandbox.Profile, environ.List, erro
 	})
 	confinement.Gated = s.gated()
 	confinement.Network.Granted = append(confinement.Network.Granted, here.GrantedHosts()...)
+	if s.preview != nil && err == nil {
+		confinement, err = s.preview.Stage.Confine(confinement)
+	}
 	return confinement, env, err
 }
 

@@ -24,9 +24,13 @@ func (s *supervisor) openLog() (err error) {
 }
 
 func (s *supervisor) record(c *call, event audit.Event) audit.Record {
+	command := c.command
+	if s.preview != nil {
+		command = quoteWords([]string{"gsh", "preview", command})
+	}
 	return audit.Record{
 		Time: time.Now(), Event: event, Call: c.id, Session: s.here.Session.Text, Agent: string(s.caller.Name),
-		Workspace: s.here.Workspace.Root, Dir: c.dir, Command: c.command,
+		Workspace: s.here.Workspace.Root, Dir: c.dir, Command: command,
 	}
 }
 

@@ -62,6 +62,12 @@ func (s *supervisor) runSubcommand(stub *wire.Conn, request *wire.Request, fds [
 }
 
 func (s *supervisor) permitSubcommand(argv []string) ruling {
+	if s.preview != nil {
+		return s.refuse(s.call.Load(), policy.Finding{
+			Verdict: policy.Deny, Text: quoteWords(argv), Rule: "gsh-control", Key: "preview",
+			Reason: "it acts outside the preview's layer", Instead: "run it by itself",
+		}, whileRunning, policy.Steer{Ran: true})
+	}
 	if s.reach != nil && s.reach(argv[1:]) == HostOnly {
 		return ruling{allowed: true}
 	}

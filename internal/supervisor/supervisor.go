@@ -49,6 +49,8 @@ type supervisor struct {
 	process *sandbox.Process
 	server  server
 	gate    gateKeeper
+	// preview is nil unless the call runs on throwaway layers.
+	preview *rehearsal
 
 	call atomic.Pointer[call]
 	// asking lets one question at a time reach the person.
@@ -160,7 +162,7 @@ func (s *supervisor) abandon() {
 // conclude settles a call whose shell has ended.
 func (s *supervisor) conclude(c *call, state sandbox.State) (sandbox.State, error) {
 	timedOut := c.stopClock()
-	if state.Signal != 0 && !timedOut && !s.interactive {
+	if state.Signal != 0 && !timedOut && !s.interactive || s.preview != nil {
 		// Whatever the shell was waiting for would be left with no deadline.
 		s.process.End(endGrace)
 	}

@@ -26,6 +26,33 @@ type step struct {
 	limit       int64
 }
 
+func (s *step) unsaved() bool { return s.kind == regular && !s.stored || s.kind == unknown }
+
+// Planned is a path that undoing an entry would change.
+type Planned struct {
+	Path string
+	// Removes is set for what the call created, Edited for what has changed
+	// again since, and Unsaved for what cannot be brought back.
+	Removes, Edited, Unsaved bool
+}
+
+// Plan tells what Restore would do.
+func (Store) Plan(entry Entry) ([]Planned, error) {
+	p, err := makePlan(entry, make([]byte, bufferSize))
+	if err != nil {
+		return nil, err
+	}
+	defer p.close()
+	var planned []Planned
+	for _, s := range p.steps {
+		planned = append(planned, Planned{s.path, s.kind == absent, s.edited, s.unsaved()})
+	}
+	for _, m := range p.moves {
+		planned = append(planned, Planned{Path: m.origin})
+	}
+	return planned, nil
+}
+
 // move takes back the renames of something whose content was not saved.
 type move struct {
 	origin, place string

@@ -74,7 +74,7 @@ func (s Store) Restore(entry Entry, onEdits OnEdits) (Result, error) {
 	}
 	defer r.close()
 	r.steps = slices.DeleteFunc(r.steps, func(s *step) bool {
-		if s.kind == regular && !s.stored || s.kind == unknown {
+		if s.unsaved() {
 			r.fail(s.path, errNotSaved)
 			return true
 		}

@@ -1,0 +1,139 @@
+//go:build unix
+
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gsh/internal/preview"
+	"gsh/internal/safetext"
+	"gsh/internal/supervisor"
+	"gsh/internal/undo"
+	"gsh/internal/wire"
+	"gsh/internal/workspace"
+)
+
+func init() { register("preview", hostOnly, newPreviewCommand) }
+
+func newPreviewCommand() *cobra.Command {
+	var withDiff bool
+	command := &cobra.Command{
+		Use:   "preview [--diff] [--] COMMAND",
+		Short: "Run a command on a throwaway layer, and list what it would change",
+		Long: `Run a command on a throwaway layer with no network, and list what it would
+create, change and delete. The workspace, the temp folders and running jobs stay
+as they are. What would need approval runs without asking; what is denied stays
+denied. Several arguments are joined with spaces.
+
+Exit status: as for gsh -c.`,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return statusError{fmt.Errorf("no command to preview; usage: gsh %s", command.Use), wire.StatusSyntax}
+			}
+			status, err := supervisor.Preview(strings.Join(args, " "), func(outcome supervisor.Outcome) error {
+				return showPreview(command.OutOrStdout(), outcome, withDiff)
+			})
+			if err != nil {
+				return statusError{err, wire.StatusNoGuards}
+			}
+			return exitStatus(status)
+		},
+	}
+	command.Flags().SetInterspersed(false)
+	command.Flags().BoolVar(&withDiff, "diff", false, "also show the changes to the files' content")
+	return command
+}
+
+func showPreview(to io.Writer, outcome supervisor.Outcome, withDiff bool) error {
+	here := outcome.Site
+	scope := undo.NewScope(here.User, here.Workspace)
+	var listed []preview.Change
+	// unlisted counts the changes in git's folder, ignored folders and temp folders.
+	unlisted, counts := map[string]int{}, map[preview.Action]int{}
+	err := outcome.Stage.Changes(func(change preview.Change) {
+		if folder := summaryFolder(scope, here.Workspace, here.User, change); folder != "" {
+			unlisted[folder]++
+		} else if !workspace.Within(change.Path, here.User.StateDir) {
+			listed = append(listed, change)
+			counts[change.Action]++
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("cannot read the preview's changes: %w", err)
+	}
+	out, root := bufio.NewWriter(to), here.Workspace.Root
+	if len(listed) == 0 {
+		fmt.Fprintln(out, "gsh: preview: no file in the work tree would change")
+	} else {
+		fmt.Fprintf(out, "gsh: preview: %d to create, %d to change, %d to delete; nothing was changed\n",
+			counts[preview.Create], counts[preview.Modify], counts[preview.Delete])
+	}
+	slices.SortStableFunc(listed, func(a, b preview.Change) int { return strings.Compare(a.Path, b.Path) })
+	for _, change := range listed {
+		name := nameIn(root, change.Path)
+		if change.IsFolder {
+			name += "/"
+		}
+		if change.Detail != "" {
+			name += " (" + safetext.Line(change.Detail) + ")"
+		}
+		fmt.Fprintf(out, "  %s  %s\n", change.Action, name)
+	}
+	for _, folder := range slices.Sorted(maps.Keys(unlisted)) {
+		fmt.Fprintf(out, "  also    %s in %s/\n", counted(unlisted[folder], "path"), nameIn(root, folder))
+	}
+	for _, finding := range outcome.Asks {
+		fmt.Fprintf(out, "  Outside a preview this needs approval: %s (rule %s)\n", safetext.Line(safetext.Shorten(finding.Text, 200)), safetext.Line(finding.Rule))
+	}
+	for _, change := range listed {
+		if withDiff && !change.IsFolder {
+			text := outcome.Stage.Diff(change, nameIn(root, change.Path))
+			if !isPlainFile(to) {
+				text = safetext.Block(text)
+			}
+			fmt.Fprint(out, text)
+		}
+	}
+	return out.Flush()
+}
+
+// isPlainFile reports whether out is a file on disk, where a patch must stay exact.
+func isPlainFile(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
+// summaryFolder returns the folder under which a change is only counted, or "".
+func summaryFolder(scope *undo.Scope, ws workspace.Workspace, user workspace.User, change preview.Change) string {
+	switch {
+	case workspace.Within(change.Path, ws.CommonDir):
+		return ws.CommonDir
+	case workspace.Within(change.Path, user.StateDir), scope.Covers(change.Path, change.IsFolder):
+		return ""
+	case ws.Contains(change.Path):
+		folder := change.Path
+		for parent := filepath.Dir(folder); ws.Contains(parent) && !scope.Covers(parent, true); parent = filepath.Dir(parent) {
+			folder = parent
+		}
+		return folder
+	}
+	for _, temp := range user.Temp {
+		if workspace.Within(change.Path, temp) {
+			return temp
+		}
+	}
+	return ""
+}
