@@ -10,7 +10,7 @@ import (
 	"gsh/internal/hostpattern"
 )
 
-// ConnectFlag, followed by a host and a port, makes gsh act as ssh's ProxyCommand.
+// ConnectFlag makes gsh act as ssh's ProxyCommand. A host and a port follow it.
 const ConnectFlag = "--proxy-connect"
 
 // Connect joins in and out to the host and port in args, through the proxy
