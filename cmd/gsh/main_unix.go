@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 
+	"gsh/internal/agent"
 	"gsh/internal/cli"
 	"gsh/internal/selftest"
 	"gsh/internal/shell"
@@ -44,6 +45,11 @@ func runSubcommand(args []string) int {
 func runShell(request supervisor.Shell) int {
 	if call := shell.Join(os.Getenv(wire.AddressVariable)); call != nil {
 		return call.Shell(request.Invocation, cli.Tree)
+	}
+	// Codex and Gemini run their hooks through their shell, which may be gsh.
+	if name, program, ok := agent.RunsHook(request.Invocation.Command, os.Environ()); ok {
+		os.Args[0] = program
+		return cli.Run([]string{"hook", string(name)})
 	}
 	status, err := supervisor.Run(request)
 	if err == nil {

@@ -96,6 +96,19 @@ func modelWritesText(env environ.List) bool {
 	return name != "" && name != Claude || env.Get("CODEX_TOOL_CALL_ID") != ""
 }
 
+// OwnSandbox says why gsh cannot start and what to do, if env shows that the
+// agent has put a sandbox of its own around the shell. Otherwise it returns "".
+func OwnSandbox(env environ.List) string {
+	const why = "'s own sandbox, where it can neither write its log nor start its sandbox\n  fix:     ask the user to "
+	switch {
+	case env.Get("SANDBOX_RUNTIME") != "":
+		return "gsh was started inside Claude Code" + why + "set sandbox.enabled to false in Claude Code's settings; gsh's sandbox takes its place"
+	case env.Get("CODEX_SANDBOX_NETWORK_DISABLED") != "" || env.Get("CODEX_SANDBOX") != "":
+		return "gsh was started inside Codex" + why + "run `gsh setup codex`, which starts gsh outside it, and to leave bash or zsh as their login shell"
+	}
+	return ""
+}
+
 // Folder returns where an agent keeps the user's settings.
 func Folder(name Name, home string, env environ.List) string {
 	or := func(variable, fallback string) string {

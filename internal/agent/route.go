@@ -63,10 +63,10 @@ func HookOf(text string) (name Name, program string, ok bool) {
 // RunsHook reports whether a -c text is an agent running gsh's hook through its
 // configured shell. The hook trusts its input, so the text must be exact, which
 // leaves no room for a redirection, and must not come from a model.
-func RunsHook(text string, env environ.List) (Name, bool) {
+func RunsHook(text string, env environ.List) (name Name, program string, ok bool) {
 	if len(text) > 1024 || !strings.Contains(text, " hook ") {
-		return "", false
+		return "", "", false
 	}
-	name, program, ok := HookOf(text)
-	return name, ok && !modelWritesText(env) && IsSelf(program)
+	name, program, ok = HookOf(text)
+	return name, program, ok && !modelWritesText(env) && IsSelf(program)
 }

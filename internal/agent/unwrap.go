@@ -32,6 +32,24 @@ type Call struct {
 // Wrapped reports whether Command is only a part of the text.
 func (c Call) Wrapped() bool { return c.before != "" }
 
+// HandsOver reports whether a command is the wrapper's own step to the model's
+// text: Claude's eval, or a gsh that is started on it.
+func (c Call) HandsOver(path string, args []string) bool {
+	if len(args) == 2 && args[0] == "eval" {
+		return c.Agent == Claude && path == "" && c.leadsTo(args[1])
+	}
+	return c.Restarts(args) && IsSelf(path)
+}
+
+// Restarts reports whether args start a shell on the model's text, or on its route.
+func (c Call) Restarts(args []string) bool {
+	return c.Wrapped() && len(args) == 3 && args[1] == "-c" && c.leadsTo(args[2])
+}
+
+func (c Call) leadsTo(text string) bool {
+	return text == c.Command || withoutRoute(Call{Command: text}).Command == c.Command
+}
+
 // With returns the whole text, with another command in place of the model's.
 func (c Call) With(command string) string {
 	if c.Wrapped() && !c.pasted {

@@ -136,15 +136,15 @@ func TestStartUpNeedsTheAgentsOwnEnvironment(t *testing.T) {
 
 func TestOnlyAnExactHookCommandRunsTheHook(t *testing.T) {
 	command := HookCommand(self(t), Codex)
-	if name, ok := RunsHook(command, nil); !ok || name != Codex {
+	if name, _, ok := RunsHook(command, nil); !ok || name != Codex {
 		t.Errorf("got %q, %v", name, ok)
 	}
 	for _, text := range []string{"echo {} | " + command, command + " <x", self(t) + " hook codex <x", HookCommand("/bin/sh", Codex)} {
-		if _, ok := RunsHook(text, nil); ok {
+		if _, _, ok := RunsHook(text, nil); ok {
 			t.Errorf("%q ran the hook", text)
 		}
 	}
-	if _, ok := RunsHook(command, environ.List{"CODEX_TOOL_CALL_ID=1"}); ok {
+	if _, _, ok := RunsHook(command, environ.List{"CODEX_TOOL_CALL_ID=1"}); ok {
 		t.Error("a model ran the hook")
 	}
 }

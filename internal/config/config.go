@@ -14,6 +14,8 @@ type Config struct {
 	// came from GSH_TIMEOUT, which nothing extends.
 	Timeout      time.Duration
 	FixedTimeout bool
+	// TimeoutSet tells a Timeout that someone chose from the default.
+	TimeoutSet bool
 	MaxTimeout   time.Duration
 	// MaxCalls ends a session after that many calls; 0 means never.
 	MaxCalls   int

@@ -93,6 +93,14 @@ func readRoot(file *os.File) (string, error) {
 	return root, nil
 }
 
+// Begin ties the session to the workspace at root, unless it has one already.
+func (s *Session) Begin(root string) error {
+	if _, err := os.Stat(s.path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return s.create(root)
+}
+
 // CountCall records a call in the workspace at root, and returns how many the
 // session has made, this one included.
 func (s *Session) CountCall(root string) (int, error) {

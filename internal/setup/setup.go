@@ -26,11 +26,12 @@ type Machine struct {
 	Program string
 }
 
-// Program returns the path of the running gsh. It prefers the one on PATH,
-// since a package manager's link outlasts the versioned file behind it.
+// Program returns the path of the running gsh, as it was started: a package
+// manager's link outlasts the versioned file behind it, and Codex's rule names
+// the path that the hook was given.
 func Program() (string, error) {
-	if path, err := exec.LookPath("gsh"); err == nil && agent.IsSelf(path) {
-		return path, nil
+	if path, err := exec.LookPath(os.Args[0]); err == nil && agent.IsSelf(path) {
+		return filepath.Clean(path), nil
 	}
 	return os.Executable()
 }

@@ -50,8 +50,10 @@ type call struct {
 	told map[string]bool
 }
 
+func newCallID() string { return fmt.Sprintf("%010x", rand.Uint64()>>24) }
+
 func (s *supervisor) newCall(command, dir string) (*call, error) {
-	c := &call{id: fmt.Sprintf("%010x", rand.Uint64()>>24), command: command, dir: dir, started: time.Now()}
+	c := &call{id: newCallID(), command: command, dir: dir, started: time.Now()}
 	var err error
 	if c.number, err = s.here.Session.CountCall(s.here.Workspace.Root); err != nil && s.here.Config.Audit.Required {
 		return nil, &LogError{fmt.Errorf("cannot write the session's state: %w; make it writable, or point XDG_STATE_HOME at a folder that is", err)}
@@ -105,7 +107,7 @@ func (s *supervisor) judgeLine(c *call, line *policy.Line) policy.Decision {
 }
 
 func (s *supervisor) runHooks(c *call, line *policy.Line) policy.Finding {
-	if len(s.here.Config.Hooks) == 0 {
+	if len(s.here.Config.Hooks) == 0 || s.wrapper.Routine {
 		return policy.Finding{Verdict: policy.Allow}
 	}
 	host := hook.Host{Env: s.here.Env, Writable: slices.Concat(s.here.Workspace.Roots(), s.here.User.Temp, s.here.Config.Sandbox.AllowedMounts)}

@@ -14,18 +14,20 @@ import (
 // gateHost answers the monitor's questions with the call's policy.
 type gateHost struct{ *supervisor }
 
-func processOf(program monitor.Program) policy.Process {
-	return policy.Process{Args: program.Args, Env: program.Env, Path: program.Path, Dir: program.Dir}
+func (h gateHost) processOf(program monitor.Program) policy.Process {
+	path, args := h.unmasked(program.Path, program.Args)
+	return policy.Process{Args: args, Env: program.Env, Path: path, Dir: program.Dir}
 }
 
 func (h gateHost) Screen(program monitor.Program) bool {
-	passes, timeout := h.policy.Load().Screen(processOf(program))
+	passes, timeout := h.policy.Load().Screen(h.processOf(program))
 	h.call.Load().clock.Load().extend(timeout)
 	return passes
 }
 
 func (h gateHost) Judge(program monitor.Program, ancestors [][]string) bool {
-	c, decision := h.call.Load(), h.policy.Load().Process(processOf(program), ancestors)
+	ancestors = h.wrapper.below(ancestors, h.here.Env)
+	c, decision := h.call.Load(), h.policy.Load().Process(h.processOf(program), ancestors)
 	if decision.Verdict == policy.Ask && c.underApproved(ancestors) {
 		return true
 	}

@@ -127,6 +127,9 @@ func (s *supervisor) bundle(finding policy.Finding) []policy.Finding {
 
 // fileRequest returns the line of steering text that says how to go ahead.
 func (s *supervisor) fileRequest(c *call, findings []policy.Finding) string {
+	if s.wrapper.Startup {
+		return ""
+	}
 	for _, finding := range findings {
 		if key := s.here.Config.LockAgainst(finding.Needs); key != "" {
 			return "The administrator has locked " + key + ", so this cannot be approved."

@@ -31,6 +31,12 @@ type ruling struct {
 // settle turns a decision into a yes or a no. chain lists the programs that
 // led to the command, when the gate found it.
 func (s *supervisor) settle(c *call, decision policy.Decision, when moment, chain ...string) ruling {
+	if s.wrapper.exempt(decision.Finding) {
+		return ruling{allowed: true}
+	}
+	if when == whileRunning && s.wrapper.leading() {
+		when = inStartupFile
+	}
 	steer := policy.Steer{Ran: when != beforeRunning && c.ran.Load(), Chain: chain}
 	if decision.Verdict == policy.Deny {
 		return s.refuse(c, decision.Finding, when, steer)

@@ -36,7 +36,7 @@ func (s *supervisor) record(c *call, event audit.Event) audit.Record {
 
 // append writes a record that must be there before something runs.
 func (s *supervisor) append(records ...audit.Record) error {
-	if s.log == nil {
+	if records = s.wrapper.logged(records); s.log == nil || len(records) == 0 {
 		return nil
 	}
 	if err := s.log.Append(records...); err != nil && s.here.Config.Audit.Required {

@@ -42,6 +42,9 @@ func (s *supervisor) answer(conn *wire.Conn, primary bool) {
 
 func (s *supervisor) reply(request *wire.Request, ownsLines bool) (wire.Reply, []int) {
 	c := s.call.Load()
+	if s.wrapper.see(request) {
+		return wire.Reply{Outcome: wire.Allowed}, nil
+	}
 	switch kind := request.Kind; {
 	case kind == wire.Hello:
 		return wire.Reply{Outcome: wire.Allowed, Watched: s.policy.Load().WatchedBuiltins()}, nil
@@ -97,8 +100,9 @@ func (r ruling) reply() wire.Reply {
 // judgeCommand is checkpoint 2 for a command. With the outcome Widened, it
 // also returns what the command is granted.
 func (s *supervisor) judgeCommand(c *call, request *wire.Request) (wire.Reply, policy.Finding) {
+	path, args := s.unmasked(request.Path, request.Args)
 	decision := s.policy.Load().Command(policy.Command{
-		Args: request.Args, Path: request.Path, Dir: request.Dir, Env: request.Env, Input: request.Text,
+		Args: args, Path: path, Dir: request.Dir, Env: request.Env, Input: request.Text,
 		ToCaller: request.Has(wire.ToCaller), FromPipe: request.Has(wire.FromPipe),
 		Builtin: request.Has(wire.Builtin), Background: request.Has(wire.Background),
 	})

@@ -45,6 +45,7 @@ type supervisor struct {
 	// logsPrograms is set when the call's text does not show what it runs.
 	logsPrograms bool
 
+	wrapper wrapper
 	profile sandbox.Profile
 	process *sandbox.Process
 	server  server
@@ -76,10 +77,12 @@ func run(shell Shell, arrival move) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	wrapped := unwrap(shell, here)
 	s, err := newSupervisor(here, 2)
 	if err != nil {
-		return 0, err
+		return 0, insideAgentSandbox(err, here.Env)
 	}
+	s.meetAgent(wrapped)
 	s.reach = shell.Reach
 	s.recognisePerson(shell)
 	s.lines.open(here, arrival)
@@ -90,7 +93,7 @@ func run(shell Shell, arrival move) (int, error) {
 	if state.Signal != 0 {
 		return signals.Die(state.Signal), nil
 	}
-	return state.Code, err
+	return state.Code, insideAgentSandbox(err, here.Env)
 }
 
 func newSupervisor(here *site.Site, stderr int) (*supervisor, error) {
@@ -106,7 +109,7 @@ func (s *supervisor) runShell(shell Shell) (sandbox.State, error) {
 	in := shell.Invocation
 	s.interactive = shell.prompts()
 	s.logsPrograms = !in.HasCommand && !s.interactive
-	c, err := s.newCall(describe(shell), s.here.Dir)
+	c, err := s.newCall(s.describe(shell), s.here.Dir)
 	if err != nil {
 		return sandbox.State{}, err
 	}
@@ -114,10 +117,10 @@ func (s *supervisor) runShell(shell Shell) (sandbox.State, error) {
 	// The shell starts up while the command is judged, and then waits for the word.
 	inherited := s.inheritedDescriptors(shell.Argv)
 	s.terminal = claimTerminal(s.interactive || s.here.Person)
-	conn, launchErr := s.launch(launch{role: wire.Shell, script: in.Command, descriptors: standardAnd(inherited)})
+	conn, launchErr := s.launch(launch{role: wire.Shell, script: in.Command, descriptors: standardAnd(inherited), adjustEnv: withoutLink})
 
-	line := policy.Line{Source: in.Command, Dir: c.dir, Env: s.here.Env, Args: in.Args}
-	if !in.HasCommand || in.NoExec {
+	line := policy.Line{Source: s.wrapper.Command, Dir: c.dir, Env: s.here.Env, Args: in.Args}
+	if in.NoExec || s.wrapper.Startup {
 		line.Source = ""
 	}
 	source, admitted, err := s.admit(c, line)
@@ -132,8 +135,9 @@ func (s *supervisor) runShell(shell Shell) (sandbox.State, error) {
 		return sandbox.State{Code: wire.StatusRefused}, err
 	}
 	if in.NoExec {
-		source = in.Command
+		source = s.wrapper.Command
 	}
+	source = s.wrapper.source(in.Command, source)
 
 	s.terminal.handOver(s.process.Pid())
 	if !s.interactive && !s.here.Person {
@@ -141,7 +145,7 @@ func (s *supervisor) runShell(shell Shell) (sandbox.State, error) {
 	}
 	// A shell that failed to start shows in its exit status.
 	start := wire.Start{
-		Args: shell.Argv, Command: source, Watched: s.policy.Load().WatchedBuiltins(), Inherited: inherited, Resume: s.lines.arrival.state,
+		Args: shell.Argv, Command: source, Watched: s.wrapper.watched(s.policy.Load().WatchedBuiltins()), Inherited: inherited, Resume: s.lines.arrival.state,
 	}
 	if s.here.Person {
 		start.Traits = wire.Person
@@ -194,9 +198,9 @@ func statusOf(state sandbox.State) int {
 }
 
 // describe returns the text that stands for a call in the log.
-func describe(shell Shell) string {
+func (s *supervisor) describe(shell Shell) string {
 	if shell.Invocation.HasCommand {
-		return shell.Invocation.Command
+		return s.wrapper.Command
 	}
 	return quoteWords(slices.Concat([]string{"gsh"}, shell.Argv[1:]))
 }
@@ -204,6 +208,9 @@ func describe(shell Shell) string {
 // say shows text to whoever made the call. A warden has nobody to show it to,
 // and returns it for the asking process to print.
 func (s *supervisor) say(text string) (unsaid string) {
+	if s.wrapper.Startup {
+		return "" // the agent would take it for a part of its snapshot
+	}
 	if s.stderr == noStderr {
 		return text
 	}

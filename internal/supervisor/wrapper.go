@@ -1,0 +1,172 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"gsh/audit"
+	"gsh/internal/agent"
+	"gsh/internal/environ"
+	"gsh/internal/proxy"
+	"gsh/internal/site"
+	"gsh/internal/wire"
+	"gsh/policy"
+)
+
+// wrapper is the text that an agent puts around its model's command. The whole
+// text runs, but only the command is shown, logged and judged beforehand. What
+// leads up to the command is treated like a start-up file.
+type wrapper struct {
+	agent.Call
+	// passed is set once the model's command has been reached.
+	passed atomic.Bool
+}
+
+// unwrap looks at a call before the configuration is read, which it may tighten.
+func unwrap(shell Shell, here *site.Site) agent.Call {
+	if !shell.Invocation.HasCommand {
+		return agent.Call{}
+	}
+	call := agent.Unwrap(shell.Invocation.Command, here.User.Home, here.Env)
+	if call.ReadOnly {
+		here.Env = here.Env.With("GSH_MODE", string(policy.ReadOnly))
+	}
+	return call
+}
+
+// meetAgent notes the call for `gsh doctor`, and leaves timing to an agent that
+// `gsh setup` has wired, unless the user has set a timeout.
+func (s *supervisor) meetAgent(call agent.Call) {
+	s.wrapper.Call = call
+	if call.Agent != "" && (s.caller.Name == "" || s.caller.Name == agent.Other) {
+		s.caller.Name = call.Agent
+	}
+	if !slices.Contains(agent.Names[:], s.caller.Name) || call.Startup {
+		return
+	}
+	traces := agent.TracesOf(s.caller.Name, s.here.User.StateDir)
+	traces.Arrived(agent.ByCall)
+	if settings := &s.here.Config; s.caller.Name.TimesItself() && !settings.TimeoutSet && !traces.SetUpAt().IsZero() {
+		settings.Timeout = settings.MaxTimeout
+	}
+}
+
+// source returns what the shell runs, given the command that was admitted.
+func (w *wrapper) source(text, admitted string) string {
+	switch {
+	case w.Startup:
+		return w.Unexporting(callVariables())
+	case admitted == w.Command:
+		return text
+	}
+	w.Command = admitted
+	return w.With(admitted)
+}
+
+// callVariables names the variables whose values hold for one call only.
+func callVariables() []string {
+	names := []string{wire.AddressVariable, "GSH_MARK", "TMPDIR", "TMUX_TMPDIR", "XDG_RUNTIME_DIR"}
+	for _, variable := range proxy.Environ(nil, proxy.Endpoint{Allow: []string{"example.com"}, Self: "gsh"}) {
+		name, _, _ := strings.Cut(variable, "=")
+		names = append(names, name)
+	}
+	return names
+}
+
+// watched adds the builtin at which Claude's wrapper hands over.
+func (w *wrapper) watched(builtins []string) []string {
+	if w.Agent == agent.Claude {
+		return append(slices.Clip(builtins), "eval")
+	}
+	return builtins
+}
+
+// leading reports whether the agent's own text is what runs now.
+func (w *wrapper) leading() bool {
+	return w.Startup || (w.Agent == agent.Claude || w.Agent == agent.Codex) && !w.passed.Load()
+}
+
+// see marks a request that the agent's own text makes, and reports whether it
+// only hands over to the model's command, which has been judged.
+func (w *wrapper) see(request *wire.Request) (handsOver bool) {
+	if w.Wrapped() && request.Kind == wire.Command && w.HandsOver(request.Path, request.Args) {
+		w.passed.Store(true)
+		return true
+	}
+	if w.leading() {
+		request.Traits |= wire.Startup
+	}
+	return false
+}
+
+// exempt reports whether a finding is only the mode's objection to text that is
+// surely the agent's own. Nobody could be asked about that.
+func (w *wrapper) exempt(finding policy.Finding) bool {
+	return finding.ByMode() && w.leading() && (w.Routine || !w.Startup)
+}
+
+// logged leaves a routine probe or snapshot out of the log, but for its refusals.
+func (w *wrapper) logged(records []audit.Record) []audit.Record {
+	if !w.Routine {
+		return records
+	}
+	return slices.DeleteFunc(slices.Clone(records), func(r audit.Record) bool { return r.Event != audit.Verdict })
+}
+
+// unmasked returns the grep, find or rg that Claude's own binary is standing in
+// for, or else its arguments.
+func (s *supervisor) unmasked(path string, args []string) (string, []string) {
+	if s.caller.Name == agent.Claude && len(args) > 0 {
+		if search := agent.SearchCommand(path, args[0], args, s.here.Env); search != nil {
+			return filepath.Join("/usr/bin", search[0]), search
+		}
+	}
+	return path, args
+}
+
+// below leaves the wrapper's own shells out of a process's ancestors, and shows
+// Claude's find as what it is.
+func (w *wrapper) below(ancestors [][]string, env environ.List) (shown [][]string) {
+	for _, args := range ancestors {
+		if w.Restarts(args) {
+			continue
+		}
+		if len(args) > 0 && w.Agent == agent.Claude {
+			if search := agent.SearchCommand(env.Get("CLAUDE_CODE_EXECPATH"), args[0], args, env); search != nil {
+				args = search
+			}
+		}
+		shown = append(shown, args)
+	}
+	return shown
+}
+
+// withoutLink takes the folder of gsh's link named bash off the front of PATH,
+// where Gemini's launcher put it, so that scripts get the real bash.
+func withoutLink(env environ.List) environ.List {
+	first, rest, _ := strings.Cut(env.Get("PATH"), ":")
+	if strings.HasSuffix(first, "/gsh/"+string(agent.Gemini)) {
+		return env.With("PATH", rest)
+	}
+	return env
+}
+
+// insideAgentSandbox explains a failure to start by its likely cause.
+func insideAgentSandbox(err error, env environ.List) error {
+	why := agent.OwnSandbox(env)
+	if err == nil || why == "" {
+		return err
+	}
+	if logErr, ok := errors.AsType[*LogError](err); ok {
+		// Its own advice, to move the state folder, would lead nowhere.
+		cause, _, _ := strings.Cut(logErr.Err.Error(), ";")
+		return &LogError{fmt.Errorf("%s\n  cause:   %s", why, cause)}
+	}
+	return fmt.Errorf("%w\n%s", err, why)
+}
