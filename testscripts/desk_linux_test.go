@@ -14,9 +14,9 @@ import (
 // desk is a script's $WORK for the tests that a script cannot express: those
 // with a terminal, or with many processes at once.
 type desk struct {
-	t    *testing.T
-	work string
-	env  []string
+	t                   *testing.T
+	work, home, project string
+	env                 []string
 }
 
 // outcome is how a run of gsh ended. Its output holds both streams.
@@ -31,7 +31,7 @@ func newDesk(t *testing.T, config string) *desk {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := &desk{t: t, work: work, env: append(scriptEnv(work), "TERM=xterm")}
+	d := &desk{t: t, work: work, home: work + "/home", project: work + "/project", env: append(scriptEnv(work), "TERM=xterm")}
 	d.write("home/.config/gsh/config.toml", config)
 	d.write("project/README", "")
 	d.write("tmp/README", "")
@@ -40,7 +40,10 @@ func newDesk(t *testing.T, config string) *desk {
 }
 
 func (d *desk) write(name, content string) {
-	path := filepath.Join(d.work, name)
+	path := name
+	if !filepath.IsAbs(name) {
+		path = filepath.Join(d.work, name)
+	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o755)); err != nil {
 		d.t.Fatal(err)
 	}

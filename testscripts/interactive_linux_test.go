@@ -14,7 +14,7 @@ import (
 const ready = `/bin/sh -c 'echo re""ady; read line; echo "got $line"'`
 
 func TestCommandsOfSeveralLines(t *testing.T) {
-	s := newDesk(t).sit("gsh")
+	s := newSeatDesk(t).sit("gsh")
 	for _, line := range []string{"for x in a b; do", "cat <<END", "[$x]!", "END"} {
 		s.enter(line)
 		s.Expect("more> ")
@@ -29,7 +29,7 @@ func TestCommandsOfSeveralLines(t *testing.T) {
 }
 
 func TestErrorsDoNotEndTheShell(t *testing.T) {
-	s := newDesk(t).sit("gsh")
+	s := newSeatDesk(t).sit("gsh")
 	s.run("fi", 2, "syntax error")
 	s.run("echo ${nothing?unset}; exit", 1, "nothing: unset")
 	s.run("readonly r; r=1", 1, "readonly")
@@ -48,7 +48,7 @@ func TestErrorsDoNotEndTheShell(t *testing.T) {
 }
 
 func TestTab(t *testing.T) {
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	d.write(d.project+"/some file", "content")
 	s := d.sit("gsh")
 	s.run("cat so\t", 0, "content")
@@ -61,7 +61,7 @@ func TestTab(t *testing.T) {
 }
 
 func TestCtrlC(t *testing.T) {
-	s := newDesk(t).sit("gsh")
+	s := newSeatDesk(t).sit("gsh")
 	for _, line := range []string{
 		"for x in 1 2; do " + ready + "; done; echo after",
 		"echo re''ady; while :; do :; done",
@@ -79,7 +79,7 @@ func TestCtrlC(t *testing.T) {
 }
 
 func TestCtrlZ(t *testing.T) {
-	s := newDesk(t).sit("gsh")
+	s := newSeatDesk(t).sit("gsh")
 	for _, line := range []string{ready, ready + " | cat", "f() { " + ready + "; }; f"} {
 		s.enter(line)
 		s.Expect("ready")
@@ -100,7 +100,7 @@ func TestCtrlZ(t *testing.T) {
 }
 
 func TestAJobGetsItsTerminalSettingsBack(t *testing.T) {
-	s := newDesk(t).sit("gsh")
+	s := newSeatDesk(t).sit("gsh")
 	const isRaw = `stty -a | grep -q -- -icanon`
 	s.run(`/bin/sh -c 'stty raw; kill -STOP $$; `+isRaw+` && kill -KILL $$'`, 147)
 	s.run(isRaw, 1)
@@ -111,7 +111,7 @@ func TestAJobGetsItsTerminalSettingsBack(t *testing.T) {
 }
 
 func TestAHangUpEndsTheShellAndItsJobs(t *testing.T) {
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	s := d.sit("gsh")
 	s.run(`/bin/sh -c 'trap "touch hung-up; exit" HUP; touch started; while sleep 0.05; do :; done' & until [ -e started ]; do sleep 0.01; done`, 0)
 	s.HangUp()
@@ -125,7 +125,7 @@ func TestAHangUpEndsTheShellAndItsJobs(t *testing.T) {
 
 // OpenHands finds each command's end and status by a marker in the prompt.
 func TestAnAgentDrivesTheShellByItsPrompt(t *testing.T) {
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	d.configure(deployRules)
 	s := d.sit("bash", "-i")
 	marker := func(status int, dir string) string {
@@ -146,7 +146,7 @@ func TestAnAgentDrivesTheShellByItsPrompt(t *testing.T) {
 }
 
 func TestAnAgentsLineTimesOutAlone(t *testing.T) {
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	s := d.sit("bash", "-i")
 	s.run("sleep 600 & kept=yes", 0)
 	d.configure("timeout = '300ms'\n")

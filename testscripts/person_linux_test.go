@@ -25,8 +25,8 @@ instead = "touch allowed"
 `
 
 func TestThePromptShowsTheGuards(t *testing.T) {
-	d := newDesk(t)
-	s := d.start(d.project, "gsh")
+	d := newSeatDesk(t)
+	s := d.seatIn(d.project, "gsh")
 	s.Expect("[auto, sandboxed]", "<0>$ ")
 	s.run("kept=yes; f() { echo $kept$1; }; alias g='f !'; set -o noclobber", 0)
 	d.configure("mode = 'ask'\n[sandbox]\nenabled = false\n")
@@ -38,7 +38,7 @@ func TestThePromptShowsTheGuards(t *testing.T) {
 }
 
 func TestALineIsColouredAndExplained(t *testing.T) {
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	d.configure(deployRules)
 	s := d.sit("gsh")
 	s.run("alias no='touch forbidden'; name=deployed", 0)
@@ -63,7 +63,7 @@ func TestALineIsColouredAndExplained(t *testing.T) {
 }
 
 func TestAPersonIsAskedOnTheTerminal(t *testing.T) {
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	d.configure(deployRules)
 	s := d.sit("gsh")
 	d.write(d.project+"/Makefile", "all:\n\t@touch deployed\n")
@@ -86,7 +86,7 @@ func TestAPersonIsAskedOnTheTerminal(t *testing.T) {
 func TestATerminalAloneIsNoPerson(t *testing.T) {
 	for _, argv := range [][]string{{"bash"}, {"gsh", "-i"}, {"-gsh"}, {"gsh"}} {
 		t.Run(strings.Join(argv, " "), func(t *testing.T) {
-			d := newDesk(t)
+			d := newSeatDesk(t)
 			d.configure(deployRules)
 			if len(argv) == 1 && argv[0] == "gsh" {
 				d.env = append(d.env, "CLAUDECODE=1")
@@ -103,11 +103,11 @@ func TestATerminalAloneIsNoPerson(t *testing.T) {
 }
 
 func TestAPersonApprovesTrustsAndUndoes(t *testing.T) {
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	d.configure(deployRules)
 	d.write(d.project+"/.gsh.toml", "timeout = '10m'\n")
 	d.write(d.project+"/notes", "precious\n")
-	agent := func() ([]byte, error) { return d.command(d.project, "gsh", "-c", "touch deployed").CombinedOutput() }
+	agent := func() ([]byte, error) { return d.commandIn(d.project, "gsh", "-c", "touch deployed").CombinedOutput() }
 	refusal, _ := agent()
 	approve := regexp.MustCompile(`gsh approve \w+`).FindString(string(refusal))
 	s := d.sit("gsh")
@@ -132,7 +132,7 @@ func TestAPersonApprovesTrustsAndUndoes(t *testing.T) {
 }
 
 func TestHistoryIsKeptForAPersonInOneWorkspace(t *testing.T) {
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	first, second := d.sit("gsh"), d.sit("gsh")
 	first.run("echo one$((1))", 0)
 	second.run("echo two$((2))", 0)
@@ -145,7 +145,7 @@ func TestHistoryIsKeptForAPersonInOneWorkspace(t *testing.T) {
 
 	d.sit("gsh", "-i").run("history | grep 'tw[o]'", 1)
 	d.write(d.work+"/other/.keep", "")
-	other := d.start(d.work+"/other", "gsh")
+	other := d.seatIn(d.work+"/other", "gsh")
 	other.prompt(0)
 	other.run("history | grep 'tw[o]'", 1)
 	files, _ := filepath.Glob(d.home + "/.local/state/gsh/workspaces/*/history")
@@ -157,12 +157,12 @@ func TestHistoryIsKeptForAPersonInOneWorkspace(t *testing.T) {
 }
 
 func TestCDChoosesTheWorkspaceWhenStartedAtHome(t *testing.T) {
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	d.needSandbox()
 	d.write(d.home+"/my app/src/.keep", "")
 	d.write(d.home+"/broken/.gsh.toml", "nonsense")
 	d.write(d.home+"/.bashrc", `PS1='<$?>$ '; starts+=x`)
-	s := d.start(d.home, "gsh")
+	s := d.seatIn(d.home, "gsh")
 	s.Expect("no workspace]")
 	s.run(`cd "my app"; (exit 3)`, 3, "the workspace is now "+d.home+"/my app")
 	s.run("cd src && touch ../made && echo $starts-$OLDPWD", 0, "x-"+d.home+"/my app")
@@ -174,7 +174,7 @@ func TestCDChoosesTheWorkspaceWhenStartedAtHome(t *testing.T) {
 	s.run("kill %1; wait", 0, "the workspace is now "+d.home+"/my app")
 
 	// An agent chooses once, and a shell started in a project never.
-	for _, s := range []seat{d.start(d.home, "gsh", "-i"), d.start(d.project, "gsh")} {
+	for _, s := range []seat{d.seatIn(d.home, "gsh", "-i"), d.seatIn(d.project, "gsh")} {
 		s.prompt(0)
 		s.run("cd "+d.project, 0)
 		s.run(`cd ~/my\ app`, 0)
@@ -189,15 +189,15 @@ func TestALoginShellLetsItsOwnerMendIt(t *testing.T) {
 		s.Expect("[unguarded] $ ")
 		s.Type("echo 'human_login = true' >~/.config/gsh/config.toml; exit 7\r")
 	}
-	d := newDesk(t)
+	d := newSeatDesk(t)
 	d.configure("human_login = tru\n")
-	s := d.start(d.home, "-gsh")
+	s := d.seatIn(d.home, "-gsh")
 	s.Expect("config.toml", "[y/N]")
 	s.Type("echo an agent types this\r")
 	s.exits(125)
-	d.start(d.home, "gsh", "-i").exits(125)
+	d.seatIn(d.home, "gsh", "-i").exits(125)
 
-	s = d.start(d.home, "-gsh")
+	s = d.seatIn(d.home, "-gsh")
 	mend(s, d)
 	s.exits(7)
 
@@ -211,5 +211,5 @@ func TestALoginShellLetsItsOwnerMendIt(t *testing.T) {
 
 	// A project cannot break its way out of the guards.
 	d.write(d.project+"/.gsh.toml", "nonsense")
-	d.start(d.project, "-gsh").Expect("starting in your home directory", "sandboxed, no workspace]")
+	d.seatIn(d.project, "-gsh").Expect("starting in your home directory", "sandboxed, no workspace]")
 }

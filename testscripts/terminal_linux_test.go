@@ -13,41 +13,18 @@ import (
 	"gsh/internal/ptytest"
 )
 
-// desk is a scratch home and project, laid out as for a script, with terminals on it.
-type desk struct {
-	t                   *testing.T
-	home, project, work string
-	env                 []string
-}
-
-func newDesk(t *testing.T) *desk {
-	t.Parallel()
-	work, err := os.MkdirTemp(scratch, "desk")
-	if err != nil {
-		t.Fatal(err)
-	}
-	d := &desk{t: t, work: work, home: work + "/home", project: work + "/project"}
-	d.env = slices.DeleteFunc(scriptEnv(work), func(pair string) bool { return strings.HasPrefix(pair, "GSH_SESSION=") })
-	d.env = append(d.env, "TERM=xterm")
-	d.write(work+"/tmp/.keep", "")
-	d.write(d.project+"/.keep", "")
+// newSeatDesk is a desk whose shells have a known prompt and no agent's session.
+func newSeatDesk(t *testing.T) *desk {
+	d := newDesk(t, "")
+	d.env = slices.DeleteFunc(d.env, func(pair string) bool { return strings.HasPrefix(pair, "GSH_SESSION=") })
 	d.write(d.home+"/.bashrc", `PS1='<$?>$ '; PS2='more> '`+"\n")
 	d.write(d.home+"/.profile", "PATH="+filepath.Dir(gshPath)+":$PATH; . ~/.bashrc\n")
-	t.Cleanup(func() { _ = d.command(d.project, "gsh", "stop").Run() }) // usually nothing is left
 	return d
-}
-
-func (d *desk) write(path, content string) {
-	d.t.Helper()
-	_ = os.MkdirAll(filepath.Dir(path), 0o755)
-	if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
-		d.t.Fatal(err)
-	}
 }
 
 func (d *desk) configure(text string) { d.write(d.home+"/.config/gsh/config.toml", text) }
 
-func (d *desk) command(dir string, argv ...string) *exec.Cmd {
+func (d *desk) commandIn(dir string, argv ...string) *exec.Cmd {
 	return &exec.Cmd{Path: gshPath, Args: argv, Dir: dir, Env: d.env}
 }
 
@@ -73,8 +50,8 @@ type seat struct {
 	process *exec.Cmd
 }
 
-func (d *desk) start(dir string, argv ...string) seat {
-	s := seat{ptytest.Open(d.t), d.t, d.command(dir, argv...)}
+func (d *desk) seatIn(dir string, argv ...string) seat {
+	s := seat{ptytest.Open(d.t), d.t, d.commandIn(dir, argv...)}
 	s.Start(s.process)
 	return s
 }
@@ -82,7 +59,7 @@ func (d *desk) start(dir string, argv ...string) seat {
 // sit starts a shell in the project, and waits for its prompt.
 func (d *desk) sit(argv ...string) seat {
 	d.t.Helper()
-	s := d.start(d.project, argv...)
+	s := d.seatIn(d.project, argv...)
 	s.prompt(0)
 	return s
 }
