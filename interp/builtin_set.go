@@ -8,7 +8,8 @@ import (
 )
 
 func (sh *shell) setOption(o option, on bool) {
-	if sh.options[o] == on && o != optPosix {
+	// bash too acts only on a change, except that POSIX mode needs its variable.
+	if sh.options[o] == on && (o != optPosix || !on) {
 		return
 	}
 	sh.options[o] = on

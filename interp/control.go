@@ -109,7 +109,7 @@ func (sh *shell) redirected(s *tree.Stmt, last bool) (own bool) {
 		return true
 	}
 	if last && sh.disposable() {
-		undo.commit()
+		sh.settle(&undo)
 	}
 	return sh.compound(s, last)
 }

@@ -215,6 +215,10 @@ func (d *declarer) find(a *declared) *vars.Variable {
 			sh.fail("%s: readonly variable", a.name)
 			return nil
 		}
+		if outer != nil && outer.Depth() > 0 && !sh.vars.IsFunction(outer.Depth()) && outer.Depth() >= depth-1 {
+			// An assignment before the function's name, or before eval, becomes the local.
+			return sh.vars.Localize(a.name)
+		}
 		v := sh.vars.EditAt(a.name, depth)
 		if outer != nil && !outer.Is(vars.Dynamic) && (d.inherits || outer.Depth() > 0 && !sh.vars.IsFunction(outer.Depth())) {
 			v.CopyFrom(outer)

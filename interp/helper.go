@@ -67,6 +67,7 @@ func runJob(fd int, config Config) int {
 	}
 	sh := newShell(config, nil)
 	source, line := sh.load(d)
+	sh.proc.stderr = sh.files.Get(2)
 	return sh.proc.finish(sh.complete(func() {
 		list, err := parseAll(source, line, nil)
 		if err != nil || len(list) == 0 {

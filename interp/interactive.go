@@ -167,7 +167,7 @@ func (sh *shell) readCommand() (source string, err error) {
 		return line
 	}
 	chunk, parseErr := reader.Next()
-	for source = chunk.Text; parseErr == nil && !reader.Done(); source += chunk.Text {
+	for source = chunk.Text; parseErr == nil && reader.Buffered(); source += chunk.Text {
 		chunk, parseErr = reader.Next()
 	}
 	switch {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/signals"
+	"gsh/interp/internal/files"
 )
 
 // process is what all the shells in this process share.
@@ -25,6 +26,8 @@ type process struct {
 	pid, parent int
 	// foreign holds environment entries whose names are not the shell's.
 	foreign []string
+	// stderr is the process's own standard error, in a job.
+	stderr *files.File
 	// terminal is the descriptor used for job control, or -1.
 	terminal int
 	// ownGroup is the shell's process group, and firstGroup the one that had

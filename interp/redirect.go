@@ -38,6 +38,17 @@ func (u *undoList) commit() {
 	*u = nil
 }
 
+// settle is commit for a shell's last command. The guard explains itself on the
+// process's standard error, which in a job follows the job's own.
+func (sh *shell) settle(undo *undoList) {
+	if undo.commit(); !sh.root || !sh.proc.stderr.Closed() || sh.files.Get(2) == nil {
+		return
+	}
+	if fd, err := sh.files.Get(2).FD(); err == nil {
+		_ = unix.Dup2(fd, 2) // both are valid
+	}
+}
+
 func (sh *shell) restore(undo *undoList) {
 	for _, d := range slices.Backward(*undo) {
 		sh.files.Set(d.number, d.file)

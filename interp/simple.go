@@ -96,7 +96,7 @@ func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, lists ma
 		return 1
 	}
 	if last = last && (len(s.Redirects) == 0 || sh.subshells > 0); last && sh.disposable() {
-		undo.commit()
+		sh.settle(&undo)
 	}
 	if len(temporary) > 0 {
 		depth := sh.vars.Push(false)
@@ -108,7 +108,7 @@ func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, lists ma
 	sh.lists, sh.keepRedirects = lists, false
 	status := sh.dispatch(args, last)
 	if sh.keepRedirects && (args[0] == "exec" || args[0] == "command") {
-		undo.commit()
+		sh.settle(&undo)
 	}
 	sh.keepRedirects = false
 	return status

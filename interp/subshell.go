@@ -60,7 +60,7 @@ func (sh *shell) parenthesized(s *tree.Stmt, c *tree.Subshell, last bool) int {
 	body := func(sub *shell) {
 		var undo undoList
 		ok := sub.redirect(s.Redirects, &undo)
-		if undo.commit(); !ok {
+		if sub.settle(&undo); !ok {
 			sub.exit(1)
 		}
 		sub.list(c.Body, true)
@@ -120,6 +120,7 @@ func (sh *shell) pipeline(s *tree.Stmt, c *tree.Pipeline) {
 	// Traps may change variables, so they all run before any stage does.
 	for _, stage := range stages {
 		if _, simple := stage.Command.(*tree.Simple); simple {
+			sh.line = stage.Line
 			sh.announce(stage)
 		}
 	}

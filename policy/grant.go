@@ -12,7 +12,8 @@ import (
 	"gsh/policy/internal/scene"
 )
 
-func (g Grant) with(other Grant) Grant {
+// With returns all that either grant gives.
+func (g Grant) With(other Grant) Grant {
 	return Grant{
 		Timeout: max(g.Timeout, other.Timeout), NoSandbox: g.NoSandbox || other.NoSandbox,
 		Read: union(g.Read, other.Read), Write: union(g.Write, other.Write),
@@ -44,7 +45,7 @@ func (p *Policy) lacking(wanted, granted Grant) Grant {
 	if !p.place.Sandboxed || granted.NoSandbox || !wanted.Widens() {
 		return Grant{}
 	}
-	granted = granted.with(p.common)
+	granted = granted.With(p.common)
 	hosts := slices.Concat(granted.Network, p.settings.AllowedHosts)
 	open, _ := hostpattern.ParseList(hosts) // the configuration has checked them
 	return p.inMode(Grant{
@@ -71,7 +72,7 @@ func (p *Policy) granted(chain []link, core int) Grant {
 	for i, l := range chain[:core+1] {
 		for _, m := range l.matches {
 			if m.rule.Action == Allow && (!m.rule.Grant.Widens() || m.inherits(chain[:i+1])) {
-				grant = grant.with(m.rule.Grant)
+				grant = grant.With(m.rule.Grant)
 			}
 		}
 	}
@@ -105,10 +106,10 @@ func (j *judge) addNeeds(f *Finding, needs Grant, chain []link, core int) {
 		if l.Host != scene.Local || !j.place.Sandboxed {
 			break
 		}
-		needs = needs.with(Grant{Network: packs.RemoteHosts(l.Call)})
+		needs = needs.With(Grant{Network: packs.RemoteHosts(l.Call)})
 		if offer == nil {
 			if offer, direct = packs.OfferFor(l.Call), i == 0; offer != nil {
-				needs = needs.with(j.offered(offer, l.Call))
+				needs = needs.With(j.offered(offer, l.Call))
 			}
 		}
 	}
@@ -178,7 +179,7 @@ func (p *Policy) FirstUse() []Finding {
 			text, wanted.Network = strings.Join(offer.Commands, ", "), nil
 			for _, rule := range p.settings.Rules {
 				if rule.Action == Allow && slices.Contains(rule.Command, offer.Commands[0]) {
-					granted = granted.with(rule.Grant)
+					granted = granted.With(rule.Grant)
 				}
 			}
 		}

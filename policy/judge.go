@@ -57,7 +57,7 @@ func (j *judge) Command(calls []*scene.Call) {
 	var needs Grant
 	for i := range chain {
 		for _, objection := range j.objections(chain, i, finding.Grant) {
-			needs = needs.with(objection.Needs)
+			needs = needs.With(objection.Needs)
 			if objection.Verdict < finding.Verdict {
 				objection.Grant = finding.Grant
 				finding = objection
@@ -150,7 +150,7 @@ func (p *Policy) stands(hit packs.Hit, granted Grant) bool {
 	case hit.Rule.Deny || len(hit.Read)+len(hit.Write) == 0:
 		return true
 	}
-	granted = granted.with(p.common)
+	granted = granted.With(p.common)
 	if !scene.WithinAny(hit.Path, granted.Write) && (len(hit.Write) > 0 || !scene.WithinAny(hit.Path, granted.Read)) {
 		return true
 	}

@@ -17,7 +17,6 @@ import (
 
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/packs"
 	"gsh/policy/internal/scene"
 	"gsh/policy/internal/walk"
 )
@@ -61,11 +60,18 @@ func New(settings Settings, place Place) *Policy {
 	for i := range settings.Rules {
 		rule := &settings.Rules[i]
 		if len(rule.Command) == 0 && rule.Action == Allow {
-			p.common = p.common.with(rule.Grant)
+			p.common = p.common.With(rule.Grant)
 		}
 		p.patterns = append(p.patterns, patternsOf(rule)...)
 	}
 	return p
+}
+
+// With returns the policy for the processes of a command that has a grant.
+func (p *Policy) With(grant Grant) *Policy {
+	wider := *p
+	wider.common = p.common.With(grant)
+	return &wider
 }
 
 // Line is shell source that has not started to run.
@@ -157,17 +163,6 @@ func (p *Policy) WatchedBuiltins() []string {
 	return watched
 }
 
-// BuiltinIDs lists the ids of the built-in rules.
-func BuiltinIDs() []string {
-	var ids []string
-	for _, pack := range packs.All {
-		for _, rule := range pack.Rules {
-			ids = append(ids, rule.ID)
-		}
-	}
-	return ids
-}
-
 func (p *Policy) enabled(id string) bool {
 	return !p.settings.NoBuiltins && !slices.Contains(p.settings.Disabled, id)
 }
@@ -211,6 +206,17 @@ func (f Finding) ByMode() bool { return strings.HasPrefix(f.Rule, modePrefix) }
 // beyond equal keys when f was asked before all its words were known.
 func (f Finding) Covers(later Finding) bool {
 	return f.Key == later.Key || f.Rule == later.Rule && !argv.Known(f.Key) && argv.Could(f.Key, later.Key)
+}
+
+// Wanting returns the request for access that one of a command's processes
+// turned out to need.
+func (f Finding) Wanting(needs Grant, rule, reason string) Finding {
+	always := exactly(&scene.Call{Args: f.Args, Dir: f.Dir})
+	always.Grant = needs
+	return Finding{
+		Verdict: Allow, Text: f.Text, Dir: f.Dir, Args: f.Args, Rule: rule, Reason: reason,
+		Key: "for" + keySeparator + f.Key, Needs: needs, Always: always, Editable: true,
+	}
 }
 
 // Warning is a line for the caller, to be shown once a session for each Key.

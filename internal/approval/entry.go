@@ -84,6 +84,8 @@ type Part struct {
 	Reason   string       `json:"reason"`
 	Needs    policy.Grant `json:"needs"`
 	Editable bool         `json:"editable,omitempty"`
+	// For is the digest of Request.For.
+	For string `json:"for,omitempty"`
 	// Standing is the rule that a lasting yes puts in force; nil when no rule can say it.
 	Standing *policy.Rule `json:"standing,omitempty"`
 	// Used is set when a one-time approval has been spent.

@@ -16,6 +16,9 @@ import (
 type Request struct {
 	Workspace, Session, Dir, Command string
 	Findings                         []policy.Finding
+	// For is the command that gets what the findings need, when the request is
+	// on behalf of one of its descendants.
+	For *policy.Finding
 }
 
 // Answer is how a request ended for the call that made it.
@@ -170,6 +173,9 @@ func (s *Store) partOf(r Request, f policy.Finding) Part {
 	part := Part{
 		Identity: identity(r, f), Text: safetext.Shorten(cmp.Or(f.Text, r.Command), maxText), Dir: dirOf(r, f),
 		Rule: f.Rule, Reason: safetext.Shorten(f.Reason, maxText), Needs: f.Needs, Editable: f.Editable,
+	}
+	if r.For != nil {
+		part.For = digest(r.For.Key, r.For.Dir)
 	}
 	rule := f.Always
 	if rule.Action == policy.Allow && (len(rule.Command) > 0 || rule.Grant.Widens()) && config.CheckWritable(rule, s.user) == nil {

@@ -82,3 +82,33 @@ func (s *Store) removeOldRules() {
 		}
 	}
 }
+
+// Extras is what commands have been granted on behalf of their descendants.
+type Extras map[string]policy.Grant
+
+// For returns one command's grant.
+func (e Extras) For(command policy.Finding) policy.Grant {
+	if len(e) == 0 {
+		return policy.Grant{}
+	}
+	return e[digest(command.Key, command.Dir)]
+}
+
+// Extras returns those of a session. Entries that cannot be read grant nothing.
+func (s *Store) Extras(workspace, session string) Extras {
+	if _, err := os.Stat(s.rulesFile(workspace, session)); err != nil {
+		return nil
+	}
+	extras := Extras{}
+	_ = s.change(suffix(workspace), func(entries []*Entry) error {
+		for _, entry := range entries {
+			for _, part := range entry.Parts {
+				if part.For != "" && entry.Scope == Session && entry.Session == session {
+					extras[part.For] = extras[part.For].With(part.Needs)
+				}
+			}
+		}
+		return nil
+	})
+	return extras
+}

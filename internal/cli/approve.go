@@ -15,11 +15,6 @@ import (
 	"gsh/internal/safetext"
 )
 
-func init() {
-	register("approve", personOnly, newApproveCommand)
-	register("reject", personOnly, newRejectCommand)
-}
-
 func newApproveCommand() *cobra.Command {
 	var forSession, always bool
 	command := &cobra.Command{

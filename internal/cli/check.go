@@ -13,8 +13,6 @@ import (
 	"gsh/policy"
 )
 
-func init() { register("check", hostOnly, newCheckCommand) }
-
 func newCheckCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{

@@ -8,8 +8,6 @@ import (
 	"gsh/completions"
 )
 
-func init() { register("completion", anywhere, newCompletionCommand) }
-
 // Tree builds the subcommands, for completion at gsh's own prompt.
 func Tree() *cobra.Command { return newRoot() }
 

@@ -11,8 +11,6 @@ import (
 	"gsh/internal/safetext"
 )
 
-func init() { register("grants", personOnly, newGrantsCommand) }
-
 func newGrantsCommand() *cobra.Command {
 	var revoke []string
 	command := &cobra.Command{

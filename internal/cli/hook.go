@@ -16,8 +16,6 @@ import (
 )
 
 // A command that could run the hook could put words in the user's mouth.
-func init() { register("hook", personOnly, newHookCommand) }
-
 // statusBlock is the only failure at which agents stop.
 const statusBlock = 2
 

@@ -17,8 +17,6 @@ import (
 	"gsh/internal/safetext"
 )
 
-func init() { register("log", hostOnly, newLogCommand) }
-
 type logOptions struct {
 	filter                                   logview.Filter
 	since, until                             string

@@ -109,7 +109,7 @@ func remedyFor(here *site.Site, refusal logview.Refusal) string {
 	if rule := decision.Always; decision.Verdict == policy.Ask && decision.Rule == latest.Rule && (len(rule.Command) > 0 || rule.Grant.Widens()) {
 		return config.FormatRule(rule, here.User.Home)
 	}
-	if slices.Contains(policy.BuiltinIDs(), latest.Rule) {
+	if slices.ContainsFunc(policy.Builtins(), func(b policy.Builtin) bool { return b.ID == latest.Rule }) {
 		return "# For every command that the rule covers; above the file's first [table]:\ndisabled_rules = " + config.QuoteList([]string{latest.Rule}) + "\n"
 	}
 	return "# No rule can allow this\n"

@@ -22,8 +22,6 @@ import (
 	"gsh/internal/workspace"
 )
 
-func init() { register("preview", hostOnly, newPreviewCommand) }
-
 func newPreviewCommand() *cobra.Command {
 	var withDiff bool
 	command := &cobra.Command{

@@ -13,11 +13,6 @@ import (
 	"gsh/sandbox"
 )
 
-func init() {
-	register("ps", hostOnly, newPsCommand)
-	register("stop", hostOnly, newStopCommand)
-}
-
 func newPsCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{

@@ -8,8 +8,6 @@ import (
 	"gsh/internal/supervisor"
 )
 
-func init() { register("rescue", personOnly, newRescueCommand) }
-
 func newRescueCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "rescue",

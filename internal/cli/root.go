@@ -28,10 +28,25 @@ const (
 	anywhere   = supervisor.Anywhere
 )
 
-var subcommands []subcommand
-
-func register(name string, reach supervisor.Reach, build func() *cobra.Command) {
-	subcommands = append(subcommands, subcommand{name, build, reach})
+var subcommands = []subcommand{
+	{"approve", newApproveCommand, personOnly},
+	{"check", newCheckCommand, hostOnly},
+	{"completion", newCompletionCommand, anywhere},
+	{"doctor", newDoctorCommand, hostOnly},
+	{"grants", newGrantsCommand, personOnly},
+	{"hook", newHookCommand, personOnly},
+	{"log", newLogCommand, hostOnly},
+	{"policy", newPolicyCommand, hostOnly},
+	{"preview", newPreviewCommand, hostOnly},
+	{"ps", newPsCommand, hostOnly},
+	{"reject", newRejectCommand, personOnly},
+	{"rescue", newRescueCommand, personOnly},
+	{"sandbox", newSandboxCommand, hostOnly},
+	{"setup", newSetupCommand, personOnly},
+	{"stop", newStopCommand, hostOnly},
+	{"trust", newTrustCommand, personOnly},
+	{"undo", newUndoCommand, personOnly},
+	{"watch", newWatchCommand, personOnly},
 }
 
 // exitStatus ends a subcommand that has already said all it has to say.
@@ -43,7 +58,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // than for the shell.
 func Handles(word string) bool {
 	switch word {
-	case "help", "--help", "--version", "completion", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd:
+	case "help", "--help", "--version", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd:
 		return true
 	}
 	return slices.ContainsFunc(subcommands, func(s subcommand) bool { return s.name == word })
@@ -57,6 +72,9 @@ func Reach(args []string) supervisor.Reach {
 	at := slices.IndexFunc(subcommands, func(s subcommand) bool { return s.name == args[0] })
 	if at < 0 || len(args) == 2 && (args[1] == "--help" || args[1] == "-h") {
 		return anywhere
+	}
+	if args[0] == "policy" && slices.Contains(args, "import") {
+		return anywhere // on the host it could read a file that the sandbox hides
 	}
 	return subcommands[at].reach
 }

@@ -14,8 +14,6 @@ import (
 	"gsh/sandbox"
 )
 
-func init() { register("sandbox", hostOnly, newSandboxCommand) }
-
 // sandboxReport is what `gsh sandbox --json` prints.
 type sandboxReport struct {
 	Version int  `json:"version"`

@@ -18,8 +18,6 @@ import (
 	"gsh/internal/site"
 )
 
-func init() { register("setup", personOnly, newSetupCommand) }
-
 // setupRun is one `gsh setup`.
 type setupRun struct {
 	remove, dryRun, yes, allowNetwork bool

@@ -15,8 +15,6 @@ import (
 	"gsh/internal/site"
 )
 
-func init() { register("trust", personOnly, newTrustCommand) }
-
 func newTrustCommand() *cobra.Command {
 	var revoke, dryRun bool
 	command := &cobra.Command{

@@ -20,8 +20,6 @@ import (
 	"gsh/internal/wire"
 )
 
-func init() { register("undo", personOnly, newUndoCommand) }
-
 // maxPathsShown is how many paths of one kind an undo names.
 const maxPathsShown = 20
 

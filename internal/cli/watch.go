@@ -10,8 +10,6 @@ import (
 	"gsh/internal/watch"
 )
 
-func init() { register("watch", personOnly, newWatchCommand) }
-
 func newWatchCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "watch",

@@ -16,7 +16,7 @@ type Config struct {
 	FixedTimeout bool
 	// TimeoutSet tells a Timeout that someone chose from the default.
 	TimeoutSet bool
-	MaxTimeout   time.Duration
+	MaxTimeout time.Duration
 	// MaxCalls ends a session after that many calls; 0 means never.
 	MaxCalls   int
 	HumanLogin bool

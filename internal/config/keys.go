@@ -161,7 +161,11 @@ func negated(v *value) (bool, error) {
 
 func builtinID(v *value) (string, error) {
 	id, err := name(v)
-	if known := policy.BuiltinIDs(); err == nil && !slices.Contains(known, id) {
+	var known []string
+	for _, rule := range policy.Builtins() {
+		known = append(known, rule.ID)
+	}
+	if err == nil && !slices.Contains(known, id) {
 		err = errorAt(v.line, "no built-in rule has the id %s%s", quoted(id), suggest(id, known, "a refusal names its rule, and `gsh policy show` lists them all"))
 	}
 	return id, err

@@ -95,8 +95,8 @@ func (l *layer) set(table string, v *value) error {
 	if i < 0 {
 		return unknownKey(v, table, l.allKeys())
 	}
-	l.config.TimeoutSet = l.config.TimeoutSet || key == "timeout"
 	stored, err := l.known[i].apply(v, l.Owner != UntrustedProject && !l.config.locks(key))
+	l.config.TimeoutSet = l.config.TimeoutSet || stored && key == "timeout"
 	if err == nil && !stored {
 		l.Ignored = append(l.Ignored, Ignored{Line: v.line, Key: key, Locked: l.config.locks(key)})
 	}

@@ -165,7 +165,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 				Timeout: 10 * time.Minute, Read: []string{home + "/.config/gh"}, Write: []string{"/srv"}, Network: []string{"example.net"}, Env: []string{"GH_TOKEN"}, NoSandbox: true,
 			}}},
 		},
-		Timeout: 2 * time.Minute, MaxTimeout: 2 * time.Hour, HumanLogin: true,
+		Timeout: 2 * time.Minute, TimeoutSet: true, MaxTimeout: 2 * time.Hour, HumanLogin: true,
 		Sandbox: Sandbox{
 			Backend: Landlock, FilesystemMode: FilesystemOff, AllowedMounts: []string{home + "/cache", filepath.Dir(home) + "/shared"},
 			Hide: []string{home + "/notes"}, Read: []string{m.ws.Root + "/.env"}, PassEnv: []string{"GH_TOKEN"}, PassFDs: []int{3, 4},

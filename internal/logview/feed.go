@@ -27,17 +27,20 @@ type Item struct {
 type Feed struct {
 	queue []*Item
 	open  map[string]*Item
+	// approvers holds who approved the calls that are about to start.
+	approvers map[string]string
 }
 
 // Add takes the log's next record.
 func (f *Feed) Add(record audit.Record) {
+	if f.open == nil {
+		f.open, f.approvers = map[string]*Item{}, map[string]string{}
+	}
 	item, call := &Item{Record: record, arrived: time.Now()}, f.open[record.Call]
 	switch record.Event {
 	case audit.Start:
-		if f.open == nil {
-			f.open = map[string]*Item{}
-		}
-		f.open[record.Call] = item
+		f.open[record.Call], item.By = item, f.approvers[record.Call]
+		delete(f.approvers, record.Call)
 	case audit.End:
 		if call != nil {
 			delete(f.open, record.Call)
@@ -55,8 +58,10 @@ func (f *Feed) Add(record audit.Record) {
 		}
 	case audit.Approval:
 		// Without an Op it is the use of an approval, not a person's answer.
-		if item.Detail = record.Op == "" && call != nil; item.Detail {
+		if item.Detail = record.Op == ""; item.Detail && call != nil {
 			call.By = record.By
+		} else if item.Detail {
+			f.approvers[record.Call] = record.By
 		}
 	}
 	f.queue = append(f.queue, item)
@@ -71,10 +76,11 @@ func (call *Item) finish(end audit.Record) *Item {
 	}
 	item.Event, item.Status, item.Duration, item.By = audit.End, end.Status, end.Duration, cmp.Or(end.By, call.By)
 	if end.Verdict != "" {
-		item.Verdict, item.Rule, item.Reason, item.Part = end.Verdict, end.Rule, end.Reason, cmp.Or(end.Part, call.Part)
+		item.Verdict, item.Rule, item.Reason, item.Part = end.Verdict, end.Rule, cmp.Or(end.Reason, call.Reason), cmp.Or(end.Part, call.Part)
 	}
 	if i := slices.IndexFunc(call.refusals, func(r *Item) bool { return r.Rule == item.Rule }); i >= 0 && item.Refused() {
 		refusal := call.refusals[i]
+		item.Reason = cmp.Or(item.Reason, refusal.Reason)
 		refusal.Detail, item.Part = true, cmp.Or(item.Part, refusal.Part, refusal.Command)
 	}
 	if item == call {

@@ -25,6 +25,8 @@ type Block struct {
 	// Grant lists the paths that a write grant would have to cover. It is
 	// empty when no grant would help.
 	Grant []string
+	// Chain holds the arguments of the first process to be stopped, after those of its ancestors.
+	Chain [][]string
 
 	verb  string
 	named []string
@@ -80,7 +82,7 @@ func verbOf(op gate.Op) string {
 	return "writing"
 }
 
-func (m *Monitor) block(why cause, op gate.Op, path string) {
+func (m *Monitor) block(why cause, process gate.Process, op gate.Op, path string) {
 	c := m.call
 	if !c.explained.Add(why.reason + path) {
 		return
@@ -92,7 +94,7 @@ func (m *Monitor) block(why cause, op gate.Op, path string) {
 	}
 	at := slices.IndexFunc(c.blocks, func(b *Block) bool { return b.Why == why.reason })
 	if at < 0 {
-		at, c.blocks = len(c.blocks), append(c.blocks, &Block{Rule: why.rule, Why: why.reason, Instead: why.instead, verb: verb})
+		at, c.blocks = len(c.blocks), append(c.blocks, &Block{Rule: why.rule, Why: why.reason, Instead: why.instead, Chain: process.Chain(), verb: verb})
 	}
 	b := c.blocks[at]
 	if b.verb != verb {
@@ -124,9 +126,9 @@ func (m *Monitor) noteOutside(change gate.Change, file gate.File, access sandbox
 		return
 	}
 	if access == sandbox.Hidden {
-		m.block(secret, change.Op, file.Path)
+		m.block(secret, change.Process, change.Op, file.Path)
 	} else {
-		m.block(outside, change.Op, file.Path)
+		m.block(outside, change.Process, change.Op, file.Path)
 	}
 }
 

@@ -43,22 +43,22 @@ func (m *Monitor) guard(change gate.Change) (reply gate.Reply, decided bool) {
 		access := m.config.Profile.Access(file.Path)
 		switch {
 		case access == sandbox.Writable && confined && m.becomesProtected(change, file), access == sandbox.Protected && !m.mayGo(change, file):
-			m.block(protected, change.Op, file.Path)
+			m.block(protected, change.Process, change.Op, file.Path)
 			return gate.Refuse(), true
 		case access == sandbox.Hidden && m.config.Workspace.Contains(file.Path):
-			m.block(secret, change.Op, file.Path)
+			m.block(secret, change.Process, change.Op, file.Path)
 			return gate.Refuse(), true
 		case access == sandbox.Hidden || access == sandbox.ReadOnly:
 			// The sandbox's own error is the clearer one, and it has the last word.
 			m.noteOutside(change, file, access)
 			return gate.Proceed(), true
 		case m.damagesRepository(change, file):
-			m.block(repository, change.Op, file.Path)
+			m.block(repository, change.Process, change.Op, file.Path)
 			return gate.Refuse(), true
 		}
 	}
 	if original := m.copiedStandIn(change); original != "" {
-		m.block(standIn, change.Op, original)
+		m.block(standIn, change.Process, change.Op, original)
 		return gate.Refuse(), true
 	}
 	return gate.Proceed(), false

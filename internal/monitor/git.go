@@ -124,6 +124,6 @@ func (m *Monitor) updateGitConfig(change gate.Change) gate.Reply {
 		why.reason += " outside the sandbox"
 		why.instead = "set it for one command with git -c KEY=VALUE, or ask the user to set it"
 	}
-	m.block(why, change.Op, change.Path)
+	m.block(why, change.Process, change.Op, change.Path)
 	return gate.Refuse()
 }

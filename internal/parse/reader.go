@@ -37,7 +37,10 @@ type Chunk struct {
 func NewReader(source string, line int) *Reader { return &Reader{rest: source, Line: line} }
 
 // Done reports whether only blanks are left.
-func (r *Reader) Done() bool { return r.More == nil && strings.TrimLeft(r.rest, " \t\n") == "" }
+func (r *Reader) Done() bool { return r.More == nil && !r.Buffered() }
+
+// Buffered reports whether there are commands to read without a call of More.
+func (r *Reader) Buffered() bool { return strings.TrimLeft(r.rest, " \t\n") != "" }
 
 func (r *Reader) line(pending string) string {
 	if r.rest == "" && r.More != nil {

@@ -134,6 +134,8 @@ func standIn(text string, i int) (mask, int) {
 	case strings.HasPrefix(rest, "=(") && takesLists(text[strings.LastIndexAny(text[:i], ";&|\n")+1:i]):
 		end := s.matching(i+1, '(', ')')
 		return fill(i+1, end, "", hidden, ""), end
+	case strings.HasPrefix(rest, "()") && i > 0 && strings.IndexByte("?*+@!", text[i-1]) >= 0:
+		return fill(i, i+2, "", hidden, ""), i + 2
 	case strings.HasPrefix(rest, "=~ "):
 		start := len(text) - len(strings.TrimLeft(rest[2:], " \t"))
 		end := RegexEnd(text, start)

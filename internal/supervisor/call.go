@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gsh/audit"
+	"gsh/internal/approval"
 	"gsh/internal/config"
 	"gsh/internal/hook"
 	"gsh/internal/wire"
@@ -39,6 +40,9 @@ type call struct {
 	// programsLogged bounds the records that one script can add.
 	programsLogged atomic.Int32
 
+	readExtras sync.Once
+	extras     approval.Extras
+
 	mu sync.Mutex
 	// approved holds the findings that a person has agreed to.
 	approved []policy.Finding
@@ -46,6 +50,8 @@ type call struct {
 	refusal *policy.Finding
 	// lacking are the commands that ran without a grant which they may need.
 	lacking []policy.Finding
+	// commands are the latest that the shell has started.
+	commands []policy.Finding
 	// told holds the notes already given.
 	told map[string]bool
 }
@@ -185,4 +191,12 @@ func (c *call) tell(key string) bool {
 	}
 	c.told[key] = true
 	return true
+}
+
+func (c *call) noteRefusal(finding policy.Finding) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.refusal == nil {
+		c.refusal = &finding
+	}
 }

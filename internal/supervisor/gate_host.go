@@ -35,7 +35,26 @@ func (h gateHost) Judge(program monitor.Program, ancestors [][]string) bool {
 	for i, args := range ancestors {
 		chain[i] = quoteWords(args)
 	}
+	if decision.Verdict == policy.Ask && len(chain) > 0 && h.lacksOnlyPaths(h.processOf(program), ancestors, decision.Needs) {
+		h.sendBack(c, decision.Finding, ancestors)
+		return false
+	}
 	return h.settle(c, decision, whileRunning, chain...).allowed
+}
+
+// sendBack refuses a process that would fail in any case, and asks for its origin.
+func (h gateHost) sendBack(c *call, finding policy.Finding, ancestors [][]string) {
+	if !c.tell("refused\x00" + finding.Key) {
+		return
+	}
+	h.note(h.findingRecord(c, audit.Verdict, finding))
+	c.noteRefusal(finding)
+	if c.ranWithout(finding.Needs) {
+		return // offerGrants names the tool's own grant
+	}
+	c.tell("offer")
+	h.say(steering("blocked", finding.Text+", under "+quoteWords(ancestors[0]), finding.Reason+" (rule "+finding.Rule+")",
+		strings.ReplaceAll(finding.Instead, "`", ""), h.requestForOrigin(c, ancestors, finding.Rule, finding.Reason, finding.Needs)))
 }
 
 func (h gateHost) Changing(change monitor.Change) {
@@ -50,11 +69,7 @@ func (h gateHost) Changing(change monitor.Change) {
 func (h gateHost) Explain(block monitor.Block) {
 	c, closing := h.call.Load(), "Do not look for another route to the same effect."
 	if len(block.Grant) > 0 {
-		grant := policy.Grant{Write: block.Grant}
-		closing = h.fileRequest(c, []policy.Finding{{
-			Verdict: policy.Allow, Text: c.command, Dir: c.dir, Rule: block.Rule, Reason: block.Why,
-			Key: "write\x00" + strings.Join(block.Grant, "\x00"), Needs: grant,
-		}})
+		closing = h.requestForOrigin(c, block.Chain, block.Rule, block.Why, policy.Grant{Write: block.Grant})
 	}
 	h.say(steering("blocked", block.Subject(), block.Why+" (rule "+block.Rule+")", block.Instead, closing))
 }

@@ -76,6 +76,7 @@ func (s *supervisor) superviseGranted(h *handover, stub *wire.Conn, fds []int) e
 	if err := stub.Send(&wire.Reply{Outcome: wire.Allowed}); err != nil {
 		return err
 	}
+	s.policy.Store(s.policy.Load().With(h.grant))
 	previous := unix.Umask(h.run.Number)
 	conn, err := s.launch(launch{
 		role: wire.Granted, args: append([]string{h.run.Path}, h.run.Args...), dir: h.run.Dir, grant: h.grant, descriptors: descriptors,

@@ -36,11 +36,17 @@ func (s *supervisor) grantOf(c *call, finding policy.Finding) policy.Grant {
 		c.mu.Unlock()
 	}
 	given, _ := c.approvalOf(finding)
-	return policy.Grant{
-		Read: slices.Concat(finding.Grant.Read, given.Read), Write: slices.Concat(finding.Grant.Write, given.Write),
-		Network: slices.Concat(finding.Grant.Network, given.Network), Env: slices.Concat(finding.Grant.Env, given.Env),
-		NoSandbox: finding.Grant.NoSandbox || given.NoSandbox,
+	return finding.Grant.With(given)
+}
+
+// withExtras adds what the person has approved for a command's descendants.
+func (s *supervisor) withExtras(c *call, finding policy.Finding) policy.Grant {
+	c.readExtras.Do(func() { c.extras = s.approvals.Extras(s.here.Workspace.Root, s.here.Session.Text) })
+	extra := c.extras.For(finding)
+	if s.preview != nil || s.here.Config.Policy.Mode == policy.ReadOnly || s.here.Config.LockAgainst(extra) != "" {
+		return finding.Grant
 	}
+	return finding.Grant.With(extra)
 }
 
 // offerGrants tells the agent of a secret or a socket that a command ran
@@ -127,15 +133,19 @@ func (s *supervisor) bundle(finding policy.Finding) []policy.Finding {
 
 // fileRequest returns the line of steering text that says how to go ahead.
 func (s *supervisor) fileRequest(c *call, findings []policy.Finding) string {
+	return s.file(s.request(c, findings))
+}
+
+func (s *supervisor) file(request approval.Request) string {
 	if s.wrapper.Startup {
 		return ""
 	}
-	for _, finding := range findings {
+	for _, finding := range request.Findings {
 		if key := s.here.Config.LockAgainst(finding.Needs); key != "" {
 			return "The administrator has locked " + key + ", so this cannot be approved."
 		}
 	}
-	id, err := s.approvals.File(s.request(c, findings))
+	id, err := s.approvals.File(request)
 	switch {
 	case err != nil:
 		return fmt.Sprintf("No request could be filed: %v", err)

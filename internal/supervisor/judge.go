@@ -4,7 +4,6 @@ package supervisor
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"gsh/audit"
@@ -149,11 +148,7 @@ func (s *supervisor) refuse(c *call, finding policy.Finding, when moment, steer 
 	if when == inStartupFile {
 		return ruling{}
 	}
-	c.mu.Lock()
-	if c.refusal == nil {
-		c.refusal = &finding
-	}
-	c.mu.Unlock()
+	c.noteRefusal(finding)
 	// A search of PATH or a retry loop meets the same refusal many times.
 	if first := c.tell("refused\x00" + finding.Key); !first && len(steer.Chain) > 0 {
 		return ruling{}
@@ -196,21 +191,9 @@ func (c *call) unapproved(decision policy.Decision) []policy.Finding {
 }
 
 // underApproved reports whether one of a process's ancestors is a command that
-// the person approved. An interpreter named in a #! line comes before its words.
+// the person approved.
 func (c *call) underApproved(ancestors [][]string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, finding := range c.approved {
-		words := finding.Args
-		if len(words) == 0 || finding.ByMode() {
-			continue
-		}
-		for _, args := range ancestors {
-			if at := len(args) - len(words); at >= 0 &&
-				filepath.Base(args[at]) == filepath.Base(words[0]) && slices.Equal(args[at+1:], words[1:]) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.approved, func(f policy.Finding) bool { return !f.ByMode() && isAmong(f.Args, ancestors) })
 }

@@ -117,7 +117,10 @@ func (s *supervisor) judgeCommand(c *call, request *wire.Request) (wire.Reply, p
 	s.logProgram(c, request)
 	s.gate.beforeCommand(request)
 	finding := decision.Finding
-	finding.Grant = s.grantOf(c, finding)
+	if finding.Grant = s.grantOf(c, finding); !request.Has(wire.Builtin) {
+		c.noteStarted(finding)
+		finding.Grant = s.withExtras(c, finding)
+	}
 	if finding.Grant.Widens() && request.Path != "" && s.here.Config.Sandbox.Enabled {
 		reply.Outcome = wire.Widened
 	}

@@ -84,6 +84,9 @@ func (f *File) Release() {
 	}
 }
 
+// Closed reports whether the last reference has gone. f may be nil.
+func (f *File) Closed() bool { return f != nil && f.references.Load() == 0 }
+
 // FD returns the real descriptor, making one if need be.
 func (f *File) FD() (fd int, err error) {
 	if f.real.Load() {

@@ -121,6 +121,19 @@ func (t *Table) Promote(name string) {
 	t.Edit(name).CopyFrom(v)
 }
 
+// Localize returns a variable that was assigned for one command as a local. One
+// that lies just outside the innermost function moves into it.
+func (t *Table) Localize(name string) *Variable {
+	v, depth := t.own(name), t.FunctionDepth()
+	if v.depth > depth {
+		return v
+	}
+	t.Remove(name)
+	local := t.EditAt(name, depth)
+	local.CopyFrom(v)
+	return local
+}
+
 // Push opens a scope for a function's locals, or for the assignments before a
 // command, and returns its depth.
 func (t *Table) Push(function bool) int {
