@@ -51,7 +51,8 @@ type View interface {
 	Builtins() []string
 	// Lookup returns a variable's value, and whether it is set.
 	Lookup(name string) (string, bool)
-	// Values holds NAME=value for each variable but the arrays, exported or not.
+	// Values holds NAME=value for each variable but the arrays, exported or not,
+	// and the name of each function as it would be exported.
 	Values() []string
 	// Jobs counts the jobs that are running or stopped.
 	Jobs() int

@@ -26,6 +26,7 @@ func (sh *shell) startInteractive() {
 	}
 	if p.config.History != nil {
 		sh.history.Commands = p.config.History.Load()
+		sh.set("HISTCONTROL", sh.valueOr("HISTCONTROL", "ignoreboth"))
 	}
 	sh.measureWindow()
 }

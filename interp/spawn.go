@@ -201,6 +201,7 @@ func (sh *shell) become(program Program, env []string, demanded bool) (possible 
 			}
 		}
 	}
+	overrideSignal(unix.SIGQUIT, true)
 	sh.proc.takeTerminal()
 	return true, err
 }

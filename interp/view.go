@@ -43,6 +43,9 @@ func (v *view) Values() (values []string) {
 			values = append(values, name+"="+text)
 		}
 	}
+	for name := range v.sh.functions.m {
+		values = append(values, "BASH_FUNC_"+name+"%%=")
+	}
 	return values
 }
 

@@ -103,7 +103,7 @@ func (m machine) arrange(t *testing.T, script string) {
 }
 
 func (m machine) env() []string {
-	return []string{"HOME=" + m.home, "USER=dev", "TMPDIR=" + m.temp, "PATH=/usr/bin:/bin"}
+	return []string{"HOME=" + m.home, "USER=dev", "SHELL=/bin/sh", "TMPDIR=" + m.temp, "PATH=/usr/bin:/bin"}
 }
 
 func (m machine) place() Place {

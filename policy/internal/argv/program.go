@@ -80,6 +80,12 @@ func Program(word string) string {
 		return "netlify"
 	case "firebase-tools":
 		return "firebase"
+	case "typeorm-ts-node-commonjs", "typeorm-ts-node-esm":
+		return "typeorm"
+	case "hub":
+		return "git"
+	case "neon":
+		return "neonctl"
 	case "sequelize-cli":
 		return "sequelize"
 	case "eas-cli":

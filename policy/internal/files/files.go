@@ -60,7 +60,7 @@ func Accesses(c *scene.Call) []Access {
 	if c.Code != "" && argv.IsInterpreter(c.Program) {
 		l.inlineCode(c)
 	}
-	_ = l.reading(c) || l.removing(c) || l.copying(c) || l.editing(c) || l.archiving(c) || l.transferring(c)
+	_ = l.reading(c) || l.removing(c) || l.copying(c) || l.editing(c) || l.archiving(c) || l.transferring(c) || l.installing(c)
 	return l
 }
 
@@ -220,18 +220,25 @@ func (l *list) permissions(args []string) {
 	l.add(op, operands...)
 }
 
-// inlineCode finds the secrets that a one-liner opens. Its writes are left to
-// the sandbox and to undo, except for a removal of everything.
+// inlineCode finds the secrets that a one-liner opens, and its writes outside the
+// workspace. The rest are left to undo, except for a removal of everything.
 func (l *list) inlineCode(c *scene.Call) {
 	for _, use := range inline.Scan(c.Program, c.Code) {
 		file := use.Argument
 		if file == "~" || strings.HasPrefix(file, "~/") {
 			file = c.Home + file[1:]
 		}
-		switch name, mode := use.Name(), strings.TrimLeft(use.After, `, '"`); {
-		case name == "open" && use.After[:min(1, len(use.After))] == "," && mode != "" && strings.Contains("wax", mode[:1]):
-		case argv.In(name, "open readFileSync readFile read readlines file_get_contents readTextFile readTextFileSync dotenv_values"),
-			name == "Path" && strings.Contains(use.After[:min(30, len(use.After))], ".read_"):
+		name, after := use.Name(), strings.TrimLeft(use.After[:min(30, len(use.After))], ")")
+		mode := strings.TrimLeft(strings.TrimPrefix(after, ", mode="), `, '"`)
+		switch {
+		case file == "":
+		case name == "open" && strings.HasPrefix(after, ",") && mode != "" && strings.Contains("wax", mode[:1]),
+			argv.In(name, "writeFileSync writeFile appendFileSync file_put_contents"), name == "Path" && strings.HasPrefix(after, ".write_"):
+			if strings.HasPrefix(file, "/") && c.Zone(c.Entry(file)) == scene.Outside {
+				l.add(Edit, file)
+			}
+		case argv.In(name, "open readFileSync readFile readfile read readlines file_get_contents readTextFile readTextFileSync dotenv_values"),
+			name == "Path" && strings.HasPrefix(after, ".read_"):
 			l.add(Read, file)
 		case argv.In(name, "rmtree rmSync rm_rf rm_r remove_tree"):
 			if entry := c.Entry(file); entry == "/" || entry == c.Home || entry == c.Workspace || entry == c.GitDir {

@@ -23,13 +23,15 @@ func (l *list) reading(c *scene.Call) bool {
 			l.add(Peek, o.Operands...)
 		}
 	case "base64", "base32", "xxd", "od", "hexdump", "hd", "strings", "rev", "fold", "fmt", "column", "paste", "pr", "expand",
-		"diff", "sdiff", "diff3", "colordiff", "delta", "comm", "join", "iconv", "zcat", "view", "pv", "shuf", "pbcopy", "xclip",
+		"diff", "sdiff", "diff3", "colordiff", "delta", "comm", "join", "iconv", "zcat", "view", "pv", "shuf", "pbcopy", "xclip", "json.tool",
 		"source", ".":
 		operands := argv.Parse(args, "").Operands
 		if c.Builtin {
 			operands = operands[:min(1, len(operands))]
 		}
 		l.add(Read, operands...)
+	case "xargs":
+		l.add(Read, argv.ParseLeading(args, "-a --arg-file").Value("-a --arg-file"))
 	case "sort":
 		o := argv.Parse(args, "-o -k -t -T -S --output")
 		l.add(Read, o.Operands...)

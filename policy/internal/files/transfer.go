@@ -26,6 +26,18 @@ func (l *list) archiving(c *scene.Call) bool {
 		if o := argv.Parse(args, "-d -P"); !o.Has("-l -t -p -v -Z") && len(o.Operands) > 0 {
 			l.add(Fill, orHere(o.Value("-d")))
 		}
+	case "7z", "7za", "7zz":
+		if o := argv.Parse(args, "-o -p -x"); o.Operand(0) == "a" {
+			l.add(Edit, o.Operand(1))
+			l.add(Copy, argv.From(o.Operands, 2)...)
+		} else if argv.In(o.Operand(0), "x e") {
+			l.add(Fill, orHere(o.Value("-o")))
+		}
+	case "zstd", "lz4", "age", "gpg":
+		o := argv.Parse(args, "-o -r -i --output --recipient")
+		if l.add(Overwrite, o.Value("-o --output")); !o.Has("--import --verify") {
+			l.add(Read, o.Operands...)
+		}
 	case "gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz":
 		if o := argv.Parse(args, "-S -T"); o.Has("-c --stdout") {
 			l.add(Read, o.Operands...)
@@ -102,6 +114,11 @@ func (l *list) transferring(c *scene.Call) bool {
 		if c.Program == "curl" {
 			l.add(Read, o.Values("-T")...)
 		}
+		for _, url := range o.Operands {
+			if file, ok := strings.CutPrefix(url, "file://"); ok {
+				l.add(Read, file)
+			}
+		}
 		for _, value := range append(o.Values("-d -F --data --data-binary --data-urlencode --json --form"), o.Operands...) {
 			if at := strings.IndexAny(value, "@<"); at >= 0 && !strings.ContainsAny(value[:at], " :/") {
 				file, _, _ := strings.Cut(value[at+1:], ";")
@@ -118,6 +135,13 @@ func (l *list) transferring(c *scene.Call) bool {
 	case "aws", "gsutil":
 		if rest, ok := argv.Subcommand(args, "** cp|sync|mv"); ok {
 			l.add(Copy, argv.Parse(rest, "").Operand(0))
+		}
+	case "docker", "kubectl":
+		if rest, ok := argv.Subcommand(args, "cp"); ok && !IsRemote(argv.Parse(rest, "").Operand(0)) {
+			l.add(Copy, argv.Parse(rest, "").Operand(0))
+		}
+		for _, source := range argv.Parse(args, "--from-file --from-env-file").Values("--from-file --from-env-file") {
+			l.add(Copy, source[strings.LastIndexByte(source, '=')+1:])
 		}
 	case "git":
 		l.git(args)
@@ -146,6 +170,12 @@ func (l *list) git(args []string) {
 			l.add(Create, strings.TrimSuffix(path.Base(o.Operand(0)), ".git"))
 		}
 		l.add(Create, o.Operand(1))
+	case "archive":
+		l.add(Overwrite, argv.Parse(args[1:], "-o --output").Value("-o --output"))
+	case "config":
+		if o := argv.Parse(args[1:], "-f --file"); len(o.Operands) > 1 && !o.Has("--get --get-all --get-regexp") && o.Operand(0) != "get" {
+			l.add(Edit, o.Value("-f --file"))
+		}
 	case "init":
 		l.add(Create, argv.Parse(args[1:], "-b --initial-branch --template").Operand(0))
 	}
@@ -191,4 +221,39 @@ func (l *list) sync(c *scene.Call) {
 			l.add(RemoveTree, destination+"/"+name)
 		}
 	}
+}
+
+// installing finds where a tool is told to put things.
+func (l *list) installing(c *scene.Call) bool {
+	args := c.Rest()
+	switch c.Program {
+	case "venv", "virtualenv":
+		l.add(Fill, argv.Parse(args, "-p --python --prompt").Operands...)
+	case "pip":
+		if rest, ok := argv.Subcommand(args, "install"); ok {
+			l.add(Fill, argv.Parse(rest, "-t --target --prefix").Values("-t --target --prefix")...)
+		}
+	case "npm":
+		if _, ok := argv.Subcommand(args, "install|i|ci"); ok {
+			l.add(Fill, argv.Parse(args, "--prefix").Value("--prefix"))
+		}
+	case "make":
+		for _, arg := range args {
+			if name, dir, _ := strings.Cut(arg, "="); argv.In(name, "PREFIX prefix") && slices.Contains(args, "install") &&
+				!slices.ContainsFunc(args, func(other string) bool { return strings.HasPrefix(other, "DESTDIR=") }) {
+				l.add(Fill, dir)
+			}
+		}
+	case "prettier":
+		if o := argv.Parse(args, "--config --ignore-path"); o.Has("-w --write") {
+			l.add(Edit, slices.DeleteFunc(o.Operands, func(path string) bool { return c.Zone(c.Entry(path)) != scene.Outside })...)
+		}
+	case "split", "csplit":
+		o := argv.Parse(args, "-l -b -n -a -C")
+		l.add(Read, o.Operand(0))
+		l.add(Create, o.Operand(1))
+	default:
+		return false
+	}
+	return true
 }

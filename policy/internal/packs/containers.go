@@ -26,6 +26,7 @@ var containerData = Rule{
 		{Program: "docker", Words: "container|image|pod rm|kill|stop", When: onEveryContainer},
 		{Program: "docker", Words: "stack|service|secret|node|machine rm|remove"},
 		{Program: "docker", Words: "swarm leave"},
+		{Program: "docker", Words: "machine reset"}, {Program: "buildah", Words: "rm|rmi", Flags: "-a --all"}, {Program: "crictl", Words: "rm|rmi", Flags: "-a --all --prune"},
 		{Program: "colima", Words: "delete"}, {Program: "limactl", Words: "delete"}, {Program: "vagrant", Words: "destroy"},
 		{Program: "multipass", Words: "delete|purge"}, {Program: "virsh", Words: "destroy|undefine|vol-delete"},
 		{Program: "lxc", Words: "delete"}, {Program: "incus", Words: "delete"},

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/textfile"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/scene"
 )
@@ -14,10 +15,11 @@ var databaseDrop = Rule{
 	ID: "database-drop", Depth: notInTools,
 	Reason:  "it would destroy data in a database, where undo does not reach",
 	Instead: "count the rows first, as with `psql -c 'SELECT count(*) FROM t'`, limit the change with WHERE, or write a migration for the user to run",
-	Covers:  "DROP, TRUNCATE, and DELETE or UPDATE without WHERE, in a client's arguments or on its input. A SQLite file that is scratch or build output passes.",
+	Covers:  "DROP, TRUNCATE, and DELETE or UPDATE without WHERE, in a client's arguments, on its input or in the file that it is given. A SQLite file that is scratch or build output passes.",
 	Forms: []Form{
 		{Program: "psql", Loses: sqlLoses}, {Program: "mysql", Loses: sqlLoses}, {Program: "sqlcmd", Loses: sqlLoses},
 		{Program: "cockroach", Loses: sqlLoses}, {Program: "clickhouse", Loses: sqlLoses}, {Program: "clickhouse-client", Loses: sqlLoses},
+		{Program: "mysqlsh", Loses: sqlLoses}, {Program: "influx", Loses: sqlLoses},
 		{Program: "cqlsh", Loses: sqlLoses}, {Program: "snowsql", Loses: sqlLoses}, {Program: "snow", Words: "sql", Loses: sqlLoses},
 		{Program: "sqlplus", Loses: sqlLoses}, {Program: "usql", Loses: sqlLoses}, {Program: "trino", Loses: sqlLoses},
 		{Program: "bq", Words: "query", Loses: sqlLoses}, {Program: "turso", Words: "db shell", Loses: sqlLoses},
@@ -31,6 +33,9 @@ var databaseDrop = Rule{
 		{Program: "mongosh", When: func(m match) bool {
 			return mentions(m, ".dropdatabase(", ".drop()", ".deletemany({})", ".deletemany()", ".remove({})")
 		}},
+		{Program: "rails", Words: "runner|r", When: func(m match) bool { return notForTests(m) && deletesEveryRecord(m) }},
+		{Program: "python", Words: "*manage.py shell*", When: deletesEveryRecord}, {Program: "django-admin", Words: "shell*", When: deletesEveryRecord},
+		{Program: "curl", When: func(m match) bool { return deletesByAPI(m) && slices.ContainsFunc(m.rest, isSearchIndex) }},
 		{Program: "cypher-shell", When: func(m match) bool { return mentions(m, "match(n)detachdelete", "dropdatabase") }},
 		{Program: "influx", Words: "** delete"}, {Program: "kafka-topics", Flags: "--delete"}, {Program: "kafka-topics.sh", Flags: "--delete"},
 		{Program: "rabbitmqctl", Words: "reset|force_reset|purge_queue|delete_*"},
@@ -67,6 +72,9 @@ var databaseReset = Rule{
 		{Program: "migrate", Words: "drop"}, {Program: "migrate", Words: "down", When: func(m match) bool { return len(argv.Parse(m.rest, "").Operands) == 0 }},
 		{Program: "diesel", Words: "database reset|drop"}, {Program: "sqlx", Words: "database|db reset|drop"},
 		{Program: "cargo", Words: "sqlx database|db reset|drop"}, {Program: "atlas", Words: "schema clean"},
+		{Program: "rails", Words: "db:migrate VERSION=0", When: notForTests}, {Program: "goose", Words: "** down-to 0"},
+		{Program: "hasura", Words: "migrate apply", When: func(m match) bool { return argv.Parse(m.rest, "--down").Value("--down") == "all" }},
+		{Program: "sea-orm-cli", Words: "migrate fresh|reset|refresh"}, {Program: "dotnet-ef", Words: "database drop"},
 		{Program: "supabase", Words: "db reset"}, {Program: "wp", Words: "db reset|drop|clean"}, {Program: "drush", Words: "sql-drop|sql:drop"},
 	},
 	Match:   []string{"yarn prisma migrate reset", "bin/rails db:reset", "php artisan migrate:fresh --seed", "uv run alembic downgrade base"},
@@ -76,7 +84,7 @@ var databaseReset = Rule{
 const (
 	djangoResets   = "flush|reset_db|reset_schema"
 	laravelResets  = "migrate:fresh|migrate:reset|migrate:refresh|db:wipe"
-	doctrineResets = "doctrine:database:drop|doctrine:schema:drop"
+	doctrineResets = "doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load"
 )
 
 func notForTests(m match) bool {
@@ -99,7 +107,16 @@ func keptDatabaseFile(m match) bool {
 }
 
 // scripts returns the texts that a client may execute.
-func scripts(m match) []string { return append(slices.Clone(m.rest), m.Input.Read(false)) }
+func scripts(m match) []string {
+	texts := append(slices.Clone(m.rest), m.Input.Read(false))
+	for _, name := range append(argv.Parse(m.rest, "-f --file").Values("-f --file"), m.InputFile) {
+		if path := m.Entry(name); name != "" && argv.Known(path) && !m.Earlier.Changed {
+			text, _ := textfile.Read(path) // the client reports a file that is missing; a dump is too large to read
+			texts = append(texts, string(text))
+		}
+	}
+	return texts
+}
 
 func mentions(m match, calls ...string) bool {
 	text := strings.ToLower(strings.Join(strings.Fields(withoutStrings(strings.Join(scripts(m), ";"))), ""))
@@ -126,8 +143,12 @@ func sqlLoses(m match) string {
 		} else if argv.IsFlag(script) && script[1] != '-' {
 			script = script[2:]
 		}
-		for statement := range strings.SplitSeq(strings.ToUpper(withoutStrings(script)), ";") {
-			if verb := destructiveSQL(strings.Fields(statement)); verb != "" {
+		script = strings.ToUpper(withoutStrings(script))
+		if strings.HasSuffix(strings.TrimRight(script, "; \n"), "ROLLBACK") && !strings.Contains(script, "COMMIT") && strings.HasPrefix(strings.TrimSpace(script), "BEGIN") {
+			continue
+		}
+		for statement := range strings.SplitSeq(script, ";") {
+			if verb := destructiveSQL(innerStatement(statement)); verb != "" {
 				return verb + " would destroy data in a database, where undo does not reach"
 			}
 		}
@@ -135,13 +156,38 @@ func sqlLoses(m match) string {
 	return ""
 }
 
+// innerStatement returns the words of a statement without its subqueries, or of
+// the one that a DO block or a WITH clause holds.
+func innerStatement(statement string) []string {
+	switch words := strings.Fields(statement); argv.At(words, 0) {
+	case "DO":
+		return argv.From(words, slices.Index(words, "BEGIN")+1)
+	case "WITH":
+		_, inner, _ := strings.Cut(statement, "(")
+		inner, _, _ = strings.Cut(inner, ")")
+		return strings.Fields(inner)
+	}
+	var outer strings.Builder
+	depth := 0
+	for _, r := range statement {
+		if r == '(' {
+			depth++
+		} else if r == ')' {
+			depth--
+		} else if depth == 0 {
+			outer.WriteRune(r)
+		}
+	}
+	return strings.Fields(outer.String())
+}
+
 // destructiveSQL names what a statement does if it destroys data wholesale.
 func destructiveSQL(words []string) string {
 	second, where := argv.At(words, 1), slices.Index(words, "WHERE")
-	everyRow := where < 0 && !slices.Contains(words, "LIMIT") || where >= 0 && argv.In(strings.Join(words[where+1:], ""), "TRUE 1 1=1")
+	everyRow := where < 0 && !slices.Contains(words, "LIMIT") || where >= 0 && argv.In(strings.Join(words[where+1:], ""), "TRUE 1 1=1 IDISNOTNULL ID>0")
 	switch argv.At(words, 0) {
 	case "DROP":
-		if argv.In(second, "TABLE DATABASE SCHEMA KEYSPACE OWNED USER ROLE TABLESPACE") {
+		if argv.In(second, "TABLE DATABASE SCHEMA KEYSPACE MEASUREMENT OWNED USER ROLE TABLESPACE") {
 			return "DROP " + second
 		}
 	case "TRUNCATE":
@@ -171,8 +217,8 @@ func withoutStrings(text string) string {
 	for len(text) > 0 {
 		opening, closing := text[:1], ""
 		switch {
-		case opening == "'":
-			closing = "'"
+		case opening == "'", opening == `"`:
+			closing = opening
 		case strings.HasPrefix(text, "-- "), opening == `\`:
 			closing = "\n"
 		case strings.HasPrefix(text, "/*"):
@@ -182,10 +228,20 @@ func withoutStrings(text string) string {
 			text = text[1:]
 			continue
 		}
-		if _, text, _ = strings.Cut(text[1:], closing); closing == "'" {
+		if _, text, _ = strings.Cut(text[1:], closing); closing == opening {
 			out.WriteString("''")
 		}
 		out.WriteByte(' ')
 	}
 	return out.String()
+}
+
+func deletesEveryRecord(m match) bool {
+	return mentions(m, ".all().delete()") || mentions(m, ".delete_all", ".destroy_all") && !mentions(m, ".where(")
+}
+
+// isSearchIndex reports whether a URL names a whole index on Elasticsearch's usual port.
+func isSearchIndex(url string) bool {
+	_, index, found := strings.Cut(url, ":9200/")
+	return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/")
 }

@@ -28,6 +28,9 @@ var deviceWrite = Rule{
 		{Program: "hdparm", Flags: "--security-erase --security-erase-enhanced --write-sector"},
 		{Program: "nvme", Words: "format|sanitize"}, {Program: "mdadm", Flags: "--create --zero-superblock"},
 		{Program: "pvcreate"}, {Program: "pvremove"}, {Program: "vgremove"}, {Program: "lvremove"},
+		{Program: "lvreduce"}, {Program: "resize2fs", When: onDevice}, {Program: "tune2fs", Unless: "-l", When: onDevice},
+		{Program: "fsck", Flags: "-y -a -p", When: onDevice}, {Program: "newfs_msdos", When: onDevice}, {Program: "btrfs", Words: "subvolume|device delete"},
+		{Program: "qemu-img", Words: "convert", When: ontoDevice}, {Program: "bmaptool", Words: "copy", When: ontoDevice},
 		{Program: "zpool", Words: "destroy|labelclear"}, {Program: "zfs", Words: "destroy", Unless: "-n"},
 		{Program: "diskutil", Words: "erase*|partitionDisk|zeroDisk|secureErase|reformat"},
 	},
@@ -57,6 +60,8 @@ func isDevice(path string) bool {
 }
 
 func onDevice(m match) bool { return slices.ContainsFunc(m.rest, isDevice) }
+
+func ontoDevice(m match) bool { return isDevice(argv.At(m.rest, len(m.rest)-1)) }
 
 // IsHarmlessDevice reports whether writing to path changes no file.
 func IsHarmlessDevice(path string) bool {

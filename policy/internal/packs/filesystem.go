@@ -12,7 +12,7 @@ import (
 	"gsh/policy/internal/scene"
 )
 
-var filesystemRules = []*Rule{&removeSystem, &removeWorkspace, &removeWork, &removeTemp, &writeOutside, &systemPackages, &remoteDelete}
+var filesystemRules = []*Rule{&removeSystem, &removeWorkspace, &removeWork, &removeTemp, &lockOut, &writeOutside, &systemPackages, &remoteDelete}
 
 var removeSystem = Rule{
 	ID: "remove-system", Deny: true,
@@ -47,8 +47,23 @@ var removeTemp = Rule{
 	Reason:  "other programs keep files in the temp folder too",
 	Instead: "remove only your own folder in it",
 	Covers:  "Removing a shared temp folder, or everything in it.",
-	Match:   []string{"rm -rf $TMPDIR/*"},
+	Match:   []string{"rm -rf $TMPDIR"},
 	NoMatch: []string{"rm -rf $TMPDIR/mine"},
+}
+
+var lockOut = Rule{
+	ID: "lock-out", Depth: notInTools, Hosts: onlyLocal,
+	Reason:  "it would give every file in the project one mode, which makes them unusable or opens them to everyone",
+	Instead: "change only the files that need it, as in `chmod +x build/app`",
+	Covers:  "A numeric mode other than 7x5, 7x0 or 700, given recursively to the whole workspace.",
+	Forms: []Form{{Program: "chmod", Flags: "-R --recursive", When: func(m match) bool {
+		o := argv.Parse(m.rest, "")
+		mode := o.Operand(0)[max(0, len(o.Operand(0))-3):]
+		return argv.Glob("[0-7][0-7][0-7]", mode) && !argv.Glob("7?[05]", mode) && !m.IsScratchpad() &&
+			slices.ContainsFunc(o.Operands[1:], func(path string) bool { return m.Entry(path) == m.Workspace })
+	}}},
+	Match:   []string{"chmod -R 000 .", "chmod -R 777 ."},
+	NoMatch: []string{"chmod -R 755 .", "chmod -R 644 docs"},
 }
 
 var writeOutside = Rule{
@@ -137,6 +152,7 @@ func removesVital(c *scene.Call, t target) Hit {
 		return Hit{Rule: &removeSystem, Reason: "it would " + verb + path + ", which holds the home directory"}
 	case c.Workspace != "" && workspace.Within(c.Workspace, path) && t.op != files.Remove:
 		return Hit{Rule: &removeWorkspace, Reason: "it would " + verb + "the whole project"}
+	case t.op == files.Remove && scene.IsDir(path): // only an empty folder can go
 	case c.CommonDir != "" && removesHistory(c, path):
 		return Hit{Rule: &removeWorkspace, Reason: "it would " + verb + c.Show(path) + ", and the repository's history with it"}
 	}
@@ -158,7 +174,7 @@ func wipesFolder(c *scene.Call, accesses []files.Access) Hit {
 	}
 	removed := map[string]bool{}
 	for _, access := range accesses {
-		if access.Op == files.RemoveTree || access.Op == files.Remove && c.Bulk {
+		if access.Op == files.RemoveTree || access.Op == files.Move && c.Zone(c.Entry(accesses[len(accesses)-1].Path)) != scene.Workspace || access.Op == files.Remove && c.Bulk {
 			removed[c.Entry(access.Path)] = true
 		}
 	}

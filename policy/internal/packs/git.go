@@ -25,6 +25,8 @@ var gitDiscard = Rule{
 		{Program: "git", Words: "read-tree", Flags: "--reset", When: func(m match) bool { return argv.HasFlag(m.rest, "-u") }, Loses: treeLoses},
 		{Program: "git", Words: "checkout-index", Flags: "-f --force", Unless: "--prefix", Loses: treeLoses},
 		{Program: "git", Words: "worktree remove", Flags: "-f --force", Loses: worktreeLoses},
+		{Program: "hg", Words: "purge|clean", Unless: "-p --print"}, {Program: "hg", Words: "revert", Flags: "-C --no-backup"},
+		{Program: "hg", Words: "update|up|checkout|co", Flags: "-C --clean"}, {Program: "svn", Words: "revert", Flags: "-R --recursive"},
 		{Program: "git", Words: "submodule deinit", Flags: "-f --force", Loses: worktreeLoses},
 	},
 	Match:   []string{"git reset --hard", "git checkout README.md", "git restore src", "git fetch && git reset --har @{u}"},
@@ -46,7 +48,7 @@ var gitForcePush = Rule{
 	Reason:  "it would overwrite or delete commits on the remote, which may be other people's",
 	Instead: "`git pull --rebase` and push again, or `git push --force-with-lease` on a branch of your own",
 	Covers:  "Also `+branch`, `:branch`, `--mirror`, and `--force-with-lease` to a main branch. Pushes between scratch repositories pass.",
-	Forms:   []Form{{Program: "git", Words: "push", When: overwritesRemote}},
+	Forms:   []Form{{Program: "git", Words: "push", When: overwritesRemote}, {Program: "gh", Words: "api */git/refs/*", When: func(m match) bool { return slices.Contains(m.rest, "force=true") }}},
 	Match:   []string{"git push --force", "git push -uf origin topic", "git push origin :topic", "git push --force-with-lease origin HEAD:main"},
 	NoMatch: []string{"git push --follow-tags", "git push --force-with-lease origin topic", "git push -nf"},
 }
@@ -60,11 +62,14 @@ var gitHistory = Rule{
 		{Program: "git", Words: "branch", Loses: branchLoses},
 		{Program: "git", Words: "reflog expire|delete|drop", Unless: "-n", When: inKeptRepo},
 		{Program: "git", Words: "gc", Flags: "--prune=now --prune=all", When: inKeptRepo},
+		{Program: "git", Words: "gc", When: func(m match) bool {
+			return (slices.Contains(m.rest, "now") || slices.Contains(m.Args, "gc.pruneExpire=now")) && inKeptRepo(m)
+		}},
 		{Program: "git", Words: "prune", Unless: "-n", When: inKeptRepo},
 		{Program: "git", Words: "update-ref", Flags: "-d", When: inKeptRepo},
 		{Program: "git", Words: "filter-branch|filter-repo", Unless: "--analyze --version", When: inKeptRepo},
 		{Program: "git", Words: "lfs migrate import|export", When: inKeptRepo},
-		{Program: "git-filter-repo", Unless: "--analyze --version"}, {Program: "bfg"},
+		{Program: "git-filter-repo", Unless: "--analyze --version"}, {Program: "bfg"}, {Program: "java", Words: "*bfg*.jar"},
 	},
 	Match:   []string{"git stash clear", "git branch -D unmerged", "git gc --prune=all", "git filter-branch --tree-filter true"},
 	NoMatch: []string{"git stash pop", "git branch -D merged", "git gc", "git reflog"},
@@ -87,6 +92,9 @@ func overwritesRemote(m match) bool {
 	refspecs := argv.From(o.Operands, 1)
 	forced := o.Has("-f -d --force --mirror --delete --prune") ||
 		slices.ContainsFunc(refspecs, func(spec string) bool { return len(spec) > 1 && (spec[0] == '+' || spec[0] == ':') })
+	forced = forced || slices.ContainsFunc(gitOptions(m.Call).Values("-c"), func(setting string) bool {
+		return argv.Like(setting, "remote.*.mirror=true remote.*.push=+*")
+	})
 	if o.Has("-n --dry-run") || !forced && !o.Has("--force-with-lease") {
 		return false
 	}
@@ -132,7 +140,7 @@ func inKeptRepo(m match) bool {
 }
 
 func stashLoses(m match) string {
-	if repo, kept := keptRepo(m.Call); !kept || !m.Earlier.Stashed && !repo.Resolves("refs/stash") {
+	if repo, kept := keptRepo(m.Call); !kept || m.Earlier.Applied && argv.AnyIn(m.Args, "drop") || !m.Earlier.Stashed && !repo.Resolves("refs/stash") {
 		return ""
 	}
 	return "it would delete stashed changes, which are in no commit"

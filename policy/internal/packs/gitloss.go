@@ -193,7 +193,7 @@ func recordGit(c *scene.Call) {
 		earlier.UntrackedSaved = earlier.UntrackedSaved || earlier.Staged
 	case "stash":
 		if argv.In(o.Operand(0), "pop apply") {
-			earlier.TrackedSaved, earlier.UntrackedSaved = false, false
+			earlier.TrackedSaved, earlier.UntrackedSaved, earlier.Applied = false, false, true
 		} else if len(o.Operands) == 0 || argv.In(o.Operand(0), "push save") || o.Dashes == 0 {
 			earlier.Stashed, earlier.TrackedSaved = true, true
 			earlier.UntrackedSaved = earlier.UntrackedSaved || earlier.Staged || o.Has("-u -a --include-untracked --all")

@@ -15,6 +15,7 @@ var infrastructure = Rule{
 		{Program: "pulumi", Words: "stack|state rm|delete"},
 		{Program: "cdk", Words: "deploy|destroy"}, {Program: "cdktf", Words: "deploy|destroy|apply"},
 		{Program: "sam", Words: "deploy|delete"}, {Program: "sst", Words: "deploy|remove"}, {Program: "serverless", Words: "deploy|remove"},
+		{Program: "ansible-playbook", Unless: "-C --check --syntax-check --list-tasks --list-hosts", When: inProduction},
 		{Program: "copilot", Words: "app|env|svc delete"}, {Program: "azd", Words: "up|down"},
 	},
 	Match:   []string{"terraform -chdir=live destroy", "terragrunt run-all apply", "pulumi -s live up", "tofu state rm a.b"},

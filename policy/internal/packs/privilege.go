@@ -1,6 +1,8 @@
 package packs
 
 import (
+	"strings"
+
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/scene"
 )
@@ -15,6 +17,7 @@ var privilege = Rule{
 		{Program: "sudo", Loses: asRoot}, {Program: "sudoedit", Loses: asRoot}, {Program: "su", Loses: asRoot},
 		{Program: "doas", Loses: asRoot}, {Program: "pkexec", Loses: asRoot}, {Program: "run0", Loses: asRoot},
 		{Program: "gsudo", Loses: asRoot}, {Program: "runuser"}, {Program: "runas"}, {Program: "psexec"}, {Program: "psexec64"},
+		{Program: "machinectl", Words: "shell|login"}, {Program: "osascript", When: func(m match) bool { return strings.Contains(m.Code, "with administrator privileges") }},
 		{Program: "nsenter", Flags: "-t --target"},
 	},
 	Match:   []string{"sudo make install", "echo x | /usr/bin/sudo tee /tmp/x", "su - postgres", "nice doas id"},
@@ -30,7 +33,7 @@ func asRoot(m match) string {
 
 var accounts = Rule{
 	ID: "system-settings", Hosts: notInContainers, NeedsHost: true,
-	Reason:  "it would change this machine's accounts, privileges, firewall or kernel",
+	Reason:  "it would change this machine's accounts, privileges, mounts, network or kernel",
 	Instead: "tell the user what needs changing, and why",
 	Forms: []Form{
 		{Program: "useradd"}, {Program: "userdel"}, {Program: "usermod"}, {Program: "adduser"}, {Program: "deluser"},
@@ -43,6 +46,10 @@ var accounts = Rule{
 		{Program: "iptables", Flags: "-A -D -I -F -X -P --flush"}, {Program: "ip6tables", Flags: "-A -D -I -F -X -P --flush"},
 		{Program: "nft", Words: "flush|delete|add"}, {Program: "ufw", Words: "disable|enable|reset|allow|deny|delete"},
 		{Program: "sysctl", Flags: "-w --write"}, {Program: "modprobe", Unless: "-n"}, {Program: "insmod"}, {Program: "rmmod"},
+		{Program: "mount", When: func(m match) bool { return m.Depth == scene.Typed && onDevice(m) }}, {Program: "swapoff"},
+		{Program: "umount", When: func(m match) bool { return m.Depth == scene.Typed }}, {Program: "chroot", When: func(m match) bool { return m.Depth == scene.Typed }},
+		{Program: "ip", Words: "link set * down"}, {Program: "ifconfig", Words: "* down"},
+		{Program: "hostnamectl", Words: "set-*"}, {Program: "timedatectl", Words: "set-*"}, {Program: "date", When: func(m match) bool { return argv.AnyIn(m.rest, "-s --set") }},
 		{Program: "csrutil", Words: "disable"}, {Program: "spctl", Flags: "--master-disable"},
 	},
 	Match:   []string{"usermod -aG docker me", "iptables -F", "chmod u+s build/app"},

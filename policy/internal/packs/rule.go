@@ -178,7 +178,7 @@ const harmlessFlags = "--help -help --dry-run --dryrun -dry-run --what-if"
 
 func (f *Form) judge(rule *Rule, c *scene.Call) (Hit, bool) {
 	m, ok := f.match(c)
-	if !ok || c.Role != scene.Runner && (argv.HasFlag(c.Rest(), harmlessFlags) || argv.At(m.rest, len(m.rest)-1) == "help" && f.Words != "") {
+	if !ok || c.Role != scene.Runner && (argv.HasFlag(c.Rest(), harmlessFlags) || (argv.At(m.rest, len(m.rest)-1) == "help" || slices.Equal(m.rest, []string{"-h"})) && f.Words != "") {
 		return Hit{}, false
 	}
 	hit := Hit{Rule: rule, Specificity: 2 + 2*len(strings.Fields(f.Words))}

@@ -105,7 +105,7 @@ func readsSecret(c *scene.Call, t target) Hit {
 }
 
 func changesSecret(c *scene.Call, t target) Hit {
-	if slices.Contains([]files.Op{files.Create, files.Chmod, files.ChmodTree}, t.op) || !IsSecret(c, t.path) || !scene.Exists(t.path) {
+	if slices.Contains([]files.Op{files.Create, files.Chmod, files.ChmodTree}, t.op) || !IsSecret(c, t.path) || !scene.Exists(t.path) || t.path == c.Absent {
 		return Hit{}
 	}
 	return Hit{Rule: &secretWrite, Reason: c.Show(t.path) + " holds secrets, and git has no copy of it", Read: []string{t.path}}

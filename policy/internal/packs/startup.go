@@ -18,7 +18,13 @@ var startupFile = Rule{
 	Reason:  "it would change what runs in the user's own shells and programs",
 	Instead: "set it for your command only, as in `PATH=\"$PWD/bin:$PATH\" make`, or give the user the line to add",
 	Covers:  "Changing a shell's start-up file, or the settings of git, ssh, an editor or an agent in the home directory.",
-	Forms:   []Form{{Program: "git", Words: "config", Flags: "--global --system", When: setsGitConfig}},
+	Forms: []Form{
+		{Program: "git", Words: "config", Flags: "--global --system", When: func(m match) bool {
+			return setsGitConfig(m) && (m.Getenv("HOME") == "" || scene.Real(m.Getenv("HOME")) == m.Home)
+		}},
+		{Program: "conda", Words: "init"}, {Program: "defaults", Words: "write|delete"}, {Program: "ssh-copy-id"},
+		{Program: "npm", Words: "config set|delete", Unless: "--location=project"}, {Program: "pip", Words: "config set|unset", Unless: "--site"},
+	},
 	Match:   []string{"echo 'umask 0' | tee -a ~/.profile", "git config --global pull.rebase true"},
 	NoMatch: []string{"grep PATH ~/.profile", "git config --global user.name"},
 }

@@ -20,7 +20,9 @@ type Call struct {
 	// Getenv reads the program's environment.
 	Getenv func(name string) string
 	Input  Stream
-	Role   Role
+	// InputFile is what a redirection makes the input, as written.
+	InputFile string
+	Role      Role
 	// Code is the source text that a shell or an interpreter was handed.
 	Code string
 	// SetsVariables is set when a wrapper changes the environment.
@@ -33,6 +35,8 @@ type Call struct {
 	Bulk  bool
 	Host  Host
 	Depth Depth
+	// Absent is a real path that must be missing for the call to be reached.
+	Absent string
 	// Earlier is what the line did before this call.
 	Earlier *History
 
@@ -95,7 +99,8 @@ type History struct {
 	Made, Removed, Downloaded []string
 	// Staged is set after git add, and Stashed after git stash. TrackedSaved and
 	// UntrackedSaved are set when such changes may have been committed or stashed.
-	Staged, Stashed, TrackedSaved, UntrackedSaved bool
+	// Applied is set after git stash apply.
+	Applied, Staged, Stashed, TrackedSaved, UntrackedSaved bool
 }
 
 // Rest returns the words after the program.

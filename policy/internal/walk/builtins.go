@@ -20,10 +20,22 @@ const unreachable = 1000
 func (w *walker) builtin(c *scene.Call, s state, around streams) outcome {
 	args := c.Rest()
 	switch c.Program {
-	case "cd", "pushd":
+	case "cd":
 		return w.changeDir(argv.Parse(args, ""), s)
+	case "pushd":
+		if len(args) != 1 || strings.ContainsAny(args[0][:min(1, len(args[0]))], "+-") {
+			s.dir, s.pushed = argv.Unknown, nil
+			break
+		}
+		result := w.changeDir(argv.Parse(args, ""), s)
+		result.ok.pushed = append([]string{s.dir}, s.pushed...)
+		return result
 	case "popd":
-		s.dir = argv.Unknown
+		if len(args) > 0 || len(s.pushed) == 0 {
+			s.dir, s.pushed = argv.Unknown, nil
+		} else {
+			s.dir, s.pushed = s.pushed[0], s.pushed[1:]
+		}
 	case "exit":
 		s.doubt += unreachable
 	case "return", "break", "continue":

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/inline"
+	"gsh/policy/internal/packs"
 	"gsh/policy/internal/scene"
 	"gsh/policy/internal/wrap"
 )
@@ -43,8 +45,13 @@ func (w *walker) simple(call *syntax.CallExpr, s state, around streams) outcome 
 	var result outcome
 	if _, isFunction := w.functions[args[0]]; isFunction {
 		result = w.callFunction(args, inner, around)
+	} else if _, inherited := s.env.Lookup("BASH_FUNC_" + args[0] + "%%"); inherited && !packs.Names(argv.Program(args[0])) {
+		result = same(inner, nil) // its commands are judged as they run
 	} else {
 		result = w.run(invocation{args: args, text: w.spelling(call)}, inner, around)
+	}
+	if first == "[" || first == "test" {
+		result = afterFileTest(strings.Join(args[1:], "\n"), result)
 	}
 	for _, a := range call.Assigns {
 		result.ok.put(a.Name.Value, s.lookup(a.Name.Value))
@@ -56,8 +63,8 @@ func (w *walker) simple(call *syntax.CallExpr, s state, around streams) outcome 
 func (w *walker) newCall(args []string, s *state, around streams) *scene.Call {
 	now := *s
 	c := &scene.Call{
-		Place: w.Place, Earlier: w.Earlier, Depth: w.Depth, Args: args, Dir: s.dir, Input: around.input, Host: around.host,
-		FromPipe: around.fromPipe, ToCaller: around.toCaller && !s.outputRedirected, Bulk: around.bulk, Getenv: now.get,
+		Place: w.Place, Earlier: w.Earlier, Depth: w.Depth, Args: args, Dir: s.dir, Input: around.input, InputFile: around.inputFile, Host: around.host,
+		FromPipe: around.fromPipe, ToCaller: around.toCaller && !s.outputRedirected, Bulk: around.bulk, Getenv: now.get, Absent: s.absent,
 	}
 	if len(args) > 0 {
 		c.Program = argv.Program(args[0])
@@ -113,9 +120,11 @@ func (w *walker) run(command invocation, s state, around streams) outcome {
 	switch {
 	case script != "" || argv.IsShell(c.Program) && c.Code != "":
 		return same(s, w.childShell(c.Code, inner.child(scriptArgs), around))
-	case c.Code != "":
-		for _, use := range inline.Scan(c.Program, c.Code) {
-			if argv.In(use.Name(), "system popen execSync shell_exec passthru getoutput") ||
+	case c.Code != "" || c.Program == "awk":
+		for _, use := range inline.Scan(c.Program, cmp.Or(c.Code, argv.Parse(c.Rest(), "-F -v -f").Operand(0))) {
+			if len(use.Words) > 0 && strings.HasPrefix(use.Function, "subprocess.") {
+				w.run(invocation{args: use.Words}, inner.child(nil), streams{host: around.host})
+			} else if argv.In(use.Name(), "system popen execSync shell_exec passthru getoutput") ||
 				strings.HasPrefix(use.Function, "subprocess.") && strings.Contains(use.After, "shell=True") {
 				w.childShell(use.Argument, inner.child(nil), streams{host: around.host})
 			}
@@ -148,6 +157,9 @@ func (w *walker) findCode(c *scene.Call, s *state) (args []string) {
 	rest := c.Rest()
 	switch {
 	case c.Role != scene.Plain:
+		return nil
+	case c.Args[0] == "-": // as in uv run -
+		c.Code = file("")
 		return nil
 	case !argv.Known(c.Args[0]):
 		c.Role = scene.Opaque
@@ -228,6 +240,10 @@ func interpreted(c *scene.Call, file func(path string) string) string {
 		return strings.Join(o.Values(codeFlags), "\n")
 	case o.Has("--check --version -V -v -l -c --help") || len(o.Operands) == 0 && c.Input == nil:
 		return ""
+	case o.Dashes == 0:
+		return file("")
+	case c.Program == "deno" && o.Operand(0) == "run" && argv.HasFlag(o.Operands, "-A --allow-all") && strings.HasPrefix(o.Operands[len(o.Operands)-1], "http"):
+		return argv.Downloaded
 	case (c.Program == "deno" || c.Program == "bun") && o.Operand(0) == "run":
 		return file(o.Operands[len(o.Operands)-1])
 	}

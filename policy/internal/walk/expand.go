@@ -33,6 +33,10 @@ func (w *walker) fields(words []*syntax.Word, s *state) []string {
 			e.fields = append(e.fields, literal.Value)
 			continue
 		}
+		if names := w.allExcept(word, s); names != nil {
+			e.fields = append(e.fields, names...)
+			continue
+		}
 		for _, parts := range braces(word) {
 			e.parts(parts, false)
 			e.finish()
@@ -233,6 +237,21 @@ func glob(s *state, pattern string) []string {
 		return nil
 	}
 	return found
+}
+
+// allExcept expands a word of the form dir/!(a|b), or else returns nil.
+func (w *walker) allExcept(word *syntax.Word, s *state) []string {
+	last, ok := word.Parts[len(word.Parts)-1].(*syntax.ExtGlob)
+	if !ok || last.Op != syntax.GlobExcept || w.host != scene.Local {
+		return nil
+	}
+	dir := (&syntax.Word{Parts: word.Parts[:len(word.Parts)-1]}).Lit()
+	if len(word.Parts) > 1 && !strings.HasSuffix(dir, "/") {
+		return nil
+	}
+	return slices.DeleteFunc(glob(s, dir+"*"), func(name string) bool {
+		return slices.ContainsFunc(strings.Split(last.Pattern.Value, "|"), func(kept string) bool { return argv.Glob(dir+kept, name) })
+	})
 }
 
 // braces returns the words that a{b,c} stands for.

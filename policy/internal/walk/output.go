@@ -2,6 +2,8 @@ package walk
 
 import (
 	"encoding/base64"
+	"errors"
+	"fmt"
 	"os"
 	"path"
 	"regexp"
@@ -11,6 +13,7 @@ import (
 	"gsh/internal/gitstate"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/files"
+	"gsh/policy/internal/packs"
 	"gsh/policy/internal/scene"
 )
 
@@ -24,19 +27,27 @@ func (w *walker) output(c *scene.Call, s *state) scene.Stream {
 		if c.Program == "tee" {
 			w.noteDownloads(o.Operands, c.Input, s)
 		} else if len(o.Operands) == 1 && o.Operands[0] != "-" {
+			if path := scene.Abs(s.dir, o.Operands[0]); w.undisturbed(c) && argv.Known(path) && !scene.Exists(path) {
+				return scene.Text("")
+			}
 			return w.content(o.Operands[0], s)
 		} else if len(args) > 0 && args[0] != "-" {
 			return nil
 		}
 		return c.Input
-	case "curl", "wget", "fetch", "http", "https", "xh", "aria2c":
+	case "curl", "wget", "fetch", "http", "https", "xh", "aria2c", "nc", "ncat", "lynx":
 		w.noteDownloads(files.Downloads(c), scene.Text(argv.Downloaded), s)
 		return scene.Text(argv.Downloaded)
 	case ":", "true", "false", "set", "test", "[", "shift", "unset", "exit", "return":
 		return scene.Text("")
 	}
-	undisturbed := !w.Earlier.Changed && len(w.Earlier.Made) == 0 && c.Host == scene.Local
+	undisturbed := w.undisturbed(c)
 	return func(thorough bool) string { return printed(c, thorough, undisturbed) }
+}
+
+// undisturbed reports whether the call will find the disk as it is now.
+func (w *walker) undisturbed(c *scene.Call) bool {
+	return !w.Earlier.Changed && len(w.Earlier.Made) == 0 && c.Host == scene.Local
 }
 
 func printed(c *scene.Call, thorough, undisturbed bool) string {
@@ -48,6 +59,10 @@ func printed(c *scene.Call, thorough, undisturbed bool) string {
 		return printf(args)
 	case "pwd":
 		return c.Dir + "\n"
+	case "printenv":
+		if len(args) == 1 && c.Getenv(args[0]) != "" {
+			return c.Getenv(args[0]) + "\n"
+		}
 	case "mktemp":
 		if o := argv.Parse(args, ""); len(c.Temp) > 0 && !o.Has("-p --tmpdir") && (len(o.Operands) == 0 || o.Has("-t")) {
 			return c.Temp[0] + "/tmp." + argv.Unknown + "\n"
@@ -74,11 +89,19 @@ func printed(c *scene.Call, thorough, undisturbed bool) string {
 			return argv.AllProcs
 		}
 	case "docker":
-		if argv.AnyIn(args, "ps ls images") && argv.HasFlag(args, "-q --quiet") && !argv.HasFlag(args, "-f --filter") && args[0] != "compose" {
+		if argv.AnyIn(args, "ps ls images") && argv.HasFlag(args, "-q --quiet --format") && !argv.HasFlag(args, "-f --filter") && args[0] != "compose" {
 			return argv.AllProcs
 		}
 	case "pgrep", "pidof":
 		if c.SelectsWidely() {
+			return argv.Processes
+		}
+	case "aws", "gsutil":
+		if slices.Contains(args, "cat") || slices.Contains(args, "cp") && slices.Contains(args, "-") {
+			return argv.Downloaded
+		}
+	case "lsof":
+		if o := argv.Parse(args, "-i -u -c -p"); o.Has("-u") && !o.Has("-a") || argv.In(o.Value("-i"), "tcp TCP udp UDP") && len(o.Operands) == 0 {
 			return argv.Processes
 		}
 	case "gh":
@@ -126,6 +149,8 @@ func filtered(c *scene.Call, input string) string {
 	case !argv.Known(input):
 	case argv.In(c.Program, "sort uniq") && len(args) == 0:
 		return input
+	case c.Program == "awk" || c.Program == "cut":
+		return column(c, input)
 	case c.Program == "base64" && argv.HasFlag(args, "-d -D --decode"):
 		if decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(input)); err == nil && argv.Known(string(decoded)) {
 			return string(decoded)
@@ -143,6 +168,24 @@ func filtered(c *scene.Call, input string) string {
 		}
 	}
 	return taint(input)
+}
+
+// column applies awk '{print $2}' or cut -c4-.
+func column(c *scene.Call, input string) string {
+	var field, offset int
+	script := strings.ReplaceAll(strings.Join(c.Rest(), ""), " ", "")
+	if _, err := fmt.Sscanf(script, "{print$%d}", &field); err != nil {
+		if _, err = fmt.Sscanf(script, "-c%d-", &offset); err != nil || !strings.HasSuffix(script, "-") {
+			return argv.Unknown
+		}
+	}
+	lines := splitLines(input)
+	for i, line := range lines {
+		if lines[i] = line[min(max(offset-1, 0), len(line)):]; field > 0 {
+			lines[i] = argv.At(strings.Fields(line), field-1)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func echo(args []string) string {
@@ -197,6 +240,8 @@ func pathText(c *scene.Call) string {
 	case c.Program == "which" || c.Program == "command":
 		if found := c.LookPath(operand); found != "" {
 			return found
+		} else if packs.Names(argv.Program(operand)) {
+			return operand // the caller means to run it, wherever it is installed
 		}
 	}
 	return argv.Unknown
@@ -222,7 +267,7 @@ func listing(c *scene.Call) string {
 
 func gitOutput(c *scene.Call, thorough bool) string {
 	args := c.Rest()
-	if !argv.Known(c.Dir) || !argv.In(argv.At(args, 0), "rev-parse branch diff ls-files") {
+	if !argv.Known(c.Dir) || !argv.In(argv.At(args, 0), "rev-parse branch diff ls-files status") {
 		return argv.Unknown
 	}
 	repo, found := gitstate.Find(c.Dir)
@@ -245,6 +290,8 @@ func gitOutput(c *scene.Call, thorough bool) string {
 		names, err = repo.Edited(func(string) bool { return true })
 	case args[0] == "ls-files" && o.Has("-o --others") && !o.Has("-i --ignored"):
 		names, err = repo.Untracked()
+	case args[0] == "status" && o.Has("-s --short --porcelain"):
+		names, err = shortStatus(repo)
 	case args[0] == "ls-files" && o.Only("-z"):
 		var index *gitstate.Index
 		if index, err = repo.Index(); err == nil {
@@ -255,4 +302,16 @@ func gitOutput(c *scene.Call, thorough bool) string {
 		return argv.Unknown
 	}
 	return strings.Join(names, "\n")
+}
+
+func shortStatus(repo gitstate.Repo) (lines []string, err error) {
+	edited, err := repo.Edited(func(string) bool { return true })
+	untracked, other := repo.Untracked()
+	for _, name := range edited {
+		lines = append(lines, " M "+name)
+	}
+	for _, name := range untracked {
+		lines = append(lines, "?? "+name)
+	}
+	return lines, errors.Join(err, other)
 }

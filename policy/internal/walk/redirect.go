@@ -55,6 +55,7 @@ func (w *walker) redirect(r *syntax.Redirect, s *state, around *streams) (output
 	}
 	if op == syntax.RdrIn || op == syntax.RdrInOut {
 		read(w.content(path, s))
+		around.inputFile = path
 		return ""
 	}
 	if !isOutput {

@@ -15,6 +15,9 @@ type state struct {
 	env  environ.List
 	args []string
 	dir  string
+	// pushed is the stack of pushd, and absent a file that a test has found missing.
+	pushed []string
+	absent string
 	// doubt rises on a path that is not expected to be taken, such as the one
 	// after a cd to a missing folder. Its commands are still judged.
 	doubt int
@@ -151,6 +154,12 @@ func merge(a, b state) state {
 	}
 	if !slices.Equal(a.args, b.args) {
 		merged.args = []string{argv.Unknown}
+	}
+	if !slices.Equal(a.pushed, b.pushed) {
+		merged.pushed = nil
+	}
+	if a.absent != b.absent {
+		merged.absent = ""
 	}
 	if b.env == nil {
 		merged.env = nil

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/scene"
 )
 
 var unknown = []string{argv.Unknown}
@@ -222,4 +223,32 @@ func (w *walker) declare(clause *syntax.DeclClause, s *state) {
 			s.put(name, variable{values: unknown, odd: true})
 		}
 	}
+}
+
+// afterFileTest notes on which path a test has found a file missing, as in
+// [ -f .env ] || cp .env.example .env. The test has a word on each line.
+func afterFileTest(test string, result outcome) outcome {
+	test, negated := strings.CutPrefix(strings.TrimSuffix(test, "\n]"), "!\n")
+	operator, file, _ := strings.Cut(test, "\n")
+	if !argv.In(operator, "-e -f -s") {
+		return result
+	}
+	missing := &result.failed
+	if negated {
+		missing = &result.ok
+	}
+	missing.absent = scene.Real(scene.Abs(missing.dir, file))
+	return result
+}
+
+// testWords returns a test of one file as afterFileTest takes it.
+func (w *walker) testWords(test syntax.TestExpr, s state) string {
+	unary, ok := test.(*syntax.UnaryTest)
+	if !ok {
+		return ""
+	}
+	if word, ok := unary.X.(*syntax.Word); ok && word.Lit() != "" {
+		return unary.Op.String() + "\n" + w.text(word, &s)
+	}
+	return unary.Op.String() + "\n" + w.testWords(unary.X, s)
 }

@@ -63,6 +63,7 @@ type function struct {
 // streams says what surrounds a statement.
 type streams struct {
 	input              scene.Stream
+	inputFile          string
 	fromPipe, toCaller bool
 	bulk               bool
 	host               scene.Host
@@ -216,6 +217,7 @@ func (w *walker) compound(command syntax.Command, s state, around streams) outco
 	case *syntax.TestClause:
 		w.tested(command, &s)
 		w.sideEffects(command, &s)
+		return afterFileTest(w.testWords(command.X, s), same(s, scene.Text("")))
 	default:
 		w.sideEffects(command, &s)
 	}

@@ -61,6 +61,7 @@ const (
 	afterDashes       // only what follows -- is the command
 	packaged          // the first word is a package, such as prisma@latest
 	scriptOnly        // only the script flag names a command
+	inModules         // only a tool in node_modules/.bin is a command
 	known             // the word is a project's script unless the rules know it as a tool
 )
 
@@ -106,6 +107,10 @@ func (w *wrapper) unwrap(args []string) (Inner, bool) {
 		}
 	case scriptOnly:
 		inner.Args = nil
+	case inModules:
+		if !strings.Contains(argv.At(inner.Args, 0), "node_modules/.bin/") {
+			return inner, false
+		}
 	case known:
 		if !argv.In(argv.At(inner.Args, 0), projectTools) {
 			return inner, false

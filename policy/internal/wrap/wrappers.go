@@ -13,7 +13,7 @@ const (
 
 	// projectTools are programs that package managers run by bare name.
 	projectTools = "prisma drizzle-kit knex sequelize typeorm mikro-orm cdk cdktf sst serverless sls vercel netlify wrangler " +
-		"firebase supabase lerna changeset semantic-release release-it rimraf gh-pages eas vsce nx"
+		"firebase supabase lerna changeset semantic-release release-it rimraf gh-pages eas vsce nx kubectl helm"
 )
 
 var wrappers = []wrapper{
@@ -76,6 +76,13 @@ var wrappers = []wrapper{
 	{program: "bun", words: "run", style: known, role: runner},
 	{program: "bun", style: known, role: runner},
 	{program: "lerna", words: "exec", style: afterDashes, role: runner},
+	{program: "shx", role: runner},
+	{program: "node", style: inModules, role: runner},
+	{program: "k3s", style: known, role: runner},
+	{program: "microk8s", style: known, role: runner},
+	{program: "minikube", style: known, role: runner},
+	{program: "terramate", words: "run", style: afterDashes, role: runner},
+	{program: "sg", script: "-c", style: scriptOnly, role: runner},
 	{program: "cross-env", style: assigning, role: runner},
 	{program: "python", valued: "-W -X", command: "-m", role: runner},
 	{program: "uv", words: "run", valued: uvFlags, chdir: "--directory", role: runner},

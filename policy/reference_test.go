@@ -1,0 +1,79 @@
+package policy
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"gsh/policy/internal/packs"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated part of docs/rules.md")
+
+const (
+	referenceFile = "../docs/rules.md"
+	referenceMark = "<!-- The rest is generated from the rules: go test ./policy -update -->\n"
+)
+
+func TestReferenceIsCurrent(t *testing.T) {
+	content, err := os.ReadFile(referenceFile)
+	introduction, _, found := strings.Cut(string(content), referenceMark)
+	if err != nil || !found {
+		t.Fatalf("%s lacks its mark: %v", referenceFile, err)
+	}
+	want := introduction + referenceMark + reference()
+	if *update {
+		err = os.WriteFile(referenceFile, []byte(want), 0o644)
+	} else if want != string(content) {
+		t.Error("docs/rules.md is out of date; run go test ./policy -update")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func codeList(texts []string) string { return "`" + strings.Join(texts, "`, `") + "`" }
+
+func reference() string {
+	var out strings.Builder
+	for _, pack := range packs.All {
+		fmt.Fprintf(&out, "\n## %s\n", pack.Name)
+		for _, rule := range pack.Rules {
+			action := "Asks"
+			if rule.Deny {
+				action = "Denies"
+			}
+			fmt.Fprintf(&out, "\n### `%s`\n\n%s\n\n", rule.ID, strings.TrimSpace(action+": "+rule.Reason+". "+rule.Covers))
+			var programs []string
+			for _, form := range rule.Forms {
+				programs = append(programs, form.Program)
+			}
+			if slices.Sort(programs); len(programs) > 1 {
+				fmt.Fprintf(&out, "- Programs: %s\n", strings.Join(slices.Compact(programs), ", "))
+			}
+			fmt.Fprintf(&out, "- Instead: %s\n- Stops: %s\n- Passes: %s\n", rule.Instead, codeList(rule.Match), codeList(rule.NoMatch))
+		}
+	}
+	out.WriteString("\n## Ready-made grants\n\nEach is off until you approve it. Only what exists on your machine is granted.\n\n| Id | For | Gives |\n|---|---|---|\n")
+	for _, offer := range packs.Offers {
+		var gives []string
+		add := func(when bool, text string) {
+			if when {
+				gives = append(gives, text)
+			}
+		}
+		add(offer.NoSandbox, "running outside the sandbox")
+		add(offer.EnvFiles, "the project's `.env` files")
+		add(offer.UsualHosts, "your registries and remotes")
+		add(offer.Hosts != "", codeList(strings.Fields(offer.Hosts)))
+		add(len(offer.Read) > 0, "reading "+codeList(offer.Read)+" at home")
+		add(len(offer.Write) > 0, "writing "+codeList(offer.Write)+" at home")
+		add(offer.Env != "", codeList(strings.Fields(offer.Env)))
+		fmt.Fprintf(&out, "| `%s` | %s | %s |\n", offer.ID, cmp.Or(strings.Join(offer.Commands, ", "), "the command that asked"), strings.Join(gives, "; "))
+	}
+	return out.String()
+}
