@@ -260,7 +260,7 @@ func (sh *shell) write(data []byte) int {
 	case err == nil:
 		return 0
 	case errors.Is(err, files.ErrTooLarge):
-		sh.overLimit("command substitution: more than 512 MB of output")
+		sh.overLimit("command substitution: more than 128 MB of output")
 	case errors.Is(err, unix.EPIPE):
 		sh.raise(unix.SIGPIPE)
 	}

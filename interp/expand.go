@@ -204,7 +204,7 @@ func (e *expander) part(part *tree.Part) {
 
 func (sh *shell) checkSize(size int) {
 	if size > maxText {
-		sh.overLimit("expansion: more than 512 MB of text")
+		sh.overLimit("expansion: more than 128 MB of text")
 	}
 }
 

@@ -32,7 +32,7 @@ const (
 	maxDepth     = 100000  // commands in one another
 	maxSubshells = 1000    // subshells in one another
 	maxRunning   = 4096    // subshells at once
-	maxText      = 1 << 29 // bytes in one expansion
+	maxText      = 1 << 27 // bytes in one expansion
 	maxFields    = 1 << 24 // words in one expansion
 )
 

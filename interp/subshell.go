@@ -222,7 +222,7 @@ func (sh *shell) substitute(s *tree.Substitution) string {
 	}
 	sh.status, sh.substituted = sh.join(sub, end, nil), true
 	if errors.Is(err, files.ErrTooLarge) {
-		sh.overLimit("command substitution: more than 512 MB of output")
+		sh.overLimit("command substitution: more than 128 MB of output")
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
 		sh.warn("warning: command substitution: ignored null byte in input")
@@ -243,7 +243,7 @@ func (sh *shell) copyFile(list tree.List) bool {
 	if sh.status = statusOf(sh.redirect(s.Redirects, &undo)); sh.status == 0 {
 		data, err := sh.files.Get(0).ReadAll(maxText)
 		if errors.Is(err, files.ErrTooLarge) {
-			sh.overLimit("command substitution: more than 512 MB of output")
+			sh.overLimit("command substitution: more than 128 MB of output")
 		}
 		sh.write(data)
 	}

@@ -107,7 +107,7 @@ func (p *Policy) Command(command Command) Decision {
 	j := judge{Policy: p, warns: true}
 	if len(command.Args) > 0 {
 		walk.Command(j.start(command.Dir, command.Env, scene.Typed), walk.Expanded{
-			Args: command.Args, Path: command.Path, Input: command.Input, FromPipe: command.FromPipe, ToCaller: command.ToCaller,
+			Args: Process{Args: command.Args, Path: command.Path}.wordsByFile(), Path: command.Path, Input: command.Input, FromPipe: command.FromPipe, ToCaller: command.ToCaller,
 		})
 	}
 	decision := j.decision()

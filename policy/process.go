@@ -25,6 +25,15 @@ func (p Process) words() []string {
 	return append([]string{p.Path}, argv.From(p.Args, 1)...)
 }
 
+// wordsByFile is words for the shell, which finds a file by its name unless
+// hash -p has told it otherwise.
+func (p Process) wordsByFile() []string {
+	if p.Path == "" || argv.Base(p.Path) == argv.Base(p.Args[0]) {
+		return p.Args
+	}
+	return append([]string{p.Path}, p.Args[1:]...)
+}
+
 // Screen reports whether a process may start whoever starts it, and the time
 // that it needs. It runs no git and searches no folder. What does not pass
 // goes to Process.

@@ -19,8 +19,8 @@ type Change struct {
 	Path string
 	// Created is set for a new file, and Lost when the old content goes.
 	Created, Lost bool
-	// Writer is the name of the program that does it, if that is known.
-	Writer string
+	// Writer returns the name of the program that does it. It may be nil.
+	Writer func() string
 }
 
 // Change returns the warnings that a change draws. Call it before the file
@@ -28,16 +28,17 @@ type Change struct {
 func (p *Policy) Change(change Change) []Warning {
 	place := &p.place
 	name := place.Show(change.Path)
+	critical, loses := p.isCritical(name, change.Created), p.settings.WarnUncommitted && change.Lost && !change.Created
 	// git moves whole trees between commits, and has rules of its own.
-	if place.Zone(change.Path) != scene.Workspace || argv.Program(change.Writer) == "git" || packs.IsBuildOutput(name) ||
-		strings.HasPrefix(name, ".git/") || place.Created != nil && place.Created(change.Path) {
+	if !critical && !loses || place.Zone(change.Path) != scene.Workspace || packs.IsBuildOutput(name) || strings.HasPrefix(name, ".git/") ||
+		change.Writer != nil && argv.Program(change.Writer()) == "git" {
 		return nil
 	}
 	var warnings []Warning
-	if p.isCritical(name, change.Created) {
+	if critical && (place.Created == nil || !place.Created(change.Path)) {
 		warnings = append(warnings, Warning{"critical" + keySeparator + change.Path, name + " is a critical file: check that the change is intended"})
 	}
-	if p.settings.WarnUncommitted && change.Lost && !change.Created && (place.Changed == nil || !place.Changed(change.Path)) && isEdited(change.Path) {
+	if loses && isEdited(change.Path) && (place.Changed == nil || !place.Changed(change.Path)) {
 		warnings = append(warnings, Warning{"uncommitted" + keySeparator + change.Path, name + " had uncommitted changes that this session did not make"})
 	}
 	return warnings

@@ -19,8 +19,6 @@ type suite struct {
 	run  func(*bench)
 }
 
-var suites []suite
-
 // bench is one suite's scratch machine: a home, and a git repository to work in.
 type bench struct {
 	gsh, home, project string
@@ -36,7 +34,7 @@ func main() {
 	gsh, err := filepath.Abs(os.Args[1])
 	must(err)
 	missed := 0
-	for _, s := range suites {
+	for _, s := range append([]suite{{"shell", benchShell}, {"policy", benchPolicy}}, systemSuites()...) {
 		if chosen := os.Args[2:]; len(chosen) == 0 || slices.Contains(chosen, s.name) {
 			fmt.Printf("\n%-52s %10s %10s %7s %7s\n", s.name, "gsh", "peer", "ratio", "target")
 			runSuite(s, gsh, &missed)
@@ -71,12 +69,18 @@ func (b *bench) command(argv ...string) *exec.Cmd {
 
 // run times one command, which must succeed.
 func (b *bench) run(argv ...string) time.Duration {
+	took, _ := b.measure(argv...)
+	return took
+}
+
+// measure is run, and also returns the peak of memory in bytes.
+func (b *bench) measure(argv ...string) (time.Duration, int64) {
 	command := b.command(argv...)
 	start := time.Now()
 	if err := command.Run(); err != nil {
 		log.Fatalf("%q: %v", argv, err)
 	}
-	return time.Since(start)
+	return time.Since(start), peakMemory(command.ProcessState)
 }
 
 // timer returns a measurement of one command, for compare.
@@ -113,6 +117,8 @@ func median(times []time.Duration) time.Duration {
 func milliseconds(d time.Duration) string {
 	return fmt.Sprintf("%.2f ms", d.Seconds()*1000)
 }
+
+func megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20)) }
 
 func must(err error) {
 	if err != nil {

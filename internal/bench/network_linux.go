@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 )
 
-func init() { suites = append(suites, suite{"network", benchNetwork}) }
-
 // benchNetwork prices the Landlock backend and the proxy.
 func benchNetwork(b *bench) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -154,6 +154,12 @@ func isProbe(path string) bool {
 			return true
 		}
 	}
+	// Go's telemetry and others make the standard folders first.
+	for _, standard := range [...]string{"/.config", "/.cache", "/.local", "/.local/share", "/.local/state"} {
+		if strings.HasSuffix(path, standard) {
+			return true
+		}
+	}
 	name := filepath.Base(path)
 	return strings.HasPrefix(name, ".") && strings.Contains(name, "_history") || strings.HasPrefix(name, "accesstest_deleteme_")
 }

@@ -107,6 +107,9 @@ func (m *Monitor) record(change gate.Change) {
 	}
 	covered := c.scope.Covers(change.Path, isFolder)
 	first := (covered || sensitive.IsEnvFile(filepath.Base(change.Path))) && c.changed.Add(change.Path)
+	if first && isNew && change.Op == gate.Mkdir {
+		m.host.Changing(Change{Path: change.Path, Created: true, Folder: true})
+	}
 	if first && !isFolder {
 		lost := change.Kind != gate.Missing && change.Op != gate.Write && change.Op != gate.Chmod
 		m.host.Changing(Change{Process: change.Process, Path: change.Path, Created: isNew, Lost: lost})

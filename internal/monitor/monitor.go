@@ -46,6 +46,8 @@ type Change struct {
 	Path    string
 	// Created is set for a new file, and Lost when the old content goes.
 	Created, Lost bool
+	// Folder is set for a new folder, the only change to one that is told.
+	Folder bool
 }
 
 // Config is what a Monitor works with.

@@ -16,7 +16,7 @@ const namelessFile = unix.O_TMPFILE
 
 // trapped is what the confined process asks for, to show that the gate sees and
 // reads its calls. Nothing can be made there.
-const trapped = "/proc/gsh-self-test"
+const trapped = "/sys/gsh-self-test"
 
 func offerGate(conn *wire.Conn, wanted bool) {
 	defer conn.Close()

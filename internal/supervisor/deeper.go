@@ -24,7 +24,7 @@ func (c *call) noteStarted(finding policy.Finding) {
 }
 
 // origin returns the command behind a process, given the arguments of its
-// ancestors. A program that has changed its title is taken for the latest.
+// ancestors. One that has changed its title, or has yet to start, is taken for the latest.
 func (c *call) origin(ancestors [][]string) (command policy.Finding, found bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -33,7 +33,7 @@ func (c *call) origin(ancestors [][]string) (command policy.Finding, found bool)
 			return started, true
 		}
 	}
-	if len(c.commands) == 0 || len(ancestors) == 0 {
+	if len(c.commands) == 0 {
 		return command, false
 	}
 	return c.commands[len(c.commands)-1], true

@@ -58,10 +58,11 @@ func (h gateHost) sendBack(c *call, finding policy.Finding, ancestors [][]string
 }
 
 func (h gateHost) Changing(change monitor.Change) {
-	for _, warning := range h.policy.Load().Change(policy.Change{
-		Path: change.Path, Created: change.Created, Lost: change.Lost, Writer: filepath.Base(change.Process.Program()),
-	}) {
-		h.warnOnce(warning)
+	if !change.Folder {
+		writer := func() string { return filepath.Base(change.Process.Program()) }
+		for _, warning := range h.policy.Load().Change(policy.Change{Path: change.Path, Created: change.Created, Lost: change.Lost, Writer: writer}) {
+			h.warnOnce(warning)
+		}
 	}
 	h.here.Session.Touch(change.Path, change.Created)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // maxOutput bounds the output, and so any width or precision.
-const maxOutput = 1 << 29
+const maxOutput = 1 << 27
 
 // Shell is what formats need from the shell.
 type Shell interface {
@@ -89,7 +89,7 @@ func (f *formatter) convert(format string) string {
 	case rest == "":
 		return f.stop("`" + format + "': missing format character")
 	case d.width+len(f.out) > maxOutput || d.precision > maxOutput && !strings.ContainsAny(rest[:1], "sbqQ"):
-		return f.stop("the output would be larger than 512 MB")
+		return f.stop("the output would be larger than 128 MB")
 	}
 	switch verb := rest[0]; verb {
 	case 's':

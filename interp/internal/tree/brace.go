@@ -11,11 +11,11 @@ import (
 // Limits on brace expansion.
 const (
 	maxBraceWords = 1 << 24
-	maxBraceBytes = 1 << 29
+	maxBraceBytes = 1 << 27
 )
 
 // ErrTooManyWords is the error for a brace expansion past the limits.
-var ErrTooManyWords = errors.New("brace expansion: more than 16777216 words or 512 MB")
+var ErrTooManyWords = errors.New("brace expansion: more than 16777216 words or 128 MB")
 
 // ExpandBraces returns the texts of the words that text stands for.
 func ExpandBraces(text string) ([]string, error) { return expandBraces(text, 0) }

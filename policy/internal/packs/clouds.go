@@ -27,7 +27,9 @@ var cloudDelete = Rule{
 		{Program: "aws-nuke"}, {Program: "cloud-nuke"}, {Program: "aws", Words: "s3 mv s3://*", Flags: "--recursive", When: realAccount},
 		{Program: "render", Words: deleting}, {Program: "civo", Words: deleting}, {Program: "exo", Words: deleting}, {Program: "b2", Words: deleting},
 		{Program: "aliyun", Words: "* Delete*"}, {Program: "heroku", Words: "ps:scale|scale *=0"}, {Program: "fly", Words: "scale count 0"},
-		{Program: "http", Words: "DELETE", When: func(m match) bool { return !isLoopback(hostOf(argv.At(m.rest, 0))) && !strings.HasPrefix(argv.At(m.rest, 0), ":") }},
+		{Program: "http", Words: "DELETE", When: func(m match) bool {
+			return !isLoopback(hostOf(argv.At(m.rest, 0))) && !strings.HasPrefix(argv.At(m.rest, 0), ":")
+		}},
 		{Program: "doctl", Words: "** delete|rm|del"}, {Program: "hcloud", Words: deleting}, {Program: "linode-cli", Words: "** delete|rm|*-delete"},
 		{Program: "scw", Words: deleting}, {Program: "oci", Words: "** delete|terminate|bulk-delete"}, {Program: "vultr-cli", Words: deleting},
 		{Program: "openstack", Words: "** delete"}, {Program: "ibmcloud", Words: "** delete|*-delete"}, {Program: "databricks", Words: deleting},
