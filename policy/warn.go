@@ -52,7 +52,7 @@ func (p *Policy) isCritical(name string, created bool) bool {
 		if strings.Contains(pattern, "/") {
 			return argv.Wildcard(pattern, name) || scene.WithinAny(name, []string{strings.TrimSuffix(pattern, "/")})
 		}
-		return argv.Glob(pattern, path.Base(name)) && (!created || !strings.Contains(name, "/"))
+		return (!created || !strings.Contains(name, "/")) && argv.Glob(pattern, path.Base(name))
 	})
 }
 

@@ -51,6 +51,10 @@ func expectStatus(ts *testscript.TestScript, negated bool, args []string) {
 
 // abilities are what need accepts besides program names. Each returns why it is missing.
 var abilities = map[string]func(ts *testscript.TestScript) error{
+	"bash-completion": func(*testscript.TestScript) error {
+		_, err := os.Stat("/usr/share/bash-completion/bash_completion")
+		return err
+	},
 	"sandbox": func(ts *testscript.TestScript) error {
 		if isTemporary(scratch) {
 			return errors.New("both the user's cache and the checkout are in a temp folder, which the sandbox leaves writable")

@@ -124,6 +124,7 @@ func scriptEnv(work string) []string {
 		"LANG=C.UTF-8",
 		"GSH_SESSION=test",
 		"GIT_CEILING_DIRECTORIES=" + work,
+		"npm_config_offline=true", "npm_config_update_notifier=false", "GOPROXY=off", "GOTOOLCHAIN=local",
 		"GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",

@@ -36,7 +36,7 @@ func main() {
 	missed := 0
 	for _, s := range append([]suite{{"shell", benchShell}, {"policy", benchPolicy}}, systemSuites()...) {
 		if chosen := os.Args[2:]; len(chosen) == 0 || slices.Contains(chosen, s.name) {
-			fmt.Printf("\n%-52s %10s %10s %7s %7s\n", s.name, "gsh", "peer", "ratio", "target")
+			fmt.Printf("\n%-58s %10s %10s %7s %7s\n", s.name, "gsh", "peer", "ratio", "target")
 			runSuite(s, gsh, &missed)
 		}
 	}
@@ -99,15 +99,20 @@ func (b *bench) compare(name string, target float64, rounds int, subject, peer f
 	b.report(name, milliseconds(own), milliseconds(other), float64(own)/float64(other), target)
 }
 
+// noTarget marks a figure that is only shown.
+const noTarget = 0
+
 // report prints one row. A limit with no peer, such as a memory cap, is given
 // as the peer, with a target of 1.
 func (b *bench) report(name, own, other string, ratio, target float64) {
-	verdict := ""
-	if ratio > target {
-		verdict = "  MISSED"
+	verdict := fmt.Sprintf("%7.2f", target)
+	if target == noTarget {
+		verdict = ""
+	} else if ratio > target {
+		verdict += "  MISSED"
 		*b.missed++
 	}
-	fmt.Printf("  %-50s %10s %10s %7.2f %7.2f%s\n", name, own, other, ratio, target, verdict)
+	fmt.Printf("  %-56s %10s %10s %7.2f %s\n", name, own, other, ratio, verdict)
 }
 
 func median(times []time.Duration) time.Duration {

@@ -16,7 +16,7 @@ type decoder struct {
 	other    func(Call) Reply
 	listener int
 	memory   memory
-	link     [unix.PathMax]byte
+	links    openLinks
 	process  Process
 	args     [6]uint64
 }
@@ -181,20 +181,12 @@ func (d *decoder) operand(dirArg, pathArg argument, mayBeEmpty bool) (dir, name 
 	case strings.HasPrefix(name, "/"):
 		return "/", name, nil
 	case dirArg == 0 || fd == unix.AT_FDCWD:
-		dir, err = d.readlink(d.process.file("cwd"))
+		dir, err = d.links.read(link{d.process, unix.AT_FDCWD})
 	default:
-		dir, err = d.readlink(d.process.descriptor(int(fd)))
+		dir, err = d.links.read(link{d.process, int(fd)})
 	}
 	if err == nil && !strings.HasPrefix(dir, "/") {
 		err = errNoEffect // a pipe or a socket
 	}
 	return dir, name, err
-}
-
-func (d *decoder) readlink(path string) (string, error) {
-	n, err := unix.Readlink(path, d.link[:])
-	if err != nil {
-		return "", err
-	}
-	return string(d.link[:n]), nil
 }

@@ -63,6 +63,7 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 	waiting := deferred{fd: fd}
 	defer waiting.settle()
 	decoder := decoder{ownView: l.OwnView, other: l.Other, listener: fd}
+	defer decoder.links.close()
 	watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}, {Fd: int32(waker), Events: unix.POLLIN}}
 	for {
 		if _, err := unix.Poll(watched, -1); errors.Is(err, unix.EINTR) {
@@ -192,7 +193,9 @@ func send(fd int, id uint64, reply Reply) {
 	}
 	// Any other failure means that the caller has gone.
 	for errno := unix.EINTR; errno == unix.EINTR; {
-		errno = ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer))
+		// It never blocks, but the caller runs on this processor before it returns,
+		// which Go's scheduler would take for blocking.
+		_, _, errno = unix.RawSyscall(unix.SYS_IOCTL, uintptr(fd), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&answer)))
 	}
 }
 

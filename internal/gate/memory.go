@@ -12,7 +12,7 @@ import (
 
 const (
 	// block divides every page size, so a read within one never half fails.
-	block = 4096
+	block = 512
 	// The kernel's limits on one argument, and on all of them together.
 	maxArgument, maxArguments = 32 * 65536, 6 << 20
 )

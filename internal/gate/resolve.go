@@ -4,6 +4,7 @@ package gate
 
 import (
 	"errors"
+	"os"
 	"path"
 	"strings"
 
@@ -88,7 +89,7 @@ func (d *decoder) walk(dir, name string, follow bool) (File, error) {
 			found = File{next, kind}
 			continue
 		}
-		target, err := d.readlink(seen)
+		target, err := os.Readlink(seen)
 		if links++; err != nil || links > maxLinks {
 			return File{}, errNoEffect
 		}

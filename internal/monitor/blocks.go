@@ -106,6 +106,15 @@ func (m *Monitor) block(why cause, process gate.Process, op gate.Op, path string
 	}
 	if b.named = append(b.named, m.shorten(path)); why.grantable {
 		b.Grant = append(b.Grant, path)
+		// An entry is made, replaced or removed through the folder that holds it.
+		parent := filepath.Dir(path)
+		for unix.Access(parent, unix.F_OK) != nil && parent != "/" {
+			parent = filepath.Dir(parent)
+		}
+		inPlace := op == gate.Write || op == gate.Truncate || op == gate.Chmod
+		if !inPlace && !slices.Contains(b.Grant, parent) && m.config.Profile.Access(parent) != sandbox.Writable {
+			b.Grant = append(b.Grant, parent)
+		}
 	}
 	m.flushWhenQuiet()
 }

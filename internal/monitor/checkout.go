@@ -108,7 +108,7 @@ func (m *Monitor) stopsCheckout(program Program, target checkout) bool {
 	stopped := false
 	for _, name := range rewritten {
 		if path := filepath.Join(repo.Root, name); m.config.Profile.Access(path) == sandbox.Protected {
-			m.block(switching, program.Process, gate.Write, path)
+			m.block(switching, program.Process, gate.Rename, path)
 			stopped = true
 		}
 	}

@@ -66,6 +66,8 @@ func candidates(text string, err *Error) (masks []mask) {
 		if second := strings.IndexByte(text[at+1:], '!'); second >= 0 {
 			return []mask{fill(at, at+second+2, "", ' ', "")}
 		}
+	case strings.HasPrefix(err.Message, "`!` can only") && strings.HasSuffix(text[:at], "time "):
+		return []mask{{start: at - len("time "), text: "! time"}}
 	case strings.HasPrefix(err.Message, "invalid var name"):
 		if equals := strings.IndexByte(text[at:], '='); equals >= 0 {
 			return []mask{fill(at, at+equals+1, "", hidden, "")}

@@ -25,6 +25,11 @@ func (b *builder) environment() environ.List {
 	if b.Backend != sandbox.Off && !isMac && !slices.ContainsFunc(b.User.Temp, b.writable) {
 		env = env.With("TMPDIR", spareTemp)
 	}
+	// npm looks for a new version of itself, which a closed network would report as blocked.
+	const updateCheck = "npm_config_update_notifier"
+	if b.Backend != sandbox.Off && b.box.NetworkIsolation && env.Get(updateCheck) == "" {
+		env = env.With(updateCheck, "false")
+	}
 	return env
 }
 

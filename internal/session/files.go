@@ -21,13 +21,12 @@ type files struct {
 
 // Touch records that the session is about to create or change a file.
 func (s *Session) Touch(path string, created bool) {
-	s.marks.add(markOf("changed", path))
-	switch {
-	case !sensitive.IsEnvFile(filepath.Base(path)):
-		if created {
-			s.marks.add(markOf("created", path))
-		}
-	case created || s.Created(path):
+	isDotenv := sensitive.IsEnvFile(filepath.Base(path))
+	if created && !isDotenv {
+		s.marks.add(markOf("created", path))
+		return
+	}
+	if s.marks.add(markOf("changed", path)); isDotenv && (created || s.Created(path)) {
 		s.files.mu.Lock()
 		defer s.files.mu.Unlock()
 		if s.files.dotenvs == nil {
@@ -38,7 +37,9 @@ func (s *Session) Touch(path string, created bool) {
 }
 
 // Changed reports whether the session created or changed a file.
-func (s *Session) Changed(path string) bool { return s.marks.has(markOf("changed", path)) }
+func (s *Session) Changed(path string) bool {
+	return s.marks.has(markOf("changed", path)) || s.marks.has(markOf("created", path))
+}
 
 // Created reports whether a file is the session's own work.
 func (s *Session) Created(path string) bool {

@@ -3,8 +3,9 @@ package session
 import (
 	"bytes"
 	"crypto/sha256"
-	"io"
+	"encoding/binary"
 	"os"
+	"slices"
 	"sync"
 )
 
@@ -22,6 +23,11 @@ type marks struct {
 	path    string
 	mu      sync.Mutex
 	pending []byte
+	// index holds the start of each of the file's first marks, sorted. It is built
+	// once lookups are frequent enough to repay that.
+	index   []uint64
+	lookups int
+	batch   []byte
 }
 
 const markBatch = 1024 * len(mark{})
@@ -60,12 +66,25 @@ func (m *marks) has(sum mark) bool {
 		return false
 	}
 	defer file.Close()
-	batch := make([]byte, markBatch)
-	for err == nil {
+	const frequent = 32
+	m.lookups++
+	indexing, indexed := m.lookups%frequent == 0, len(m.index)
+	found := false
+	if m.batch == nil {
+		m.batch = make([]byte, markBatch)
+	}
+	batch := m.batch
+	for at := int64(indexed * len(sum)); err == nil; at += int64(len(batch)) {
 		var n int
-		if n, err = io.ReadFull(file, batch); bytes.Contains(batch[:n], sum[:]) {
-			return true
+		n, err = file.ReadAt(batch, at)
+		found = found || bytes.Contains(batch[:n], sum[:])
+		for i := 0; indexing && i+len(sum) <= n; i += len(sum) {
+			m.index = append(m.index, binary.BigEndian.Uint64(batch[i:]))
 		}
 	}
-	return false
+	if len(m.index) > indexed {
+		slices.Sort(m.index)
+	}
+	_, known := slices.BinarySearch(m.index, binary.BigEndian.Uint64(sum[:]))
+	return found || known
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -87,5 +88,15 @@ func write(t *testing.T, path, content string) {
 	t.Helper()
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestMarksAreFoundBeforeAndAfterIndexing(t *testing.T) {
+	set := marks{path: filepath.Join(t.TempDir(), "marks")}
+	for i := range 5000 {
+		set.add(markOf("even", strconv.Itoa(2*i)))
+		if !set.has(markOf("even", strconv.Itoa(i/2*2))) || set.has(markOf("even", strconv.Itoa(2*i+1))) {
+			t.Fatalf("wrong answer after %d marks", i)
+		}
 	}
 }

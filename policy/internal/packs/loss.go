@@ -181,7 +181,7 @@ func removalLoses(c *scene.Call, repo gitstate.Repo, paths []string) string {
 			return "it would delete the repository in " + c.Show(repo.Root) + ", whose commits are on no remote"
 		}
 		// A script's untracked folders are taken to be its own output.
-		if name == "." || index.Tracks(name) || c.Depth == scene.Typed && !IsBuildOutput(name) {
+		if name == "." || index.Tracks(name) || c.Depth == scene.Typed && !IsBuildOutput(name) && !c.Own(path) {
 			names = append(names, name)
 		}
 	}
