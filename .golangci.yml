@@ -20,4 +20,5 @@ issues:
   max-issues-per-linter: 0
   max-same-issues: 0
 run:
+  build-tags: [agents]
   allow-parallel-runners: true

@@ -6,7 +6,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # Static, and a millisecond quicker to start than a cgo build.
 export CGO_ENABLED := 0
 
-.PHONY: build test lint bench clean
+.PHONY: build test lint bench agents clean
 
 build:
 	$(GO) build -trimpath -ldflags '-s -w -X gsh/internal/cli.version=$(VERSION)' -o bin/gsh ./cmd/gsh
@@ -24,5 +24,16 @@ lint:
 bench: build
 	$(GO) run ./internal/bench bin/gsh $(SUITES)
 
+# Drives the real agents, offline, against a scripted model. It needs Node.js, and downloads 1.4 GB once.
+AGENTS ?= $(HOME)/.cache/gsh-agents
+AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 @mariozechner/pi-coding-agent@0.73.1
+agents: build $(AGENTS)/node_modules
+	AGENTS='$(AGENTS)' GSH='$(CURDIR)/bin/gsh' $(GO) test -count=1 -tags agents -v ./internal/agenttest
+
+$(AGENTS)/node_modules:
+	npm install --prefix '$(AGENTS)' --ignore-scripts --no-audit --no-fund $(AGENT_PACKAGES)
+
 clean:
 	rm -rf bin dist
+
+include packaging/release.mk

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/parse"
+	"gsh/interp/internal/files"
 )
 
 func (sh *shell) startInteractive() {
@@ -73,6 +74,8 @@ func (sh *shell) endInteractive(hungUp bool) {
 		return
 	}
 	p := sh.proc
+	// The end of input may be noticed before the SIGHUP that comes with it.
+	hungUp = hungUp || p.terminal >= 0 && !files.New(p.terminal, files.Inherited).IsTerminal()
 	if sh.options[optLoginShell] && !hungUp && !sh.moved {
 		sh.protect(func() { sh.readStartupFile(sh.home() + "/.bash_logout") })
 	}

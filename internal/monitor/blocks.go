@@ -163,8 +163,8 @@ func isProbe(path string) bool {
 			return true
 		}
 	}
-	// Go's telemetry and others make the standard folders first.
-	for _, standard := range [...]string{"/.config", "/.cache", "/.local", "/.local/share", "/.local/state"} {
+	// Go's telemetry, rustup and others make their folders before anything else.
+	for _, standard := range [...]string{"/.config", "/.cache", "/.local", "/.local/share", "/.local/state", "/.rustup"} {
 		if strings.HasSuffix(path, standard) {
 			return true
 		}
