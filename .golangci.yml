@@ -16,6 +16,9 @@ linters:
       # Closing a raw descriptor has no failure that a caller could act on.
       - linters: [errcheck]
         text: '`(unix|syscall)\.Close`'
+      # Stat_t's fields are narrower on macOS.
+      - linters: [unconvert]
+        source: 'uint32\(stat\.Mode\)'
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -18,6 +18,9 @@ test:
 lint:
 	@unformatted=$$(gofmt -s -l .); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
 	$(GO) vet ./...
+	GOOS=darwin GOARCH=arm64 $(GO) vet ./...
+	GOOS=windows $(GO) vet ./cmd/gsh
+	GOOS=linux GOARCH=arm64 $(GO) vet ./cmd/gsh
 	$(GOLANGCI_LINT) run ./...
 
 # SUITES picks some, as in `make bench SUITES=shell`.

@@ -74,8 +74,8 @@ func (files segments) close() {
 
 func (files segments) firstSeq() int64 {
 	for _, file := range files {
-		for line := range file.lines(0) {
-			if found, ok := parseLink(line); ok {
+		for line, err := range file.lines(0) {
+			if found, ok := parseLink(line); ok && err == nil {
 				return found.seq
 			}
 		}

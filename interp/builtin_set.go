@@ -122,7 +122,8 @@ func builtinSet(sh *shell, args []string) int {
 			break
 		}
 		for _, letter := range []byte(word[1:]) {
-			s, ok := setting{on: word[0] == '-'}, true
+			s := setting{on: word[0] == '-'}
+			var ok bool
 			switch {
 			case letter != 'o':
 				if s.option, ok = optionByLetter(letter); !ok {

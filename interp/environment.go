@@ -17,10 +17,10 @@ import (
 )
 
 func hostType() string {
-	switch {
-	case runtime.GOARCH == "amd64":
+	switch runtime.GOARCH {
+	case "amd64":
 		return "x86_64"
-	case runtime.GOARCH == "arm64":
+	case "arm64":
 		return "aarch64"
 	}
 	return runtime.GOARCH

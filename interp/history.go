@@ -126,7 +126,7 @@ func (sh *shell) historyFile(name string, f flagSet) int {
 		}
 		return 0
 	}
-	operator := syntax.ClbOut
+	operator := syntax.RdrClob
 	if f.has('a') {
 		operator = syntax.AppOut
 	}

@@ -151,7 +151,7 @@ func (sh *shell) fork(program Program, env []string, layout []uintptr, j *job) (
 // become replaces the process with a program. It returns false where that
 // would cut a subshell short or pull a descriptor from under Go's runtime.
 func (sh *shell) become(program Program, env []string, demanded bool) (possible bool, err error) {
-	if sh.proc.running.Load() > 0 || len(sh.limits.m) > 0 && !(demanded && sh.isExecutable(program.Path)) {
+	if sh.proc.running.Load() > 0 || len(sh.limits.m) > 0 && (!demanded || !sh.isExecutable(program.Path)) {
 		return false, nil
 	}
 	layout, err := sh.files.Layout()

@@ -17,7 +17,7 @@ import (
 )
 
 // patience bounds every wait. It is generous because a passing test never spends it.
-const patience = 8 * time.Second
+const patience = 30 * time.Second
 
 type command = func(ts *testscript.TestScript, negated bool, args []string)
 

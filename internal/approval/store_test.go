@@ -60,8 +60,8 @@ func expect(t *testing.T, ok bool, what string) {
 }
 
 func logged(s *Store) (records []audit.Record) {
-	for entry := range audit.NewReader(s.user.StateOf(workspace.Workspace{Root: "/project"})).Entries() {
-		records = append(records, entry.Record)
+	for entry, err := range audit.NewReader(s.user.StateOf(workspace.Workspace{Root: "/project"})).Entries() {
+		records = append(records, get(entry, err).Record)
 	}
 	return records
 }
@@ -125,7 +125,9 @@ func TestLineWithALaterQuestionCanRun(t *testing.T) {
 func TestSessionGrantLastsUntilItExpiresOrIsRevoked(t *testing.T) {
 	s, r := newStore(t), request("deploy")
 	id := get(s.Approve(ask(t, s, r).ID, Session, "me")).ID
-	expect(t, ask(t, s, r).Approved && ask(t, s, r).Approved, "it lasts")
+	for range 2 {
+		expect(t, ask(t, s, r).Approved, "it lasts")
+	}
 	rules := s.SessionRules("/project", "one")
 	expect(t, len(rules) == 1 && rules[0].Action == policy.Allow && rules[0].Command[0] == "deploy", "it is a rule")
 	expect(t, len(s.SessionRules("/project", "two"))+len(s.SessionRules("/other", "one")) == 0, "only there")

@@ -140,7 +140,9 @@ func (l *loader) loadEnvironment() error {
 		current := layer{loader: l, Layer: Layer{Path: variable.name, Owner: User}}
 		current.known = current.settings()
 		if err := current.set("", &value{key: variable.key, kind: unstable.String, text: text}); err != nil {
-			err.(*Error).Source = variable.name
+			if located, ok := errors.AsType[*Error](err); ok {
+				located.Source = variable.name
+			}
 			return err
 		}
 		current.warnIgnored()

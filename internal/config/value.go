@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -78,8 +79,8 @@ func oneOf[T ~string](choices ...T) func(*value) (T, error) {
 		}
 		last := len(words) - 1
 		err := v.wrong(strings.Join(words[:last], ", ") + " or " + words[last])
-		if match := closest(v.text, words); match != "" {
-			err.(*Error).Message += "; did you mean " + quoted(match) + "?"
+		if located, ok := errors.AsType[*Error](err); ok && closest(v.text, words) != "" {
+			located.Message += "; did you mean " + quoted(closest(v.text, words)) + "?"
 		}
 		return "", err
 	}

@@ -2,8 +2,6 @@ package gate
 
 import "golang.org/x/sys/unix"
 
-const auditArch = unix.AUDIT_ARCH_X86_64
-
 var legacyCalls = [...]trapped{
 	{number: unix.SYS_OPEN, action: opens, path: 1, flags: 2},
 	{number: unix.SYS_CREAT, action: creates, path: 1},

@@ -36,7 +36,7 @@ func TestAnswers(t *testing.T) {
 		{scripts(`echo deny`), policy.Deny, "one JSON object", "npm i"},
 		{scripts(`echo null`), policy.Deny, "one JSON object", "npm i"},
 		{scripts(`echo '{} {"decision":"deny"}'`), policy.Deny, "other text", "npm i"},
-		{scripts(`echo '{"decison":"deny"}'`), policy.Deny, `unknown field "decison"`, "npm i"},
+		{scripts(`echo '{"verdict":"deny"}'`), policy.Deny, `unknown field "verdict"`, "npm i"},
 		{scripts(`echo '{"decision":"block"}'`), policy.Deny, `not "block"`, "npm i"},
 		{scripts(`echo '{"version":2}'`), policy.Deny, "version 2", "npm i"},
 		{scripts(`head -c 2000000 /dev/zero`), policy.Deny, "too long", "npm i"},

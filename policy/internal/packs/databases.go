@@ -215,7 +215,8 @@ func destructiveSQL(words []string) string {
 func withoutStrings(text string) string {
 	var out strings.Builder
 	for len(text) > 0 {
-		opening, closing := text[:1], ""
+		opening := text[:1]
+		var closing string
 		switch {
 		case opening == "'", opening == `"`:
 			closing = opening

@@ -86,7 +86,7 @@ var agentSettings = Rule{
 
 func changesStartup(c *scene.Call, t target) Hit {
 	switch {
-	case listedBelow(t.path, c.Home, sensitive.HomeStartup) && c.Home != c.Workspace && !(c.IsScratchpad() && c.Zone(c.Home) == scene.Temp && !scene.Exists(t.path)):
+	case listedBelow(t.path, c.Home, sensitive.HomeStartup) && c.Home != c.Workspace && (!c.IsScratchpad() || c.Zone(c.Home) != scene.Temp || scene.Exists(t.path)):
 		return Hit{Rule: &startupFile, Reason: c.Show(t.path) + " decides what runs in the user's own shells and programs"}
 	case slices.ContainsFunc(c.Roots, func(root string) bool { return listedBelow(t.path, root, sensitive.WorkspaceProtected) }):
 		return Hit{Rule: &agentSettings, Reason: c.Show(t.path) + " is later obeyed outside the sandbox"}
@@ -101,7 +101,7 @@ func changesGitFolder(c *scene.Call, t target) Hit {
 		case !ok || strings.HasSuffix(inside, ".lock") || strings.HasSuffix(inside, ".sample"):
 		case scene.WithinAny(inside, sensitive.GitProtected):
 			return Hit{Rule: &gitHook, Reason: "git later runs or obeys " + c.Show(t.path) + " outside the sandbox"}
-		case scene.WithinAny(inside, historyFiles) && !(t.op == files.Remove && scene.IsDir(t.path)) && !strings.HasPrefix(filepath.Base(inside), "tmp_"):
+		case scene.WithinAny(inside, historyFiles) && (t.op != files.Remove || !scene.IsDir(t.path)) && !strings.HasPrefix(filepath.Base(inside), "tmp_"):
 			return Hit{Rule: &gitInternals, Reason: c.Show(t.path) + " is part of the repository's history"}
 		}
 	}
