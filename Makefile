@@ -6,10 +6,14 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # Static, and a millisecond quicker to start than a cgo build.
 export CGO_ENABLED := 0
 
-.PHONY: build test lint bench agents clean
+.PHONY: build demo test lint bench agents clean
 
 build:
 	$(GO) build -trimpath -ldflags '-s -w -X gsh/internal/cli.version=$(VERSION)' -o bin/gsh ./cmd/gsh
+
+demo: build
+	bin/gsh -c 'echo "gsh runs bash $$BASH_VERSION"'
+	@echo "bin/gsh -c 'sudo id'"; bin/gsh -c 'sudo id'; test $$? = 126
 
 # The scripts test a binary that they build, which Go's test cache cannot see.
 test:

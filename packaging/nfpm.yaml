@@ -6,7 +6,7 @@ version: ${DEB_VERSION}
 version_schema: none
 section: shells
 priority: optional
-maintainer: The gsh maintainers <maintainers@users.noreply.gsh.example>
+maintainer: The gsh project
 description: |-
   guarded shell for coding agents
   gsh runs an agent's bash commands after judging each one, in a sandbox and
