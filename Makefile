@@ -6,7 +6,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # Static, and a millisecond quicker to start than a cgo build.
 export CGO_ENABLED := 0
 
-.PHONY: build demo test lint bench agents clean
+.PHONY: build demo test race vulncheck lint bench agents clean
 
 build:
 	$(GO) build -trimpath -ldflags '-s -w -X gsh/internal/cli.version=$(VERSION)' -o bin/gsh ./cmd/gsh
@@ -18,6 +18,12 @@ demo: build
 # The scripts test a binary that they build, which Go's test cache cannot see.
 test:
 	$(GO) test -count=1 ./...
+
+race:
+	CGO_ENABLED=1 $(GO) test -race -count=1 ./...
+
+vulncheck:
+	$(GO) run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./...
 
 lint:
 	@unformatted=$$(gofmt -s -l .); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }

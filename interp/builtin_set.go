@@ -18,6 +18,10 @@ func (sh *shell) setOption(o option, on bool) {
 		if on {
 			sh.options[optEmacs], sh.options[optVi] = o == optEmacs, o == optVi
 		}
+	case optCompat31, optCompat32, optCompat40, optCompat41, optCompat42, optCompat43, optCompat44:
+		if on {
+			sh.warn("%s: warning: gsh does not support the behaviour of older versions of bash", optionTable[o].name)
+		}
 	case optMonitor:
 		sh.monitorLevel = sh.subshells
 	case optInteractiveComments, optInteractiveCommentsShopt:

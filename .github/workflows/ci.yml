@@ -24,6 +24,10 @@ jobs:
       - name: Allow user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      - run: make race
+        env:
+          CI: "true"
+      - run: make vulncheck
 
   macos:
     runs-on: macos-15

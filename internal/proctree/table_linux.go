@@ -14,11 +14,15 @@ import (
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
+// statFields returns the fields after the name, which is in parentheses and may hold anything.
+func statFields(pid int) []string {
+	stat, _ := rawfile.Read(procPath(pid, "stat"))
+	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+}
+
 // Find looks up a live process.
 func Find(pid int) (Process, bool) {
-	stat, _ := rawfile.Read(procPath(pid, "stat"))
-	// The name, in parentheses, may hold anything.
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	fields := statFields(pid)
 	const state, parent, threads, start = 0, 1, 17, 19
 	if len(fields) <= start || fields[state] == "X" || fields[state] == "Z" && fields[threads] == "1" {
 		return Process{}, false
@@ -59,9 +63,25 @@ func InnerPid(pid int) int {
 	return pid
 }
 
+// environment waits out an exec, during which the file reads as empty or cut short.
 func environment(pid int) []byte {
-	block, _ := rawfile.Read(procPath(pid, "environ"))
-	return block
+	const memory, code, start, end = 20, 23, 47, 48
+	for tries := 100; ; tries-- {
+		block, err := rawfile.Read(procPath(pid, "environ"))
+		if err != nil || tries == 0 {
+			return block
+		}
+		fields := statFields(pid)
+		if len(fields) <= end || fields[memory] == "0" {
+			return block
+		}
+		from, _ := strconv.ParseUint(fields[start], 10, 64)
+		to, _ := strconv.ParseUint(fields[end], 10, 64)
+		if fields[code] != "0" && uint64(len(block)) >= to-from {
+			return block
+		}
+		time.Sleep(time.Millisecond)
+	}
 }
 
 // InNamespace marks the processes in the namespace that fd refers to, such as
@@ -86,22 +106,39 @@ func InNamespace(kind string, fd int) func(pid int) bool {
 // only the few pids handed out since need a look, however busy the machine.
 func (t Tree) AnySince(first int, began time.Time) bool {
 	// Pids cannot wrap around to the same range in so short a time.
-	const fewPids, shortCall = 128, 250 * time.Millisecond
-	for next := first + 1; t.Marked != nil && time.Since(began) < shortCall; {
+	const shortCall = 250 * time.Millisecond
+	if time.Since(began) < shortCall {
+		if found, sure := t.anyAfter(first); sure {
+			return found
+		}
+	}
+	// A daemon may fork and exit while the table is read.
+	before := lastPid()
+	if len(t.Members()) > 0 {
+		return true
+	}
+	found, _ := t.anyAfter(before)
+	return found
+}
+
+// anyAfter looks at the pids handed out since pid, unless they are too many.
+func (t Tree) anyAfter(pid int) (found, sure bool) {
+	const fewPids = 128
+	for next := pid + 1; t.Marked != nil; {
 		last := lastPid()
 		if last == next-1 {
-			return false
+			return false, true
 		}
-		if last < next || last > first+fewPids {
+		if last < next || last > pid+fewPids {
 			break
 		}
 		for ; next <= last; next++ {
 			if t.Marked(next) {
-				return true
+				return true, true
 			}
 		}
 	}
-	return len(t.Members()) > 0
+	return false, false
 }
 
 func lastPid() int {
