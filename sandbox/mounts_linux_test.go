@@ -18,7 +18,7 @@ func TestOnlyWritablePathsChange(t *testing.T) {
 	s.put("outside/file", "old")
 	s.expect("echo new >file; cat file ../outside/file", "new\nold")
 	s.refused("echo new >../outside/file", "mkdir ../outside/new", "chmod 600 ../outside/file", "ln ../outside/file link",
-		"touch /dev/new", "test -e /dev/kmsg", "test -w /proc/sys/kernel/core_pattern")
+		"test -w /dev", "test -e /dev/kmsg", "test -w /proc/sys/kernel/core_pattern")
 	s.expect("echo a >/dev/null && echo b >/dev/stdout && echo c >/dev/shm/c && echo d >$XDG_RUNTIME_DIR/d", "b")
 	s.expect("cat /dev/shm/c $XDG_RUNTIME_DIR/d", "c\nd")
 }

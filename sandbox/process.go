@@ -32,6 +32,7 @@ type Process struct {
 	profile *Profile
 	notes   []string
 	layered []string
+	env     []string
 	mark    string
 	caps    *caps
 
@@ -114,6 +115,7 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 		keeper.close()
 		return nil, err
 	}
+	p.env = l.Env
 	_ = keeper.send(say(started, strconv.Itoa(p.pid)).with(p.mounts)) // a dead keeper takes its sandbox along
 	if p.onBlocked != nil && p.backend != Off {
 		// A short call is spared the thread: Wait collects its reports.
@@ -280,6 +282,9 @@ func (p *Process) survey(look func(proctree.Tree)) {
 func (p *Process) End(grace time.Duration) {
 	p.survey(func(tree proctree.Tree) { tree.End(grace) })
 }
+
+// Env returns the environment that the command got, with the sandbox's own variables.
+func (p *Process) Env() []string { return p.env }
 
 // Members returns the host pids of the call's live processes.
 func (p *Process) Members() (pids []int) {

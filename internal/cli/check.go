@@ -39,7 +39,7 @@ func check(out io.Writer, source string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	decision, err := here.Policy().Line(policy.Line{Source: source, Dir: here.Dir, Env: here.Env})
+	decision, err := here.Policy().Line(lineAt(here, source, here.Dir))
 	if err != nil {
 		return statusError{err, wire.StatusSyntax}
 	}

@@ -90,7 +90,7 @@ func testPolicy(out io.Writer, here *site.Site) error {
 	for _, rule := range here.Config.Policy.Rules {
 		for i, source := range slices.Concat(rule.Match, rule.NoMatch) {
 			examples++
-			if problem := testExample(rules, rule, policy.Line{Source: source, Dir: here.Dir, Env: here.Env}, i < len(rule.Match)); problem != "" {
+			if problem := testExample(rules, rule, lineAt(here, source, here.Dir), i < len(rule.Match)); problem != "" {
 				failures++
 				printLine(out, "FAILED %s, in %s: `%s` %s", cmp.Or(rule.ID, strings.Join(rule.Command, ", ")), rule.Origin, source, problem)
 			}

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"gsh/internal/profile"
 	"gsh/internal/site"
 	"gsh/internal/wire"
+	"gsh/policy"
 )
 
 // locateSite finds the user and the workspace, and works with a broken configuration.
@@ -18,4 +20,10 @@ func loadSite() (*site.Site, error) {
 		return nil, statusError{err, wire.StatusNoGuards}
 	}
 	return here, nil
+}
+
+// lineAt is source as a call would see it. An agent can run the subcommands
+// that judge one, so it must not expand a hidden variable.
+func lineAt(here *site.Site, source, dir string) policy.Line {
+	return policy.Line{Source: source, Dir: dir, Env: profile.Visible(here.Config.Sandbox, here.Env)}
 }

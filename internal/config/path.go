@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sensitive"
 	"gsh/internal/workspace"
 )
 
@@ -27,6 +28,10 @@ func (l *loader) expand(v *value, path string) (expanded string, err error) {
 			return name
 		case name == "HOME":
 			return l.user.Home
+		case sensitive.IsSecretVariable(name):
+			// A project's file could have gsh print it as a path.
+			err = errorAt(v.line, "%s uses $%s, whose name marks a secret; write the path in full", v.key, name)
+			return ""
 		case found == "":
 			// Left empty, "$CACHE/" would name the root.
 			err = errorAt(v.line, "%s uses $%s, which is not set; write the path in full, or $$ for a dollar sign", v.key, name)

@@ -52,16 +52,11 @@ func (b *builder) addCaches() {
 	if b.box.FilesystemMode == config.AllowList || b.writable(b.User.Home) {
 		return
 	}
-	// What a read-only call leaves in a cache must not run in one that can write.
-	store := filepath.Join(b.state, "caches")
-	if b.readOnly() {
-		store += "-read-only"
-	}
-	spares := filepath.Join(store, "spare")
+	layers, spares := b.User.CachesOf(b.Workspace, b.readOnly())
 	if !exists(spares) && os.MkdirAll(spares, 0o700) != nil {
 		return // tools then say that their cache is read-only
 	}
-	b.Writable, b.CacheLayers = append(b.Writable, spares), filepath.Join(store, "layers")
+	b.Writable, b.CacheLayers = append(b.Writable, spares), layers
 	goSettings := b.goSettings()
 	add := func(caches []toolCache) {
 		for _, tool := range caches {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/config"
 	"gsh/internal/environ"
 	"gsh/internal/sensitive"
 	"gsh/sandbox"
@@ -13,7 +14,15 @@ import (
 // spareTemp is the sandbox's own, for when the host's temp folders are read-only.
 const spareTemp = "/dev/shm"
 
-func (b *builder) environment() environ.List {
+// Visible returns the variables in env that every command may see.
+func Visible(settings config.Sandbox, env environ.List) environ.List {
+	if !settings.Enabled {
+		return env
+	}
+	return (&builder{Input: Input{Env: env}, box: settings}).visibleVariables()
+}
+
+func (b *builder) visibleVariables() environ.List {
 	env := make(environ.List, 0, len(b.Env))
 	for _, entry := range b.Env {
 		name, value, _ := strings.Cut(entry, "=")
@@ -22,6 +31,11 @@ func (b *builder) environment() environ.List {
 			env = append(env, entry)
 		}
 	}
+	return env
+}
+
+func (b *builder) environment() environ.List {
+	env := b.visibleVariables()
 	if b.Backend != sandbox.Off && !isMac && !slices.ContainsFunc(b.User.Temp, b.writable) {
 		env = env.With("TMPDIR", spareTemp)
 	}

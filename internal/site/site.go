@@ -104,9 +104,10 @@ func (s *Site) GrantedHosts() []string {
 // Policy returns the rules in force here.
 func (s *Site) Policy() *policy.Policy {
 	box := s.Config.Sandbox
+	_, spareCaches := s.User.CachesOf(s.Workspace, s.Config.Policy.Mode == policy.ReadOnly)
 	place := policy.Place{
 		Roots: s.Workspace.Roots(), GitDir: s.Workspace.GitDir, CommonDir: s.Workspace.CommonDir,
-		Home: s.User.Home, Temp: s.User.Temp, Writable: box.AllowedMounts, Readable: box.Read,
+		Home: s.User.Home, Temp: append(slices.Clip(s.User.Temp), spareCaches), Writable: box.AllowedMounts, Readable: box.Read,
 		Unconfined: box.FilesystemMode == config.FilesystemOff,
 		OwnFiles:   append([]string{s.User.ConfigDir, s.User.StateDir}, s.Config.Files...),
 		Sandboxed:  box.Enabled, NetworkClosed: box.Enabled && box.NetworkIsolation, Gated: box.Enabled && box.Gate && runtime.GOOS == "linux",

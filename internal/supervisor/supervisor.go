@@ -119,7 +119,10 @@ func (s *supervisor) runShell(shell Shell) (sandbox.State, error) {
 	s.terminal = claimTerminal(s.interactive || s.here.Person)
 	conn, launchErr := s.launch(launch{role: wire.Shell, script: in.Command, descriptors: standardAnd(inherited), adjustEnv: withoutLink})
 
-	line := policy.Line{Source: s.wrapper.Command, Dir: c.dir, Env: s.here.Env, Args: in.Args}
+	line := policy.Line{Source: s.wrapper.Command, Dir: c.dir, Args: in.Args}
+	if launchErr == nil {
+		line.Env = s.process.Env() // gsh's own has secrets, which a refusal could quote
+	}
 	if in.NoExec || s.wrapper.Startup {
 		line.Source = ""
 	}

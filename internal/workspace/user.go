@@ -73,3 +73,14 @@ func RealPath(path string) string {
 	}
 	return filepath.Join(RealPath(parent), filepath.Base(path))
 }
+
+// CachesOf returns where a workspace's commands keep their tools' caches: as
+// layers over the user's own, or else in a spare folder. What a read-only call
+// leaves in a cache must not run in one that can write.
+func (u User) CachesOf(w Workspace, readOnly bool) (layers, spare string) {
+	store := filepath.Join(u.StateOf(w), "caches")
+	if readOnly {
+		store += "-read-only"
+	}
+	return filepath.Join(store, "layers"), filepath.Join(store, "spare")
+}

@@ -31,7 +31,11 @@ func changesOwnFiles(c *scene.Call, t target) Hit {
 	holdsOne := t.op == files.RemoveTree && slices.ContainsFunc(c.OwnFiles, func(own string) bool {
 		return workspace.Within(own, t.path) && scene.Exists(own)
 	})
-	if holdsOne || scene.WithinAny(t.path, c.OwnFiles) || filepath.Base(t.path) == ".gsh.toml" && slices.Contains(c.Roots, filepath.Dir(t.path)) {
+	// gsh's state has scratch space in it, for tools' caches.
+	isScratch := slices.ContainsFunc(c.Temp, func(temp string) bool {
+		return workspace.Within(t.path, temp) && scene.WithinAny(filepath.Dir(temp), c.OwnFiles)
+	})
+	if holdsOne || scene.WithinAny(t.path, c.OwnFiles) && !isScratch || filepath.Base(t.path) == ".gsh.toml" && slices.Contains(c.Roots, filepath.Dir(t.path)) {
 		return Hit{Rule: &ownConfig}
 	}
 	return Hit{}
