@@ -1,6 +1,7 @@
 package testscripts
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -11,7 +12,10 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
+
+	"gsh/internal/wire"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -55,6 +59,7 @@ var abilities = map[string]func(ts *testscript.TestScript) error{
 		_, err := os.Stat("/usr/share/bash-completion/bash_completion")
 		return err
 	},
+	"gate": func(*testscript.TestScript) error { return ownGate() },
 	"sandbox": func(ts *testscript.TestScript) error {
 		if isTemporary(scratch) {
 			return errors.New("both the user's cache and the checkout are in a temp folder, which the sandbox leaves writable")
@@ -62,6 +67,39 @@ var abilities = map[string]func(ts *testscript.TestScript) error{
 		return nil
 	},
 }
+
+// errUnderGsh skips a test even in CI: a process tree can have only one gate.
+var errUnderGsh = errors.New("these tests run under gsh, whose gate and supervisor they cannot replace")
+
+var ownGate = sync.OnceValue(func() error {
+	if os.Getenv(wire.AddressVariable) != "" {
+		return errUnderGsh
+	}
+	work := filepath.Join(scratch, "gate-probe")
+	probe := func(args ...string) []byte {
+		command := exec.Command(gshPath, args...)
+		command.Dir, command.Env = filepath.Join(work, "project"), scriptEnv(work)
+		output, _ := command.Output() // a failure leaves no report
+		return output
+	}
+	if err := makeWork(work); err != nil {
+		return err
+	}
+	defer probe("stop")
+	var report struct {
+		Gate struct {
+			Works  bool
+			Reason string
+		}
+	}
+	if err := json.Unmarshal(probe("sandbox", "--json"), &report); err != nil || report.Gate.Works {
+		return err
+	}
+	return errors.New(report.Gate.Reason)
+})
+
+// mustHave reports whether a missing ability fails a test, or only skips it.
+func mustHave(missing error) bool { return os.Getenv("CI") != "" && !errors.Is(missing, errUnderGsh) }
 
 // need NAME... skips the script without a program or an ability, and fails it in CI.
 func need(ts *testscript.TestScript, _ bool, args []string) {
@@ -75,7 +113,7 @@ func need(ts *testscript.TestScript, _ bool, args []string) {
 		if missing == nil {
 			continue
 		}
-		if os.Getenv("CI") != "" {
+		if mustHave(missing) {
 			ts.Fatalf("needs %s: %v", name, missing)
 		}
 		ts.Value(skipKey{}).(func(...any))(fmt.Sprintf("needs %s: %v", name, missing))

@@ -64,6 +64,7 @@ func TestALineIsColouredAndExplained(t *testing.T) {
 
 func TestAPersonIsAskedOnTheTerminal(t *testing.T) {
 	d := newSeatDesk(t)
+	d.need("gate")
 	d.configure(deployRules)
 	s := d.sit("gsh")
 	d.write(d.project+"/Makefile", "all:\n\t@touch deployed\n")
@@ -158,7 +159,7 @@ func TestHistoryIsKeptForAPersonInOneWorkspace(t *testing.T) {
 
 func TestCDChoosesTheWorkspaceWhenStartedAtHome(t *testing.T) {
 	d := newSeatDesk(t)
-	d.needSandbox()
+	d.need("sandbox")
 	d.write(d.home+"/my app/src/.keep", "")
 	d.write(d.home+"/broken/.gsh.toml", "nonsense")
 	d.write(d.home+"/.bashrc", `PS1='<$?>$ '; starts+=x`)

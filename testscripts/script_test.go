@@ -98,11 +98,18 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-func setUp(env *testscript.Env) error {
+func makeWork(work string) error {
 	for _, dir := range []string{"project", "home", "tmp"} {
-		if err := os.MkdirAll(filepath.Join(env.WorkDir, dir), 0o755); err != nil {
+		if err := os.MkdirAll(filepath.Join(work, dir), 0o755); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func setUp(env *testscript.Env) error {
+	if err := makeWork(env.WorkDir); err != nil {
+		return err
 	}
 	env.Cd = filepath.Join(env.WorkDir, "project")
 	env.Values[skipKey{}] = env.T().Skip

@@ -35,8 +35,8 @@ func (d *desk) expectFile(path string, wanted bool) {
 	}
 }
 
-func (d *desk) needSandbox() {
-	if err := abilities["sandbox"](nil); err != nil && os.Getenv("CI") != "" {
+func (d *desk) need(ability string) {
+	if err := abilities[ability](nil); err != nil && mustHave(err) {
 		d.t.Fatal(err)
 	} else if err != nil {
 		d.t.Skip(err)

@@ -125,6 +125,10 @@ func (m *Monitor) noteOutside(change gate.Change, file gate.File, access sandbox
 	if isProbe(file.Path) || m.call.blocks != nil && m.call.explained.Has(outside.reason+file.Path) {
 		return
 	}
+	inLayer := func(cache string) bool { return workspace.Within(file.Path, cache) }
+	if access != sandbox.Hidden && slices.ContainsFunc(m.config.LayeredCaches, inLayer) {
+		return
+	}
 	existing := file.Path
 	if file.Kind != gate.Regular {
 		existing = filepath.Dir(existing)

@@ -3,10 +3,12 @@
 package supervisor
 
 import (
+	"path/filepath"
 	"time"
 
 	"gsh/internal/monitor"
 	"gsh/internal/wire"
+	"gsh/internal/workspace"
 )
 
 // gateKeeper is checkpoint 3: it serves the call's gate, or stands in for a
@@ -32,9 +34,13 @@ func (s *supervisor) gated() bool { return s.here.Config.Sandbox.Enabled && s.he
 
 func (g *gateKeeper) watch(s *supervisor) {
 	c := s.call.Load()
+	var layered []string
+	if s.process != nil {
+		layered = s.process.LayeredCaches()
+	}
 	g.monitor = monitor.New(monitor.Config{
 		Host: gateHost{s}, User: s.here.User, Workspace: s.here.Workspace, Profile: s.profile, Undo: s.here.Config.Undo,
-		Call: c.id, Command: c.command, Ended: s.process == nil, Other: s.socketBroker(),
+		Call: c.id, Command: c.command, Ended: s.process == nil, Other: s.socketBroker(), LayeredCaches: layered,
 	})
 }
 
@@ -102,5 +108,21 @@ func (g *gateKeeper) flush() {
 func (g *gateKeeper) stop() {
 	if g.monitor != nil {
 		g.monitor.Stop()
+	}
+}
+
+// adoptNewFolders stands in for the gate, which would have seen who made a
+// folder: one that rm names is the session's own if it was born in this call.
+func (s *supervisor) adoptNewFolders(c *call, request *wire.Request) {
+	if filepath.Base(request.Path) != "rm" {
+		return
+	}
+	for _, path := range request.Args {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(request.Dir, path)
+		}
+		if folderBirth(path).After(c.started) {
+			s.here.Session.Touch(workspace.RealPath(path), true)
+		}
 	}
 }

@@ -100,6 +100,9 @@ func (r ruling) reply() wire.Reply {
 // judgeCommand is checkpoint 2 for a command. With the outcome Widened, it
 // also returns what the command is granted.
 func (s *supervisor) judgeCommand(c *call, request *wire.Request) (wire.Reply, policy.Finding) {
+	if s.gate.listener == 0 {
+		s.adoptNewFolders(c, request)
+	}
 	path, args := s.unmasked(request.Path, request.Args)
 	decision := s.policy.Load().Command(policy.Command{
 		Args: args, Path: path, Dir: request.Dir, Env: request.Env, Input: request.Text,
