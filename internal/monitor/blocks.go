@@ -122,7 +122,7 @@ func (m *Monitor) block(why cause, process gate.Process, op gate.Op, path string
 // noteOutside notes a change outside the writable folders, if the sandbox is
 // what stops it and the program is likely to care.
 func (m *Monitor) noteOutside(change gate.Change, file gate.File, access sandbox.Access) {
-	if isProbe(file.Path) || m.call.blocks != nil && m.call.explained.Has(outside.reason+file.Path) {
+	if isProbe(file.Path) || isCondaProbe(change, file.Path) || m.call.blocks != nil && m.call.explained.Has(outside.reason+file.Path) {
 		return
 	}
 	inLayer := func(cache string) bool { return workspace.Within(file.Path, cache) }
@@ -175,4 +175,15 @@ func isProbe(path string) bool {
 	}
 	name := filepath.Base(path)
 	return strings.HasPrefix(name, ".") && strings.Contains(name, "_history") || strings.HasPrefix(name, "accesstest_deleteme_")
+}
+
+// isCondaProbe recognises how conda, even to activate an environment, asks
+// whether it could install there.
+func isCondaProbe(change gate.Change, path string) bool {
+	isMarker := func(name string) bool { return strings.HasSuffix(path, name) }
+	installs := func(word string) bool {
+		return slices.Contains([]string{"install", "create", "update", "upgrade", "remove", "uninstall"}, word)
+	}
+	return slices.ContainsFunc([]string{"/conda-meta/history", "/pkgs/urls.txt", "/.conda_envs_dir_test"}, isMarker) &&
+		!slices.ContainsFunc(change.Process.Args(), installs)
 }

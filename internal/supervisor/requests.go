@@ -3,11 +3,16 @@
 package supervisor
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"gsh/internal/wire"
+	"gsh/internal/workspace"
 	"gsh/policy"
+	"gsh/sandbox"
 )
 
 // answer serves one connection until it closes. Only the launched shell, which
@@ -100,6 +105,9 @@ func (r ruling) reply() wire.Reply {
 // judgeCommand is checkpoint 2 for a command. With the outcome Widened, it
 // also returns what the command is granted.
 func (s *supervisor) judgeCommand(c *call, request *wire.Request) (wire.Reply, policy.Finding) {
+	if request.Has(wire.Startup) && s.isFutile(request.Args) {
+		return wire.Reply{Outcome: wire.Refused}, policy.Finding{}
+	}
 	if s.gate.listener == 0 {
 		s.adoptNewFolders(c, request)
 	}
@@ -128,6 +136,18 @@ func (s *supervisor) judgeCommand(c *call, request *wire.Request) (wire.Reply, p
 		reply.Outcome = wire.Widened
 	}
 	return reply, finding
+}
+
+// isFutile recognises a version manager's rewriting of its read-only shims.
+// From a start-up file that would complain in every shell, or wait a minute for its lock.
+func (s *supervisor) isFutile(args []string) bool {
+	if len(args) != 2 || args[1] != "rehash" {
+		return false
+	}
+	manager := filepath.Base(args[0])
+	root := cmp.Or(s.here.Env.Get(strings.ToUpper(manager)+"_ROOT"), filepath.Join(s.here.User.Home, "."+manager))
+	return slices.Contains([]string{"pyenv", "rbenv", "nodenv", "goenv", "jenv", "plenv"}, manager) &&
+		s.profile.Access(workspace.RealPath(root)) != sandbox.Writable
 }
 
 // judgeOpen is checkpoint 2 for a file.
