@@ -26,7 +26,7 @@ func benchGate(b *bench) {
 	both("unpacking and removing Go's source", 2, 7, "tar xf ~/go.tar.gz && rm -rf src")
 	both("  the same from an uncompressed archive", noTarget, 7, "tar xf ~/go.tar && rm -rf src")
 	b.run("tar", "xf", "../home/go.tar")
-	both("grep -r in Go's source", 1.1, 21, "! grep -rE 'absent[0-9]+word' src")
+	both("grep -r in Go's source", 1.1, 41, "! grep -rE 'absent[0-9]+word' src")
 
 	unpack := func(files int) string {
 		archive := filepath.Join(b.home, fmt.Sprint(files, ".tar"))

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"os"
@@ -88,15 +89,18 @@ func (b *bench) timer(argv ...string) func() time.Duration {
 	return func() time.Duration { return b.run(argv...) }
 }
 
-// compare reports the ratio of two medians. The two sides take turns, after a
-// warm-up, so that both meet the same load on the machine.
+// compare reports the median times, and the median of the rounds' ratios. The
+// two sides take turns, after a warm-up, so that both meet the same load on the machine.
 func (b *bench) compare(name string, target float64, rounds int, subject, peer func() time.Duration) {
 	var subjects, peers []time.Duration
 	for range rounds + 1 {
 		subjects, peers = append(subjects, subject()), append(peers, peer())
 	}
-	own, other := median(subjects[1:]), median(peers[1:])
-	b.report(name, milliseconds(own), milliseconds(other), float64(own)/float64(other), target)
+	ratios := make([]float64, rounds)
+	for i := range ratios {
+		ratios[i] = float64(subjects[i+1]) / float64(peers[i+1])
+	}
+	b.report(name, milliseconds(median(subjects[1:])), milliseconds(median(peers[1:])), median(ratios), target)
 }
 
 // noTarget marks a figure that is only shown.
@@ -115,8 +119,8 @@ func (b *bench) report(name, own, other string, ratio, target float64) {
 	fmt.Printf("  %-56s %10s %10s %7.2f %s\n", name, own, other, ratio, verdict)
 }
 
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
+func median[T cmp.Ordered](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
 func milliseconds(d time.Duration) string {

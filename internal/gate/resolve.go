@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -24,6 +25,14 @@ func (d *decoder) file(dirArg, pathArg argument, follow, mayBeEmpty bool) (File,
 		return File{name, Special}, nil
 	}
 	if !d.ownView {
+		// The C library changes a mode through such a name, as tar has it do for each folder.
+		if number, err := strconv.Atoi(strings.TrimPrefix(name, "/proc/self/fd/")); err == nil && follow && name[0] == '/' && number >= 0 {
+			if target, err := d.links.read(link{d.process, number}); err == nil && strings.HasPrefix(target, "/") && !strings.HasPrefix(target, "/proc/") {
+				if file, ok := direct("/", target); ok && file.Kind == Directory {
+					return file, nil
+				}
+			}
+		}
 		if file, ok := direct(dir, name); ok && (file.Kind != Symlink || !follow) {
 			return file, nil
 		}

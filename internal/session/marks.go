@@ -58,7 +58,7 @@ func (m *marks) flush() {
 func (m *marks) has(sum mark) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if bytes.Contains(m.pending, sum[:]) {
+	if _, indexed := slices.BinarySearch(m.index, binary.BigEndian.Uint64(sum[:])); indexed || bytes.Contains(m.pending, sum[:]) {
 		return true
 	}
 	file, err := os.Open(m.path)
@@ -85,6 +85,5 @@ func (m *marks) has(sum mark) bool {
 	if len(m.index) > indexed {
 		slices.Sort(m.index)
 	}
-	_, known := slices.BinarySearch(m.index, binary.BigEndian.Uint64(sum[:]))
-	return found || known
+	return found
 }

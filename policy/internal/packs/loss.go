@@ -75,7 +75,7 @@ func lost(c *scene.Call, repo gitstate.Repo, kinds unsaved) ([]string, error) {
 	}
 	if kinds.untracked && !c.Earlier.UntrackedSaved {
 		for _, name := range collect(repo.Untracked(kinds.dirs...)) {
-			if !IsBuildOutput(name) && !c.Own(filepath.Join(repo.Root, name)) {
+			if !c.Own(filepath.Join(repo.Root, name)) && !IsBuildOutput(name) {
 				names = append(names, name)
 			}
 		}
@@ -83,7 +83,7 @@ func lost(c *scene.Call, repo gitstate.Repo, kinds unsaved) ([]string, error) {
 	if kinds.ignored {
 		for _, name := range collect(repo.Ignored(kinds.dirs...)) {
 			if base := path.Base(name); (sensitive.IsEnvFile(base) || sensitive.IsKeyFile(base) || argv.Like(base, "*.tfstate *.sqlite *.sqlite3")) &&
-				!IsBuildOutput(name) && !c.Own(filepath.Join(repo.Root, name)) {
+				!c.Own(filepath.Join(repo.Root, name)) && !IsBuildOutput(name) {
 				names = append(names, name)
 			}
 		}
