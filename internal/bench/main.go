@@ -53,6 +53,10 @@ func runSuite(s suite, gsh string, missed *int) {
 	root, err := os.MkdirTemp(cache, "gsh-bench")
 	must(err)
 	defer os.RemoveAll(root)
+	// As make install copies it. How a file was written decides how it is mapped, and so its time and memory.
+	installed := filepath.Join(root, "gsh")
+	must(exec.Command("cp", gsh, installed).Run())
+	gsh = installed
 	b := &bench{gsh: gsh, home: filepath.Join(root, "home"), project: filepath.Join(root, "project"), missed: missed}
 	b.env = []string{"HOME=" + b.home, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "GSH_SESSION=bench", "GSH_TIMEOUT=0"}
 	must(os.Mkdir(b.home, 0o755))

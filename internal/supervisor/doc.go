@@ -67,7 +67,21 @@ func Guarded(work func()) {
 			os.Exit(wire.StatusNoGuards)
 		}
 	}()
+	growStack(0)
 	work()
+}
+
+// growStack takes the stack to its usual size in one step. Growing it later, a
+// doubling at a time, reads the tables of every function that is then on it.
+//
+//go:noinline
+func growStack(used int) byte {
+	if used == 0 {
+		return 0
+	}
+	var room [24 << 10]byte
+	room[used]++
+	return room[used/2]
 }
 
 // Failure words an error that kept a call from running.
