@@ -43,10 +43,6 @@ func prepare() (err error) {
 		return err
 	}
 	gshPath = filepath.Join(scratch, "bin", "gsh")
-	if prebuilt := os.Getenv("GSH_TEST_BINARY"); prebuilt != "" {
-		gshPath = prebuilt
-		return nil
-	}
 	build := exec.Command("go", "build", "-trimpath", "-o", gshPath, "gsh/cmd/gsh")
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building gsh: %w\n%s", err, output)
