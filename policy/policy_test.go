@@ -15,6 +15,9 @@ func TestLossDecides(t *testing.T) {
 		t.Errorf("the files are not named: %s", reason)
 	}
 	m.expect(t, p, Allow, "git stash -u && git reset --hard && git clean -fd", "git -C /tmp/clone reset --hard", "rm -r build dist")
+	m.arrange(t, "echo {} >package-lock.json")
+	m.expect(t, p, Allow, "rm -rf node_modules package-lock.json")
+	m.expect(t, p, Ask, "rm -rf package-lock.json src")
 	m.arrange(t, "git add -A && git commit -qm Save")
 	m.expect(t, p, Allow, destructive...)
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -24,7 +25,7 @@ func (namespacesBackend) confine(l *launch) error {
 	if l.Dir == "" { // joining a mount namespace moves a process to its root
 		var err error
 		if l.Dir, err = os.Getwd(); err != nil {
-			return err
+			return fmt.Errorf("the current directory is gone (%w)\n  fix: cd to one that exists", err)
 		}
 	}
 	l.first = &spawn.Plan{ShareFiles: true}

@@ -28,7 +28,6 @@ var toolCaches = [...]toolCache{
 	{variable: "GOMODCACHE", downloads: true},
 	{variable: "GOPATH", usual: "go", part: "pkg", downloads: true},
 	{variable: "npm_config_cache", usual: ".npm"},
-	{variable: "npm_config_store_dir", usual: ".local/share/pnpm/store"},
 	{variable: "YARN_GLOBAL_FOLDER", usual: ".yarn/berry"},
 	{variable: "BUN_INSTALL_CACHE_DIR", usual: ".bun/install/cache"},
 	{variable: "PIP_CACHE_DIR"},
@@ -68,8 +67,33 @@ func (b *builder) addCaches() {
 		}
 	}
 	add(toolCaches[:])
+	b.addPnpmStore(spares)
 	if isMac {
 		add(macCaches[:])
+	}
+}
+
+// addPnpmStore names pnpm's store outright: left to itself, pnpm looks for one
+// that it can link from, and makes one in the project. npm warns about the older
+// of the two variables, so they are set only where pnpm is in use.
+func (b *builder) addPnpmStore(spares string) {
+	variables := [...]string{"npm_config_store_dir", "pnpm_config_store_dir"}
+	dir := cmp.Or(b.Env.Get(variables[0]), b.Env.Get(variables[1]))
+	if home := b.Env.Get("PNPM_HOME"); dir == "" && home != "" {
+		dir = filepath.Join(home, "store")
+	}
+	cache, needed := b.cacheOf(toolCache{usual: ".local/share/pnpm/store"}, dir)
+	if !needed {
+		return
+	}
+	isLocked := func(dir string) bool { _, found := b.listings.find(dir, "pnpm-lock.yaml"); return found }
+	inUse := strings.Contains(b.Script, "pnpm") || isLocked(b.Workspace.Root) || isLocked(b.Dir)
+	cache.Spare = filepath.Join(spares, "pnpm")
+	for _, variable := range variables {
+		if inUse {
+			cache.Variable, b.Env = variable, b.Env.With(variable, cache.Path)
+		}
+		b.Caches = append(b.Caches, cache)
 	}
 }
 

@@ -39,10 +39,17 @@ func (b *builder) environment() environ.List {
 	if b.Backend != sandbox.Off && !isMac && !slices.ContainsFunc(b.User.Temp, b.writable) {
 		env = env.With("TMPDIR", spareTemp)
 	}
-	// npm looks for a new version of itself, which a closed network would report as blocked.
-	const updateCheck = "npm_config_update_notifier"
-	if b.Backend != sandbox.Off && b.box.NetworkIsolation && env.Get(updateCheck) == "" {
-		env = env.With(updateCheck, "false")
+	quieten := func(name, value string) {
+		if b.Backend != sandbox.Off && env.Get(name) == "" {
+			env = env.With(name, value)
+		}
+	}
+	// uv warns when it cannot link from its cache, which is another mount.
+	quieten("UV_LINK_MODE", "copy")
+	// These look for a new version of themselves, which a closed network would report as blocked.
+	if b.box.NetworkIsolation {
+		quieten("npm_config_update_notifier", "false")
+		quieten("PIP_DISABLE_PIP_VERSION_CHECK", "1")
 	}
 	return env
 }

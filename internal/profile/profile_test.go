@@ -220,7 +220,7 @@ func TestEnvironment(t *testing.T) {
 	m.Env = slices.Concat(kept, environ.List{"API_KEY=a", "REDIS_URL=redis://:b@example.com", "TMUX=" + m.path("tmp/tmux") + ",1,0"})
 	m.Config.Sandbox.PassEnv, m.Grant.Env = []string{"NPM_*"}, []string{"GH_TOKEN", "SSH_AUTH_SOCK"}
 	p, env := m.build()
-	if !slices.Equal(env, append(kept, "npm_config_update_notifier=false")) {
+	if !slices.Equal(env, append(kept, "UV_LINK_MODE=copy", "npm_config_update_notifier=false", "PIP_DISABLE_PIP_VERSION_CHECK=1")) {
 		t.Errorf("got %q", env)
 	}
 	if !slices.Contains(p.Sockets, m.path("tmp/agent")) || !slices.Contains(p.SocketPlaces, m.path("tmp/tmux")) {

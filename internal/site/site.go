@@ -41,7 +41,7 @@ func Here() (*Site, error) {
 	env := environ.List(os.Environ())
 	dir, err := syscall.Getwd()
 	if err != nil || !filepath.IsAbs(dir) {
-		// bash also starts in a directory that has been removed.
+		// Most subcommands still work in a directory that has been removed.
 		dir = string(filepath.Separator)
 	}
 	return At(dir, env, session.Identify(env))

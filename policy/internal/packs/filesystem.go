@@ -37,7 +37,7 @@ var removeWork = Rule{
 	Reason:  "it would delete work that is in no commit",
 	Instead: "save it first with `git stash push --include-untracked`, or remove only the files that you mean",
 	Covers: "Removing a folder, or the results of a search, with uncommitted or untracked files. Committed files, ignored files, " +
-		"build output and what the session made itself all pass.",
+		"build output, lock files and what the session made itself all pass.",
 	Match:   []string{"rm -r src", "find src -name '*.go' -delete"},
 	NoMatch: []string{"rm -r docs", "rm -rf node_modules", "rm src/new.go", "mkdir out && rm -r out"},
 }

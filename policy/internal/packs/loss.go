@@ -21,6 +21,8 @@ const (
 		".pytest_cache .mypy_cache .ruff_cache .ipynb_checkpoints .build DerivedData Pods CMakeFiles test-results playwright-report"
 	buildFiles = "*.log *.tmp *.bak *.orig *.rej *.swp *~ *.pyc *.o *.a *.so *.class *.out *.pid *.test *.prof *.map *.tsbuildinfo " +
 		"*.egg-info cmake-build-* .DS_Store Thumbs.db .coverage .eslintcache"
+	// lockFiles go with node_modules when an install is started afresh.
+	lockFiles = "*.lock *-lock.json *-lock.yaml bun.lockb go.sum"
 )
 
 // IsBuildOutput reports whether a name, or a folder on the way to it, is of the
@@ -179,6 +181,9 @@ func removalLoses(c *scene.Call, repo gitstate.Repo, paths []string) string {
 		name := repo.Name(path)
 		if (name == "." || name == ".git") && scene.IsDir(filepath.Join(repo.Root, ".git")) && repo.Unpushed() {
 			return "it would delete the repository in " + c.Show(repo.Root) + ", whose commits are on no remote"
+		}
+		if argv.Like(filepath.Base(name), lockFiles) && !scene.IsDir(path) {
+			continue
 		}
 		// A script's untracked folders are taken to be its own output.
 		if name == "." || index.Tracks(name) || c.Depth == scene.Typed && !IsBuildOutput(name) && !c.Own(path) {
