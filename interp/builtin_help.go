@@ -86,7 +86,7 @@ func builtinHelp(sh *shell, args []string) int {
 	var out strings.Builder
 	for _, topic := range topics {
 		for _, name := range builtinNames {
-			if name == topic || !IsBuiltin(topic) && sh.compile(topic+"*", 0).Match(name) {
+			if name == topic || !isBuiltin(topic) && sh.compile(topic+"*", 0).Match(name) {
 				out.WriteString(name + ": " + synopsis(name) + "\n")
 			}
 		}

@@ -197,7 +197,7 @@ func builtinEnable(sh *shell, args []string) (status int) {
 	}
 	for _, name := range names {
 		switch {
-		case !IsBuiltin(name):
+		case !isBuiltin(name):
 			status = sh.fail("%s: not a shell builtin", name)
 		case f.has('n'):
 			sh.disabled.set(name, true)

@@ -19,9 +19,6 @@ type Config struct {
 	// programs that need their own limits, umask or ignored signals use it.
 	// The Program's Args include argv[0].
 	Helper func(args ...string) Program
-	// IsStartup, if set, reports whether a file given to source counts as a
-	// start-up file, as an agent's snapshot of the user's shell does.
-	IsStartup func(path string) bool
 	// Interactive holds the hooks of a shell that reads commands at a prompt.
 	Interactive
 }

@@ -11,8 +11,7 @@ var builtinNames = [...]string{
 	"test", "times", "trap", "true", "type", "typeset", "ulimit", "umask", "unalias", "unset", "wait",
 }
 
-// IsBuiltin reports whether the shell runs the named command itself.
-func IsBuiltin(name string) bool {
+func isBuiltin(name string) bool {
 	_, found := slices.BinarySearch(builtinNames[:], name)
 	return found
 }

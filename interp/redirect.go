@@ -299,10 +299,3 @@ func (sh *shell) physicalDir() string {
 	}
 	return sh.dir
 }
-
-func (sh *shell) absolute(name string) string {
-	if path.IsAbs(name) {
-		return name
-	}
-	return path.Join(sh.physicalDir(), name)
-}

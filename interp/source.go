@@ -175,10 +175,6 @@ func builtinSource(sh *shell, args []string) int {
 			}
 		}
 	}
-	if isStartup := sh.proc.config.IsStartup; isStartup != nil && !sh.startup && isStartup(sh.absolute(name)) {
-		sh.startup = true
-		defer func() { sh.startup = false }()
-	}
 	text, err := sh.readScript(name)
 	switch {
 	case err == nil:

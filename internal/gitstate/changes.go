@@ -44,12 +44,6 @@ func (r Repo) Ignored(dirs ...string) ([]string, error) {
 	return r.names(append([]string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--"}, literal(dirs)...)...)
 }
 
-// Ignores reports whether git's ignore rules cover a name.
-func (r Repo) Ignores(name string) bool {
-	_, err := r.git("check-ignore", "--quiet", "--", "./"+name)
-	return err == nil
-}
-
 // Name returns a real path relative to the root; "." for the root itself.
 func (r Repo) Name(path string) string {
 	name, _ := filepath.Rel(r.Root, path)

@@ -127,15 +127,6 @@ func OfferFor(c *scene.Call) *Offer {
 	return nil
 }
 
-// Programs lists the programs that an offer is for.
-func (o *Offer) Programs() []string {
-	var programs []string
-	for _, form := range o.forms {
-		programs = append(programs, form.Program)
-	}
-	return slices.Compact(programs)
-}
-
 func gitUsesNetwork(m match) bool {
 	remote := argv.Parse(m.rest, "-b -o -j --branch --depth --origin").Operand(0)
 	if isURL(remote) || strings.ContainsAny(remote, "/.") && scene.Exists(scene.Abs(gitDir(m.Call), remote)) {
