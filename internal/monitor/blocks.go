@@ -53,6 +53,12 @@ var (
 	outside = cause{rule: "outside-workspace", grantable: true,
 		reason:  "the sandbox keeps everything outside the workspace read-only",
 		instead: "write inside the workspace, or in a temp folder"}
+	unlisted = cause{rule: "allow-list", grantable: true,
+		reason:  "with filesystem_mode = \"allow-list\", only allowed_mounts are writable",
+		instead: "write to a folder that `gsh sandbox` lists as writable"}
+	readOnly = cause{rule: "read-only",
+		reason:  "gsh is in read-only mode, where only temp folders are writable",
+		instead: "write to a temp folder, or describe the change to the user"}
 	protected = cause{rule: "protected-path", grantable: true,
 		reason:  "programs outside the sandbox run or obey what is there, so it is protected",
 		instead: "show the user the change, and let them make it"}
@@ -122,7 +128,7 @@ func (m *Monitor) block(why cause, process gate.Process, op gate.Op, path string
 // noteOutside notes a change outside the writable folders, if the sandbox is
 // what stops it and the program is likely to care.
 func (m *Monitor) noteOutside(change gate.Change, file gate.File, access sandbox.Access) {
-	if isProbe(file.Path) || isCondaProbe(change, file.Path) || m.call.blocks != nil && m.call.explained.Has(outside.reason+file.Path) {
+	if isProbe(file.Path) || isCondaProbe(change, file.Path) || m.call.blocks != nil && m.call.explained.Has(m.whyReadOnly().reason+file.Path) {
 		return
 	}
 	inLayer := func(cache string) bool { return workspace.Within(file.Path, cache) }
@@ -141,8 +147,18 @@ func (m *Monitor) noteOutside(change gate.Change, file gate.File, access sandbox
 	if access == sandbox.Hidden {
 		m.block(secret, change.Process, change.Op, file.Path)
 	} else {
-		m.block(outside, change.Process, change.Op, file.Path)
+		m.block(m.whyReadOnly(), change.Process, change.Op, file.Path)
 	}
+}
+
+func (m *Monitor) whyReadOnly() cause {
+	switch {
+	case m.config.ReadOnly:
+		return readOnly
+	case m.config.AllowList:
+		return unlisted
+	}
+	return outside
 }
 
 func sameFile(a, b string) bool {

@@ -59,6 +59,8 @@ type Config struct {
 	Undo      config.Undo
 	// Call and Command are the call's id and text.
 	Call, Command string
+	// ReadOnly and AllowList name the setting that keeps the workspace itself from being written.
+	ReadOnly, AllowList bool
 	// LayeredCaches are writable inside, though the profile has them read-only.
 	LayeredCaches []string
 	// Ended is set when the call is over, and only its jobs are left.

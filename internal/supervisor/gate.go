@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"time"
 
+	"gsh/internal/config"
 	"gsh/internal/monitor"
 	"gsh/internal/wire"
 	"gsh/internal/workspace"
+	"gsh/policy"
 )
 
 // gateKeeper is checkpoint 3: it serves the call's gate, or stands in for a
@@ -41,6 +43,7 @@ func (g *gateKeeper) watch(s *supervisor) {
 	g.monitor = monitor.New(monitor.Config{
 		Host: gateHost{s}, User: s.here.User, Workspace: s.here.Workspace, Profile: s.profile, Undo: s.here.Config.Undo,
 		Call: c.id, Command: c.command, Ended: s.process == nil, Other: s.socketBroker(), LayeredCaches: layered,
+		ReadOnly: s.here.Config.Policy.Mode == policy.ReadOnly, AllowList: s.here.Config.Sandbox.FilesystemMode == config.AllowList,
 	})
 }
 

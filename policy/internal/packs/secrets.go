@@ -108,5 +108,9 @@ func changesSecret(c *scene.Call, t target) Hit {
 	if slices.Contains([]files.Op{files.Create, files.Chmod, files.ChmodTree}, t.op) || !IsSecret(c, t.path) || !scene.Exists(t.path) || t.path == c.Absent {
 		return Hit{}
 	}
-	return Hit{Rule: &secretWrite, Reason: c.Show(t.path) + " holds secrets, and git has no copy of it", Read: []string{t.path}}
+	hit := Hit{Rule: &secretWrite, Reason: c.Show(t.path) + " holds secrets, and git has no copy of it", Read: []string{t.path}}
+	if !sensitive.IsEnvFile(filepath.Base(t.path)) {
+		hit.Instead = "leave it, and tell the user what should change"
+	}
+	return hit
 }
