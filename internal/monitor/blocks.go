@@ -128,7 +128,10 @@ func (m *Monitor) block(why cause, process gate.Process, op gate.Op, path string
 // noteOutside notes a change outside the writable folders, if the sandbox is
 // what stops it and the program is likely to care.
 func (m *Monitor) noteOutside(change gate.Change, file gate.File, access sandbox.Access) {
-	if isProbe(file.Path) || isCondaProbe(change, file.Path) || m.call.blocks != nil && m.call.explained.Has(m.whyReadOnly().reason+file.Path) {
+	if isProbe(file.Path) || isCondaProbe(change, file.Path) || isIndexRefresh(change, file.Path) {
+		return
+	}
+	if m.call.blocks != nil && m.call.explained.Has(m.whyReadOnly().reason+file.Path) {
 		return
 	}
 	inLayer := func(cache string) bool { return workspace.Within(file.Path, cache) }

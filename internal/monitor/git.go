@@ -20,6 +20,24 @@ func isGit(program string) bool {
 	return name == "git" || strings.HasPrefix(name, "git-")
 }
 
+// isIndexRefresh recognises a git command that only reads, and would save the
+// file times that it has looked up if it could.
+func isIndexRefresh(change gate.Change, path string) bool {
+	if filepath.Base(path) != "index.lock" || !isGit(change.Process.Program()) {
+		return false
+	}
+	args := change.Process.Args()
+	for i := 1; i < len(args); i++ {
+		switch word := args[i]; {
+		case slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree"}, word):
+			i++
+		case !strings.HasPrefix(word, "-"):
+			return word == "status" || word == "diff" || word == "describe"
+		}
+	}
+	return false
+}
+
 // inGitDir splits a path in the repository at the innermost git folder: the
 // common one, a worktree's or a submodule's. dir is "" for any other path.
 func (m *Monitor) inGitDir(path string) (dir, rest string) {

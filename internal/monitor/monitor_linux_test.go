@@ -133,6 +133,13 @@ func TestWritesOutsideAreGroupedAndProbesIgnored(t *testing.T) {
 	s.expect("cd ../out; touch a a b c d e; echo end", "end", "outside-workspace: creating "+out+"a, "+out+"b, "+out+"c and 2 more")
 }
 
+func TestReadingAnotherRepositoryIsQuiet(t *testing.T) {
+	s := newSite(t, "git init -q ../other; echo > ../other/a")
+	s.expect("git -C ../other status --short", "?? a")
+	index := filepath.Dir(s.root) + "/other/.git/index"
+	s.expect("git -C ../other read-tree --empty; echo end", "end", "outside-workspace: changing "+index+".lock, "+index)
+}
+
 func TestLogIsBounded(t *testing.T) {
 	s := newSite(t, "echo > old")
 	s.run("mv old new; mkdir node_modules; touch node_modules/a $(seq 400)")
