@@ -43,6 +43,9 @@ type Place struct {
 	// the user's registries, the repository's remotes and gh's hosts. Each may be nil.
 	Created, Changed func(path string) bool
 	Hosts            func() []string
+	// SandboxValue returns what the sandbox sets a variable to, which is then no
+	// command's doing. It may be nil.
+	SandboxValue func(name string) string
 }
 
 // Policy is a set of rules in a place. It is safe for concurrent use.

@@ -112,5 +112,8 @@ func remedyFor(here *site.Site, refusal logview.Refusal) string {
 	if slices.ContainsFunc(policy.Builtins(), func(b policy.Builtin) bool { return b.ID == latest.Rule }) {
 		return "# For every command that the rule covers; above the file's first [table]:\ndisabled_rules = " + config.QuoteList([]string{latest.Rule}) + "\n"
 	}
+	if latest.Rule == "mode-ask" || latest.Rule == "mode-ask-all" {
+		return "# Allow the command with a [[rule]], or choose another mode\n"
+	}
 	return "# No rule can allow this\n"
 }

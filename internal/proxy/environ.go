@@ -52,7 +52,7 @@ func Environ(env environ.List, e Endpoint) environ.List {
 		added = append(added, after("JAVA_TOOL_OPTIONS", java))
 	}
 	if e.Self != "" && env.Get("GIT_SSH") == "" {
-		added = append(added, "GIT_SSH_COMMAND="+sshCommand(env.Get("GIT_SSH_COMMAND"), e.Self))
+		added = append(added, "GIT_SSH_COMMAND="+SSHCommand(env.Get("GIT_SSH_COMMAND"), e.Self))
 	}
 	return append(env.Without(func(name string) bool {
 		_, replaced := added.Lookup(name)
@@ -76,8 +76,9 @@ func (e Endpoint) directHosts() []string {
 // variable would otherwise override.
 const configuredSSH = `gsh_ssh() { eval "$(git config core.sshCommand || echo ssh)" '"$@"'; }; gsh_ssh`
 
-// sshCommand turns multiplexing off, since a master's socket would lead outside.
-func sshCommand(current, self string) string {
+// SSHCommand returns the sandbox's GIT_SSH_COMMAND, given the user's and gsh's
+// path. It turns multiplexing off, since a master's socket would lead outside.
+func SSHCommand(current, self string) string {
 	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 	helper := quote(strings.ReplaceAll(self, "%", "%%")) + " " + ConnectFlag + " '%h' %p"
 	return cmp.Or(current, configuredSSH) + " -o ControlMaster=no -o ControlPath=none -o " + quote("ProxyCommand="+helper)

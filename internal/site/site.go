@@ -14,6 +14,7 @@ import (
 	"gsh/internal/approval"
 	"gsh/internal/config"
 	"gsh/internal/environ"
+	"gsh/internal/proxy"
 	"gsh/internal/session"
 	"gsh/internal/workspace"
 	"gsh/policy"
@@ -112,7 +113,7 @@ func (s *Site) Policy() *policy.Policy {
 		OwnFiles:   append([]string{s.User.ConfigDir, s.User.StateDir}, s.Config.Files...),
 		Sandboxed:  box.Enabled, NetworkClosed: box.Enabled && box.NetworkIsolation, Gated: box.Enabled && box.Gate && runtime.GOOS == "linux",
 		Created: s.Session.Created, Changed: s.Session.Changed, Person: s.Person,
-		Hosts: sync.OnceValue(s.commonHosts),
+		Hosts: sync.OnceValue(s.commonHosts), SandboxValue: s.sandboxValue,
 	}
 	if !s.Workspace.TooWide {
 		place.Workspace = s.Workspace.Root
@@ -120,4 +121,13 @@ func (s *Site) Policy() *policy.Policy {
 	settings := s.Config.Policy
 	settings.AllowedHosts = slices.Concat(settings.AllowedHosts, s.GrantedHosts())
 	return policy.New(settings, place)
+}
+
+// sandboxValue knows the one variable of the sandbox's that names a program to run.
+func (s *Site) sandboxValue(name string) string {
+	if name != "GIT_SSH_COMMAND" {
+		return ""
+	}
+	self, _ := os.Executable() // without it no sandbox has started
+	return proxy.SSHCommand(s.Env.Get(name), self)
 }

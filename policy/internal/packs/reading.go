@@ -1,7 +1,6 @@
 package packs
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -93,7 +92,7 @@ func HasHookVariable(c *scene.Call) bool {
 			"GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_PAGER GH_PAGER PAGER GH_BROWSER GH_CONFIG_DIR"
 	}
 	for name := range strings.SplitSeq(hooks, " ") {
-		if value := c.Getenv(name); argv.Known(value) && !argv.In(value, "cat less true") && value != "" && value != os.Getenv(name) {
+		if value := c.Getenv(name); argv.Known(value) && !argv.In(value, "cat less true") && value != "" && !c.IsInherited(name, value) {
 			return true
 		}
 	}

@@ -24,6 +24,7 @@ type Place struct {
 	Person                          bool
 	Created, Changed                func(path string) bool
 	Hosts                           func() []string
+	SandboxValue                    func(name string) string
 }
 
 // Zone says who may write to a path.
@@ -68,6 +69,11 @@ func (p *Place) IsScratchpad() bool { return p.GitDir == "" && WithinAny(p.Works
 // HasVariable reports whether gsh itself was started with a variable. The
 // sandbox hides the secret ones from a call's own environment.
 func (p *Place) HasVariable(name string) bool { return os.Getenv(name) != "" }
+
+// IsInherited reports whether a call starts with a variable at that value.
+func (p *Place) IsInherited(name, value string) bool {
+	return value == os.Getenv(name) || p.SandboxValue != nil && value == p.SandboxValue(name)
+}
 
 // Show shortens a real path for a message.
 func (p *Place) Show(path string) string {
