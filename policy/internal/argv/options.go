@@ -183,7 +183,7 @@ func Subcommand(args []string, words string) (rest []string, ok bool) {
 				}
 			}
 		}
-		if In(arg, plainVerbs) || !anyDepth && !MayBeValue(args, i) {
+		if !anyDepth && !MayBeValue(args, i) || In(arg, plainVerbs) {
 			break
 		}
 	}

@@ -152,7 +152,7 @@ func Record(c *scene.Call, accesses []files.Access) {
 	if c.Program == "git" {
 		recordGit(c)
 	}
-	if len(c.Args) > 0 && !argv.In(c.Program, "rm rmdir mkdir touch chmod tee") && !Reads(c, nil) {
+	if !earlier.Changed && len(c.Args) > 0 && !argv.In(c.Program, "rm rmdir mkdir touch chmod tee") && !Reads(c, nil) {
 		earlier.Changed = true
 	}
 }

@@ -3,7 +3,6 @@
 package packs
 
 import (
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,8 +108,8 @@ type Hit struct {
 // Judge returns the rules that a call trips.
 func Judge(c *scene.Call, accesses []files.Access) []Hit {
 	var hits []Hit
-	for rule, form := range formsOf(c.Program) {
-		if rule.applies(c) && (len(hits) == 0 || hits[len(hits)-1].Rule != rule) {
+	for _, form := range formsOf(c.Program) {
+		if rule := form.rule; rule.applies(c) && (len(hits) == 0 || hits[len(hits)-1].Rule != rule) {
 			if hit, ok := form.judge(rule, c); ok {
 				hits = append(hits, hit)
 			}
@@ -130,12 +129,7 @@ func Trips(c *scene.Call, rule *Rule) bool {
 }
 
 // Names reports whether any rule has a form for a program.
-func Names(program string) bool {
-	for range formsOf(program) {
-		return true
-	}
-	return program == "rm"
-}
+func Names(program string) bool { return len(formsOf(program)) > 0 || program == "rm" }
 
 // MayTrip reports whether Judge could find anything, without asking git or
 // searching the disk.
@@ -150,22 +144,6 @@ func MayTrip(c *scene.Call) bool {
 	}
 	accesses := files.Accesses(c)
 	return slices.ContainsFunc(accesses, func(a files.Access) bool { return a.Op == files.RemoveTree }) || len(JudgePaths(c, accesses)) > 0
-}
-
-// formsOf yields the forms for a program. Comparing a few hundred names takes
-// less time than building an index would.
-func formsOf(program string) iter.Seq2[*Rule, *Form] {
-	return func(yield func(*Rule, *Form) bool) {
-		for _, pack := range All {
-			for _, rule := range pack.Rules {
-				for i := range rule.Forms {
-					if form := &rule.Forms[i]; form.Program == program && !yield(rule, form) {
-						return
-					}
-				}
-			}
-		}
-	}
 }
 
 func (r *Rule) applies(c *scene.Call) bool {
