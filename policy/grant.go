@@ -21,6 +21,12 @@ func (g Grant) With(other Grant) Grant {
 	}
 }
 
+// Local returns a grant without its hosts.
+func (g Grant) Local() Grant {
+	g.Network = nil
+	return g
+}
+
 func union(list, more []string) []string {
 	for _, item := range more {
 		if !slices.Contains(list, item) {

@@ -38,16 +38,37 @@ func (p Process) wordsByFile() []string {
 // that it needs. It runs no git and searches no folder. What does not pass
 // goes to Process.
 func (p *Policy) Screen(process Process) (passes bool, timeout time.Duration) {
-	args := process.words()
-	c := &scene.Call{
-		Place: &p.place, Args: args, Program: argv.Program(args[0]), Path: process.Path, Dir: process.Dir, Depth: scene.Scripted,
-		Earlier: &scene.History{}, Getenv: func(string) string { return "" },
-	}
+	c := p.callOf(process)
 	matches := p.matching(c)
 	if _, wraps := wrap.Unwrap(c); wraps || slices.ContainsFunc(matches, func(m ruleMatch) bool { return m.rule.Action != Allow }) {
 		return false, 0
 	}
-	return p.settings.NoBuiltins || !packs.MayTrip(c), p.deadline(c, matches)
+	return (p.settings.NoBuiltins || !packs.MayTrip(c)) && !packs.MayNeedOffer(c), p.deadline(c, matches)
+}
+
+func (p *Policy) callOf(process Process) *scene.Call {
+	args := process.words()
+	return &scene.Call{
+		Place: &p.place, Args: args, Program: argv.Program(args[0]), Path: process.Path, Dir: process.Dir, Depth: scene.Scripted,
+		Earlier: &scene.History{}, Getenv: func(string) string { return "" },
+	}
+}
+
+// Unserved returns the ready-made grant that a script's process starts without.
+// A rule for the program is no help there, since a running sandbox cannot be
+// widened. A lack of hosts alone is left to the proxy to report.
+func (p *Policy) Unserved(process Process, ancestors [][]string) (finding Finding, lacks bool) {
+	c := p.callOf(process)
+	if !packs.MayNeedOffer(c) || packs.DepthUnder(ancestors) == scene.InTool {
+		return finding, false
+	}
+	offer := packs.OfferFor(c)
+	if offer == nil {
+		return finding, false
+	}
+	finding = about(c, Allow)
+	finding.Rule, finding.Needs = offer.ID, p.lacking(p.offered(offer, c), Grant{})
+	return finding, finding.Needs.Local().Widens()
 }
 
 // Process judges a process by the arguments of its ancestors, outermost first.

@@ -50,6 +50,8 @@ type call struct {
 	refusal *policy.Finding
 	// lacking are the commands that ran without a grant which they may need.
 	lacking []policy.Finding
+	// unserved is the first process in a script that ran without its ready-made grant.
+	unserved *unserved
 	// commands are the latest that the shell has started.
 	commands []policy.Finding
 	// told holds the notes already given.

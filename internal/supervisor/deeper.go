@@ -5,7 +5,9 @@ package supervisor
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 
+	"gsh/internal/approval"
 	"gsh/internal/workspace"
 	"gsh/policy"
 )
@@ -74,4 +76,53 @@ func (c *call) ranWithout(needs policy.Grant) bool {
 	return len(needs.Write) == 0 && slices.ContainsFunc(c.lacking, func(f policy.Finding) bool {
 		return slices.ContainsFunc(f.Needs.Read, func(dir string) bool { return workspace.Within(needs.Read[0], dir) })
 	})
+}
+
+// unserved is a process in a script that ran without its ready-made grant.
+type unserved struct {
+	finding   policy.Finding
+	ancestors [][]string
+}
+
+func (s *supervisor) noteUnserved(c *call, process policy.Process, ancestors [][]string) {
+	if _, known := c.firstUnserved(); known || len(ancestors) == 0 || s.preview != nil || s.wrapper.leading() {
+		return
+	}
+	finding, lacks := s.policy.Load().Unserved(process, ancestors)
+	if !lacks || s.here.Config.LockAgainst(finding.Needs) != "" {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.unserved = &unserved{finding, ancestors}
+}
+
+func (c *call) firstUnserved() (script unserved, found bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.unserved == nil {
+		return script, false
+	}
+	return *c.unserved, true
+}
+
+// offerToScript tells of a grant that a script's tool ran without. Scripts
+// probe for tools that they can do without, so a session hears of it only at
+// the first call that succeeds and the first that fails.
+func (s *supervisor) offerToScript(c *call, failed bool) {
+	script, found := c.firstUnserved()
+	if !found || !c.tell("offer") {
+		return
+	}
+	if s.here.Session.Once("unserved\x00" + quoteWords(script.ancestors[0]) + "\x00" + script.finding.Rule + "\x00" + strconv.FormatBool(failed)) {
+		s.sayUnserved(c, script)
+	}
+}
+
+func (s *supervisor) sayUnserved(c *call, script unserved) {
+	tool := script.finding
+	s.say(steering("blocked", tool.Text+", under "+quoteWords(script.ancestors[0]),
+		"it ran without leave to "+approval.DescribeGrant(tool.Needs.Local()),
+		"run it as a command of its own, or carry on if the script did its job without",
+		s.requestForOrigin(c, script.ancestors, tool.Rule, "it runs "+tool.Text+", which needs this", tool.Needs)))
 }

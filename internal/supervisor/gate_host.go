@@ -27,7 +27,16 @@ func (h gateHost) Screen(program monitor.Program) bool {
 
 func (h gateHost) Judge(program monitor.Program, ancestors [][]string) bool {
 	ancestors = h.wrapper.below(ancestors, h.here.Env)
-	c, decision := h.call.Load(), h.policy.Load().Process(h.processOf(program), ancestors)
+	c, process := h.call.Load(), h.processOf(program)
+	if !h.allows(c, process, ancestors) {
+		return false
+	}
+	h.noteUnserved(c, process, ancestors)
+	return true
+}
+
+func (h gateHost) allows(c *call, process policy.Process, ancestors [][]string) bool {
+	decision := h.policy.Load().Process(process, ancestors)
 	if decision.Verdict == policy.Ask && c.underApproved(ancestors) {
 		return true
 	}
@@ -35,7 +44,7 @@ func (h gateHost) Judge(program monitor.Program, ancestors [][]string) bool {
 	for i, args := range ancestors {
 		chain[i] = quoteWords(args)
 	}
-	if decision.Verdict == policy.Ask && len(chain) > 0 && h.lacksOnlyPaths(h.processOf(program), ancestors, decision.Needs) {
+	if decision.Verdict == policy.Ask && len(chain) > 0 && h.lacksOnlyPaths(process, ancestors, decision.Needs) {
 		h.sendBack(c, decision.Finding, ancestors)
 		return false
 	}

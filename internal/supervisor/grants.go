@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -57,8 +58,7 @@ func (s *supervisor) offerGrants(c *call, status int) {
 	lacking := slices.Clone(c.lacking)
 	c.mu.Unlock()
 	for _, finding := range lacking {
-		local := finding.Needs
-		local.Network = nil
+		local := finding.Needs.Local()
 		if !local.Widens() {
 			continue
 		}
@@ -66,6 +66,9 @@ func (s *supervisor) offerGrants(c *call, status int) {
 			s.say(steering("blocked", finding.Text, "it ran without leave to "+approval.DescribeGrant(local),
 				"carry on if it did its job without", s.fileRequest(c, s.bundle(finding))))
 		}
+	}
+	if len(lacking) == 0 {
+		s.offerToScript(c, status != 0)
 	}
 }
 
@@ -91,6 +94,12 @@ func (s *supervisor) blocked(event sandbox.Blocked) {
 			"Do not look for another route to the same effect."))
 		return
 	}
+	if script, found := c.firstUnserved(); found && s.lacksSSH(script.finding, event.Host) {
+		if c.tell("offer") {
+			s.sayUnserved(c, script)
+		}
+		return
+	}
 	findings := s.requestForHost(c, event.Host, event.Allow)
 	if c.tell("offer\x00" + findings[0].Key) {
 		c.tell("offer")
@@ -114,11 +123,23 @@ func (s *supervisor) requestForHost(c *call, hostPort, pattern string) []policy.
 	if at := slices.IndexFunc(c.lacking, covers); at >= 0 {
 		return []policy.Finding{c.lacking[at]}
 	}
+	if at := slices.IndexFunc(c.lacking, func(f policy.Finding) bool { return s.lacksSSH(f, hostPort) }); at >= 0 {
+		return s.bundle(c.lacking[at])
+	}
 	grant := policy.Grant{Network: []string{pattern}}
 	return []policy.Finding{{
 		Verdict: policy.Allow, Text: "connect to " + hostPort, Dir: c.dir, Rule: "network", Key: "network\x00" + hostPort,
 		Reason: "the network is closed to this host", Needs: grant, Always: policy.Rule{Action: policy.Allow, Grant: grant},
 	}}
+}
+
+// lacksSSH reports whether a refused connection looks like a command's ssh
+// running without its files. Opening the host alone would not help: the keys
+// are hidden, and the name may be an alias from the hidden configuration.
+func (s *supervisor) lacksSSH(finding policy.Finding, hostPort string) bool {
+	target, err := hostpattern.ParseTarget(hostPort, 443)
+	return err == nil && target.Port != 80 && target.Port != 443 &&
+		slices.Contains(finding.Needs.Read, filepath.Join(s.here.User.Home, ".ssh"))
 }
 
 // bundle returns the first-use request if it is what a command lacks, so that

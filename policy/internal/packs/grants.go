@@ -127,6 +127,25 @@ func OfferFor(c *scene.Call) *Offer {
 	return nil
 }
 
+// MayNeedOffer reports whether OfferFor could find a grant that opens more than
+// hosts, without asking git or searching the disk.
+func MayNeedOffer(c *scene.Call) bool {
+	for i := range Offers {
+		offer := &Offers[i]
+		if len(offer.Read) == 0 && !offer.EnvFiles && !offer.NoSandbox {
+			continue
+		}
+		for j := range offer.forms {
+			if form := &offer.forms[j]; form.Program == c.Program {
+				if _, ok := argv.Subcommand(CommandWords(c), form.Words); ok {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 func gitUsesNetwork(m match) bool {
 	remote := argv.Parse(m.rest, "-b -o -j --branch --depth --origin").Operand(0)
 	if isURL(remote) || strings.ContainsAny(remote, "/.") && scene.Exists(scene.Abs(gitDir(m.Call), remote)) {
