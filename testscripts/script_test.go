@@ -10,9 +10,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -29,6 +31,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	shieldChildrenFromIgnoredSignals()
 	if err := prepare(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -36,6 +39,16 @@ func TestMain(m *testing.M) {
 	status := m.Run()
 	removeTree(scratch)
 	os.Exit(status)
+}
+
+// Under nohup or &, the shells under test would inherit an ignored signal and
+// rightly keep it so. A caught signal starts at its default in a child.
+func shieldChildrenFromIgnoredSignals() {
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
 }
 
 func prepare() (err error) {
