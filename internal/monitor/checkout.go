@@ -19,27 +19,11 @@ type checkout struct{ dir, command, revision string }
 
 // checkoutOf reads git's arguments. For any other command, revision is "".
 func checkoutOf(program Program) checkout {
-	found, args := checkout{dir: program.Dir}, program.Args[1:]
-	for ; len(args) > 0 && strings.HasPrefix(args[0], "-"); args = args[1:] {
-		switch {
-		case strings.HasPrefix(args[0], "--git-dir"), strings.HasPrefix(args[0], "--work-tree"):
-			return checkout{}
-		case len(args) > 1 && args[0] == "-C":
-			dir := args[1]
-			if !filepath.IsAbs(dir) {
-				dir = filepath.Join(found.dir, dir)
-			}
-			found.dir, args = dir, args[1:]
-		case len(args) > 1 && args[0] == "-c":
-			args = args[1:]
-		}
-	}
-	if len(args) == 0 {
+	line := readGitLine(program.Dir, program.Args)
+	if line.relocated {
 		return checkout{}
 	}
-	found.command = args[0]
-	found.revision = revisionOf(args[0], args[1:])
-	return found
+	return checkout{line.dir, line.command, revisionOf(line.command, line.args)}
 }
 
 func revisionOf(command string, args []string) string {

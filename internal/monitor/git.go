@@ -20,22 +20,46 @@ func isGit(program string) bool {
 	return name == "git" || strings.HasPrefix(name, "git-")
 }
 
+// gitLine is a git command line, split at its subcommand.
+type gitLine struct {
+	// dir is where git runs, after any -C.
+	dir string
+	// relocated is set when options name the git folder or the work tree.
+	relocated bool
+	command   string
+	args      []string
+}
+
+func readGitLine(dir string, argv []string) gitLine {
+	line := gitLine{dir: dir}
+	for i := 1; i < len(argv); i++ {
+		word := argv[i]
+		if !strings.HasPrefix(word, "-") {
+			line.command, line.args = word, argv[i+1:]
+			break
+		}
+		line.relocated = line.relocated || strings.HasPrefix(word, "--git-dir") || strings.HasPrefix(word, "--work-tree")
+		if i+1 == len(argv) || !slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree"}, word) {
+			continue
+		}
+		i++
+		if word == "-C" && filepath.IsAbs(argv[i]) {
+			line.dir = argv[i]
+		} else if word == "-C" {
+			line.dir = filepath.Join(line.dir, argv[i])
+		}
+	}
+	return line
+}
+
 // isIndexRefresh recognises a git command that only reads, and would save the
 // file times that it has looked up if it could.
 func isIndexRefresh(change gate.Change, path string) bool {
 	if filepath.Base(path) != "index.lock" || !isGit(change.Process.Program()) {
 		return false
 	}
-	args := change.Process.Args()
-	for i := 1; i < len(args); i++ {
-		switch word := args[i]; {
-		case slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree"}, word):
-			i++
-		case !strings.HasPrefix(word, "-"):
-			return word == "status" || word == "diff" || word == "describe"
-		}
-	}
-	return false
+	line := readGitLine("", change.Process.Args())
+	return slices.Contains([]string{"status", "diff", "describe"}, line.command)
 }
 
 // inGitDir splits a path in the repository at the innermost git folder: the

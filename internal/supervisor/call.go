@@ -39,6 +39,8 @@ type call struct {
 	returned atomic.Bool
 	// programsLogged bounds the records that one script can add.
 	programsLogged atomic.Int32
+	// unserved is the first process in a script that ran without its ready-made grant.
+	unserved atomic.Pointer[unserved]
 
 	readExtras sync.Once
 	extras     approval.Extras
@@ -50,8 +52,6 @@ type call struct {
 	refusal *policy.Finding
 	// lacking are the commands that ran without a grant which they may need.
 	lacking []policy.Finding
-	// unserved is the first process in a script that ran without its ready-made grant.
-	unserved *unserved
 	// commands are the latest that the shell has started.
 	commands []policy.Finding
 	// told holds the notes already given.

@@ -85,33 +85,21 @@ type unserved struct {
 }
 
 func (s *supervisor) noteUnserved(c *call, process policy.Process, ancestors [][]string) {
-	if _, known := c.firstUnserved(); known || len(ancestors) == 0 || s.preview != nil || s.wrapper.leading() {
+	if c.unserved.Load() != nil || len(ancestors) == 0 || s.preview != nil || s.wrapper.leading() {
 		return
 	}
 	finding, lacks := s.policy.Load().Unserved(process, ancestors)
-	if !lacks || s.here.Config.LockAgainst(finding.Needs) != "" {
-		return
+	if lacks && s.here.Config.LockAgainst(finding.Needs) == "" {
+		c.unserved.CompareAndSwap(nil, &unserved{finding, ancestors})
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.unserved = &unserved{finding, ancestors}
-}
-
-func (c *call) firstUnserved() (script unserved, found bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.unserved == nil {
-		return script, false
-	}
-	return *c.unserved, true
 }
 
 // offerToScript tells of a grant that a script's tool ran without. Scripts
 // probe for tools that they can do without, so a session hears of it only at
 // the first call that succeeds and the first that fails.
 func (s *supervisor) offerToScript(c *call, failed bool) {
-	script, found := c.firstUnserved()
-	if !found || !c.tell("offer") {
+	script := c.unserved.Load()
+	if script == nil || !c.tell("offer") {
 		return
 	}
 	if s.here.Session.Once("unserved\x00" + quoteWords(script.ancestors[0]) + "\x00" + script.finding.Rule + "\x00" + strconv.FormatBool(failed)) {
@@ -119,7 +107,7 @@ func (s *supervisor) offerToScript(c *call, failed bool) {
 	}
 }
 
-func (s *supervisor) sayUnserved(c *call, script unserved) {
+func (s *supervisor) sayUnserved(c *call, script *unserved) {
 	tool := script.finding
 	s.say(steering("blocked", tool.Text+", under "+quoteWords(script.ancestors[0]),
 		"it ran without leave to "+approval.DescribeGrant(tool.Needs.Local()),

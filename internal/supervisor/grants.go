@@ -94,7 +94,7 @@ func (s *supervisor) blocked(event sandbox.Blocked) {
 			"Do not look for another route to the same effect."))
 		return
 	}
-	if script, found := c.firstUnserved(); found && s.lacksSSH(script.finding, event.Host) {
+	if script := c.unserved.Load(); script != nil && s.lacksSSH(script.finding, event.Host) {
 		if c.tell("offer") {
 			s.sayUnserved(c, script)
 		}

@@ -136,10 +136,8 @@ func MayNeedOffer(c *scene.Call) bool {
 			continue
 		}
 		for j := range offer.forms {
-			if form := &offer.forms[j]; form.Program == c.Program {
-				if _, ok := argv.Subcommand(CommandWords(c), form.Words); ok {
-					return true
-				}
+			if offer.forms[j].mayMatch(c) {
+				return true
 			}
 		}
 	}

@@ -135,7 +135,7 @@ func Names(program string) bool { return len(formsOf(program)) > 0 || program ==
 // searching the disk.
 func MayTrip(c *scene.Call) bool {
 	for _, form := range formsOf(c.Program) {
-		if _, ok := argv.Subcommand(CommandWords(c), form.Words); ok {
+		if form.mayMatch(c) {
 			return true
 		}
 	}
@@ -176,6 +176,15 @@ func (f *Form) match(c *scene.Call) (match, bool) {
 	m := match{c, rest}
 	return m, ok && (f.Flags == "" || argv.HasFlag(args, f.Flags)) && (f.Unless == "" || !argv.HasFlag(args, f.Unless)) &&
 		(f.When == nil || f.When(m))
+}
+
+// mayMatch tests only a form's program and words, which costs no I/O.
+func (f *Form) mayMatch(c *scene.Call) bool {
+	if f.Program != c.Program {
+		return false
+	}
+	_, ok := argv.Subcommand(CommandWords(c), f.Words)
+	return ok
 }
 
 // anyForm reports whether a call has one of forms.
