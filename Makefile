@@ -35,13 +35,13 @@ lint:
 
 # SUITES picks some, as in `make bench SUITES=shell`.
 bench: build
-	$(GO) run ./internal/bench bin/gsh $(SUITES)
+	$(GO) run ./internal/dev/bench bin/gsh $(SUITES)
 
 # Drives the real agents, offline, against a scripted model. It needs Node.js, and downloads 1.4 GB once.
 AGENTS ?= $(HOME)/.cache/gsh-agents
 AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 @mariozechner/pi-coding-agent@0.73.1
 agents: build $(AGENTS)/node_modules
-	AGENTS='$(AGENTS)' GSH='$(CURDIR)/bin/gsh' $(GO) test -count=1 -tags agents -v ./internal/agenttest
+	AGENTS='$(AGENTS)' GSH='$(CURDIR)/bin/gsh' $(GO) test -count=1 -tags agents -v ./internal/dev/agenttest
 
 $(AGENTS)/node_modules:
 	npm install --prefix '$(AGENTS)' --ignore-scripts --no-audit --no-fund $(AGENT_PACKAGES)

@@ -7,7 +7,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"gsh/internal/safetext"
+	"gsh/internal/sys/safetext"
 )
 
 // maxField bounds each text in a record. Without it, a few huge commands would

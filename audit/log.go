@@ -13,7 +13,7 @@ import (
 
 	"gopkg.in/natefinch/lumberjack.v2"
 
-	"gsh/internal/filelock"
+	"gsh/internal/sys/filelock"
 )
 
 // Options say how much of a log is kept, and where else it goes.

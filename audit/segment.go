@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/filelock"
+	"gsh/internal/sys/filelock"
 )
 
 // segment is one open file of a log, as long as it was when it was opened.

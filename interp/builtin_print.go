@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"gsh/interp/internal/printf"
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/printf"
+	"gsh/internal/parse/quote"
 )
 
 // writeScratch writes what a builtin has built in sh.scratch, and keeps a small

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/files"
-	"gsh/interp/internal/quote"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/quote"
 )
 
 var keywords = [...]string{

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"gsh/internal/parse"
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
 )

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/interp/internal/pattern"
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/pattern"
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
 )

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
 )

@@ -5,8 +5,8 @@ package interp
 import (
 	"slices"
 
-	"gsh/interp/internal/pattern"
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/pattern"
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/tree"
 )
 

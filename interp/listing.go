@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"strings"
 
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/vars"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"gsh/interp/internal/pattern"
+	"gsh/internal/parse/pattern"
 	"gsh/interp/internal/vars"
 )
 

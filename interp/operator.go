@@ -9,8 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gsh/interp/internal/pattern"
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/pattern"
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
 )

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/signals"
+	"gsh/internal/sys/signals"
 	"gsh/interp/internal/files"
 )
 

@@ -18,9 +18,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/parse/pattern"
 	"gsh/interp/internal/arith"
 	"gsh/interp/internal/files"
-	"gsh/interp/internal/pattern"
 	"gsh/interp/internal/recall"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/signals"
+	"gsh/internal/sys/signals"
 )
 
 // signalSet has bit n-1 set for signal n.

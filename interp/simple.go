@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
 )

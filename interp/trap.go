@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/tree"
 )
 

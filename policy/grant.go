@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"gsh/internal/hostpattern"
+	"gsh/internal/network/hostpattern"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/packs"
 	"gsh/policy/internal/scene"

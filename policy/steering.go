@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gsh/internal/safetext"
+	"gsh/internal/sys/safetext"
 )
 
 // Steer is what steering text says beyond the finding.

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/limits"
-	"gsh/internal/spawn"
+	"gsh/sandbox/internal/limits"
+	"gsh/sandbox/internal/spawn"
 )
 
 // capsInterval is how often a call with caps is measured.

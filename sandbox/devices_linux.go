@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/spawn"
+	"gsh/sandbox/internal/spawn"
 )
 
 // Init prepares the /dev and /proc that calls share, on top of its own /proc.

@@ -3,8 +3,8 @@ package sandbox
 import (
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/seccomp"
-	"gsh/internal/spawn"
+	"gsh/internal/kernel/seccomp"
+	"gsh/sandbox/internal/spawn"
 )
 
 // harden adds what every Linux backend needs besides its own confinement.

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/rawfile"
+	"gsh/internal/sys/rawfile"
 )
 
 // A keeper has two files in Home.Dir: its socket, and a token that callers must

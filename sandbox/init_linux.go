@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/proctree"
-	"gsh/internal/spawn"
+	"gsh/sandbox/internal/proctree"
+	"gsh/sandbox/internal/spawn"
 )
 
 // namespaces are the ones that a keeper's calls share.

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/proctree"
+	"gsh/sandbox/internal/proctree"
 )
 
 // Jobs lists what runs in the sandboxes whose Home.Dir is dir. Like Stop, it

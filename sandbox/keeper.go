@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/proctree"
-	"gsh/internal/rawfile"
+	"gsh/internal/sys/rawfile"
+	"gsh/sandbox/internal/proctree"
 )
 
 // keeperName is the keeper's argv[0], by which Enter knows it.

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/proctree"
+	"gsh/sandbox/internal/proctree"
 )
 
 // orphanGrace is the time between TERM and KILL for a call whose caller died.

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/proctree"
+	"gsh/sandbox/internal/proctree"
 )
 
 func withEachBackend(t *testing.T, test func(*site)) {

@@ -10,11 +10,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/environ"
-	"gsh/internal/landlock"
-	"gsh/internal/proctree"
-	"gsh/internal/spawn"
+	"gsh/internal/kernel/landlock"
+	"gsh/internal/sys/environ"
 	"gsh/internal/workspace"
+	"gsh/sandbox/internal/proctree"
+	"gsh/sandbox/internal/spawn"
 )
 
 type landlockBackend struct{}

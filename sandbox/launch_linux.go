@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/proctree"
-	"gsh/internal/spawn"
+	"gsh/sandbox/internal/proctree"
+	"gsh/sandbox/internal/spawn"
 )
 
 var strongestFirst = [...]Backend{Namespaces, Landlock}

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/proctree"
-	"gsh/internal/rawfile"
+	"gsh/internal/sys/rawfile"
+	"gsh/sandbox/internal/proctree"
 )
 
 var strongestFirst = [...]Backend{Seatbelt}

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/rawfile"
+	"gsh/internal/sys/rawfile"
 	"gsh/internal/workspace"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/spawn"
+	"gsh/sandbox/internal/spawn"
 )
 
 // mounter adds steps that arrange files and mounts to a plan, which must have

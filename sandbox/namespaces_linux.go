@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/environ"
-	"gsh/internal/spawn"
+	"gsh/internal/sys/environ"
+	"gsh/sandbox/internal/spawn"
 )
 
 type namespacesBackend struct{}

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/proxy"
+	"gsh/internal/network/proxy"
 )
 
 // network is the keeper's end of a closed network.

@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/environ"
-	"gsh/internal/proctree"
+	"gsh/internal/sys/environ"
+	"gsh/sandbox/internal/proctree"
 )
 
 // markVariable identifies a call's processes where no namespace does.

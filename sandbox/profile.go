@@ -3,7 +3,7 @@ package sandbox
 import (
 	"slices"
 
-	"gsh/internal/hostpattern"
+	"gsh/internal/network/hostpattern"
 	"gsh/internal/workspace"
 )
 

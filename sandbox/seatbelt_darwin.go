@@ -6,9 +6,9 @@ import (
 	"os/exec"
 	"strings"
 
-	"gsh/internal/environ"
-	"gsh/internal/seatbelt"
+	"gsh/internal/sys/environ"
 	"gsh/internal/workspace"
+	"gsh/sandbox/internal/seatbelt"
 )
 
 type seatbeltBackend struct{}

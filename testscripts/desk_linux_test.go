@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"gsh/internal/ptytest"
+	"gsh/internal/dev/ptytest"
 )
 
 // desk is a script's $WORK for the tests that a script cannot express: those

@@ -18,8 +18,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/landlock"
-	"gsh/internal/seccomp"
+	"gsh/internal/kernel/landlock"
+	"gsh/internal/kernel/seccomp"
 )
 
 // Under the name netprobe, the test binary makes the system calls that no
@@ -160,7 +160,7 @@ const abiVariable = "GSH_TEST_LANDLOCK_ABI"
 // limitedGsh is a build that obeys abiVariable. No release does.
 var limitedGsh = sync.OnceValues(func() (dir string, err error) {
 	dir = filepath.Join(scratch, "limited")
-	build := exec.Command("go", "build", "-trimpath", "-ldflags", "-X gsh/internal/landlock.limitVariable="+abiVariable,
+	build := exec.Command("go", "build", "-trimpath", "-ldflags", "-X gsh/internal/kernel/landlock.limitVariable="+abiVariable,
 		"-o", filepath.Join(dir, "gsh"), "gsh/cmd/gsh")
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"gsh/internal/ptytest"
+	"gsh/internal/dev/ptytest"
 )
 
 // newSeatDesk is a desk whose shells have a known prompt and no agent's session.

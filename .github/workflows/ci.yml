@@ -39,7 +39,7 @@ jobs:
           go-version-file: go.mod
       - run: go vet ./...
       - run: make build
-      - run: go test ./internal/hostpattern ./internal/proxy ./internal/seatbelt ./policy
+      - run: go test ./internal/network/hostpattern ./internal/network/proxy ./sandbox/internal/seatbelt ./policy
       - run: go test ./testscripts -run 'TestScripts/(seatbelt|usage)$'
 
   windows:

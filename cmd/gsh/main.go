@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"gsh/internal/cli"
-	"gsh/internal/safetext"
 	"gsh/internal/supervisor"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
 	"gsh/interp"
 	"gsh/sandbox"

@@ -8,7 +8,7 @@ import (
 
 	"gsh/internal/agent"
 	"gsh/internal/cli"
-	"gsh/internal/selftest"
+	"gsh/internal/cli/selftest"
 	"gsh/internal/shell"
 	"gsh/internal/supervisor"
 	"gsh/internal/wire"

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 )
 
 // Name is an agent's short name, as in `gsh setup NAME`.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 )
 
 const (

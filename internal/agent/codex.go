@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"gsh/internal/environ"
-	"gsh/internal/textfile"
+	"gsh/internal/sys/environ"
+	"gsh/internal/sys/textfile"
 )
 
 const maxEvent = 64 << 20

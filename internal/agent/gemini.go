@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 )
 
 // unwrapGemini reads a subshell that lists its jobs on the way out, with the

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 )
 
 // ReadOnlyPrefix are the words before gsh in the route of a read-only session.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 	"gsh/internal/workspace"
 )
 

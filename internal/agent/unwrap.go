@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 )
 
 // Call is a -c text, seen through its agent's wrapper.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 )
 
 const home = "/home/u"

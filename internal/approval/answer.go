@@ -12,9 +12,9 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/config"
-	"gsh/internal/environ"
-	"gsh/internal/safetext"
-	"gsh/internal/textfile"
+	"gsh/internal/sys/environ"
+	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/textfile"
 	"gsh/internal/workspace"
 	"gsh/policy"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/paint"
-	"gsh/internal/safetext"
+	"gsh/internal/sys/paint"
+	"gsh/internal/sys/safetext"
 	"gsh/policy"
 )
 

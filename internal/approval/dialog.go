@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gsh/internal/safetext"
+	"gsh/internal/sys/safetext"
 )
 
 // Dialog turns a person's keys into an answer to one request.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"gsh/internal/keyboard"
-	"gsh/internal/paint"
-	"gsh/internal/safetext"
+	"gsh/internal/sys/keyboard"
+	"gsh/internal/sys/paint"
+	"gsh/internal/sys/safetext"
 )
 
 // Prompt puts the request to the person at tty, for as long as they take. An

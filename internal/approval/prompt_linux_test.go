@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"gsh/internal/ptytest"
+	"gsh/internal/dev/ptytest"
 )
 
 func prompt(s *Store, terminal *ptytest.Terminal, r Request) <-chan Answer {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"gsh/internal/config"
-	"gsh/internal/safetext"
+	"gsh/internal/sys/safetext"
 	"gsh/policy"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"gsh/internal/atomicfile"
 	"gsh/internal/config"
+	"gsh/internal/sys/atomicfile"
 	"gsh/policy"
 )
 

@@ -16,8 +16,8 @@ import (
 	"sync"
 	"time"
 
-	"gsh/internal/atomicfile"
-	"gsh/internal/filelock"
+	"gsh/internal/sys/atomicfile"
+	"gsh/internal/sys/filelock"
 	"gsh/internal/workspace"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gsh/internal/filelock"
+	"gsh/internal/sys/filelock"
 )
 
 // Watch announces that a person is ready to answer, so that calls wait for

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/approval"
-	"gsh/internal/keyboard"
-	"gsh/internal/paint"
-	"gsh/internal/safetext"
+	"gsh/internal/sys/keyboard"
+	"gsh/internal/sys/paint"
+	"gsh/internal/sys/safetext"
 )
 
 func newApproveCommand() *cobra.Command {

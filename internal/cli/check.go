@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/internal/explain"
+	"gsh/internal/approval/explain"
 	"gsh/internal/wire"
 	"gsh/policy"
 )

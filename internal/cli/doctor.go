@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/internal/doctor"
+	"gsh/internal/cli/doctor"
 )
 
 func newDoctorCommand() *cobra.Command {

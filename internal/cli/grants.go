@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/approval"
-	"gsh/internal/safetext"
+	"gsh/internal/sys/safetext"
 )
 
 func newGrantsCommand() *cobra.Command {

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/agent"
-	"gsh/internal/keyboard"
-	"gsh/internal/setup"
+	"gsh/internal/agent/setup"
 	"gsh/internal/supervisor"
+	"gsh/internal/sys/keyboard"
 )
 
 // A command that could run the hook could put words in the user's mouth.

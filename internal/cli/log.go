@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/audit"
-	"gsh/internal/logview"
-	"gsh/internal/paint"
-	"gsh/internal/safetext"
+	"gsh/internal/cli/logview"
+	"gsh/internal/sys/paint"
+	"gsh/internal/sys/safetext"
 )
 
 type logOptions struct {

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"gsh/audit"
+	"gsh/internal/cli/logview"
 	"gsh/internal/config"
-	"gsh/internal/logview"
-	"gsh/internal/safetext"
 	"gsh/internal/site"
+	"gsh/internal/sys/safetext"
 	"gsh/policy"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/config"
-	"gsh/internal/safetext"
 	"gsh/internal/site"
+	"gsh/internal/sys/safetext"
 	"gsh/policy"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/internal/ruleimport"
-	"gsh/internal/safetext"
-	"gsh/internal/textfile"
+	"gsh/internal/cli/ruleimport"
+	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/textfile"
 )
 
 func newPolicyImportCommand() *cobra.Command {

@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/internal/preview"
-	"gsh/internal/safetext"
 	"gsh/internal/supervisor"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/undo"
+	"gsh/internal/undo/preview"
 	"gsh/internal/wire"
 	"gsh/internal/workspace"
 )

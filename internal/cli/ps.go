@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/profile"
-	"gsh/internal/safetext"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
 	"gsh/sandbox"
 )

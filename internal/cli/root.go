@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/internal/safetext"
 	"gsh/internal/supervisor"
+	"gsh/internal/sys/safetext"
 )
 
 // subcommand is built only when gsh runs as a tool, so the shell pays nothing for it.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gsh/internal/cli/selftest"
 	"gsh/internal/profile"
-	"gsh/internal/selftest"
 	"gsh/internal/site"
 	"gsh/internal/wire"
 	"gsh/sandbox"

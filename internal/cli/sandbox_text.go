@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/paint"
-	"gsh/internal/safetext"
-	"gsh/internal/selftest"
+	"gsh/internal/cli/selftest"
 	"gsh/internal/site"
+	"gsh/internal/sys/paint"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/workspace"
 )
 

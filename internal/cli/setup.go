@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/agent"
+	"gsh/internal/agent/setup"
 	"gsh/internal/approval"
-	"gsh/internal/keyboard"
-	"gsh/internal/safetext"
-	"gsh/internal/setup"
 	"gsh/internal/site"
+	"gsh/internal/sys/keyboard"
+	"gsh/internal/sys/safetext"
 )
 
 // setupRun is one `gsh setup`.

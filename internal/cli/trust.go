@@ -11,8 +11,8 @@ import (
 	"gsh/audit"
 	"gsh/internal/approval"
 	"gsh/internal/config"
-	"gsh/internal/safetext"
 	"gsh/internal/site"
+	"gsh/internal/sys/safetext"
 )
 
 func newTrustCommand() *cobra.Command {

@@ -14,8 +14,8 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/approval"
-	"gsh/internal/safetext"
 	"gsh/internal/site"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/undo"
 	"gsh/internal/wire"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/internal/watch"
+	"gsh/internal/cli/watch"
 )
 
 func newWatchCommand() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"gsh/internal/safetext"
+	"gsh/internal/sys/safetext"
 )
 
 // Error is a fault in the configuration. Source is a file or the name of an

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"gsh/internal/textfile"
+	"gsh/internal/sys/textfile"
 )
 
 // layer applies one file on top of the layers before it.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"gsh/internal/environ"
-	"gsh/internal/safetext"
-	"gsh/internal/textfile"
+	"gsh/internal/sys/environ"
+	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/textfile"
 	"gsh/internal/workspace"
 )
 

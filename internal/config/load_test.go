@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 	"gsh/internal/workspace"
 	"gsh/policy"
 )

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gsh/internal/atomicfile"
-	"gsh/internal/environ"
-	"gsh/internal/textfile"
+	"gsh/internal/sys/atomicfile"
+	"gsh/internal/sys/environ"
+	"gsh/internal/sys/textfile"
 	"gsh/internal/workspace"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"gsh/internal/hostpattern"
+	"gsh/internal/network/hostpattern"
 )
 
 // wrong reports that v is not what its key takes.

@@ -10,9 +10,9 @@ import (
 	"time"
 	"unicode"
 
-	"gsh/internal/atomicfile"
-	"gsh/internal/safetext"
-	"gsh/internal/textfile"
+	"gsh/internal/sys/atomicfile"
+	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/textfile"
 	"gsh/internal/workspace"
 	"gsh/policy"
 )

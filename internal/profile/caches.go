@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gsh/internal/config"
-	"gsh/internal/rawfile"
+	"gsh/internal/sys/rawfile"
 	"gsh/internal/workspace"
 	"gsh/sandbox"
 )

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/gitstate"
-	"gsh/internal/rawfile"
+	"gsh/internal/git/gitstate"
 	"gsh/internal/sensitive"
-	"gsh/internal/textfile"
+	"gsh/internal/sys/rawfile"
+	"gsh/internal/sys/textfile"
 	"gsh/sandbox"
 )
 

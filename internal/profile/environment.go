@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gsh/internal/config"
-	"gsh/internal/environ"
 	"gsh/internal/sensitive"
+	"gsh/internal/sys/environ"
 	"gsh/sandbox"
 )
 

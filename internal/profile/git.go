@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/gitconfig"
-	"gsh/internal/rawfile"
+	"gsh/internal/git/gitconfig"
 	"gsh/internal/sensitive"
+	"gsh/internal/sys/rawfile"
 	"gsh/internal/workspace"
 )
 

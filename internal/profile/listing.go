@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/rawfile"
+	"gsh/internal/sys/rawfile"
 	"gsh/internal/workspace"
 )
 

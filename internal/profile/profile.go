@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"gsh/internal/config"
-	"gsh/internal/environ"
-	"gsh/internal/proxy"
+	"gsh/internal/network/proxy"
+	"gsh/internal/sys/environ"
 	"gsh/internal/workspace"
 	"gsh/policy"
 	"gsh/sandbox"

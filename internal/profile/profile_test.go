@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"gsh/internal/config"
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 	"gsh/internal/workspace"
 	"gsh/policy"
 	"gsh/sandbox"

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/rawfile"
 	"gsh/internal/sensitive"
-	"gsh/internal/textfile"
+	"gsh/internal/sys/rawfile"
+	"gsh/internal/sys/textfile"
 	"gsh/internal/workspace"
 	"gsh/sandbox"
 )

@@ -1,8 +1,8 @@
 package shell
 
 import (
-	"gsh/internal/gate"
-	"gsh/internal/landlock"
+	"gsh/internal/kernel/gate"
+	"gsh/internal/kernel/landlock"
 )
 
 // installGate puts this process and its descendants behind checkpoint 3.

@@ -2,6 +2,6 @@
 
 package shell
 
-import "gsh/internal/gate"
+import "gsh/internal/kernel/gate"
 
 func installGate() (listener int, err error) { return gate.Install() }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/internal/prompt"
+	"gsh/internal/shell/prompt"
 	"gsh/internal/wire"
 	"gsh/interp"
 )

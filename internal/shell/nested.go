@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 	"gsh/internal/wire"
 	"gsh/interp"
 )

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/environ"
-	"gsh/internal/safetext"
+	"gsh/internal/sys/environ"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
 	"gsh/interp"
 )

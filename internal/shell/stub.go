@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/signals"
+	"gsh/internal/sys/signals"
 	"gsh/internal/wire"
 )
 

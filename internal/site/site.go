@@ -13,9 +13,9 @@ import (
 
 	"gsh/internal/approval"
 	"gsh/internal/config"
-	"gsh/internal/environ"
-	"gsh/internal/proxy"
-	"gsh/internal/session"
+	"gsh/internal/network/proxy"
+	"gsh/internal/site/session"
+	"gsh/internal/sys/environ"
 	"gsh/internal/workspace"
 	"gsh/policy"
 )

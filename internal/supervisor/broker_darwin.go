@@ -1,5 +1,5 @@
 package supervisor
 
-import "gsh/internal/gate"
+import "gsh/internal/kernel/gate"
 
 func (*supervisor) socketBroker() func(gate.Call) gate.Reply { return nil }

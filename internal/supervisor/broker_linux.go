@@ -1,8 +1,8 @@
 package supervisor
 
 import (
-	"gsh/internal/gate"
-	"gsh/internal/landlock"
+	"gsh/internal/kernel/gate"
+	"gsh/internal/kernel/landlock"
 	"gsh/sandbox"
 )
 

@@ -14,7 +14,7 @@ import (
 	"gsh/audit"
 	"gsh/internal/approval"
 	"gsh/internal/config"
-	"gsh/internal/hook"
+	"gsh/internal/supervisor/hook"
 	"gsh/internal/wire"
 	"gsh/policy"
 )

@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"gsh/internal/safetext"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"gsh/internal/config"
-	"gsh/internal/monitor"
+	"gsh/internal/supervisor/monitor"
 	"gsh/internal/wire"
 	"gsh/internal/workspace"
 	"gsh/policy"

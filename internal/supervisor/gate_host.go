@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gsh/audit"
-	"gsh/internal/monitor"
+	"gsh/internal/supervisor/monitor"
 	"gsh/policy"
 )
 

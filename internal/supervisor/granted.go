@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 	"gsh/internal/wire"
 	"gsh/internal/workspace"
 	"gsh/sandbox"

@@ -15,7 +15,7 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/approval"
-	"gsh/internal/hostpattern"
+	"gsh/internal/network/hostpattern"
 	"gsh/internal/workspace"
 	"gsh/policy"
 	"gsh/sandbox"

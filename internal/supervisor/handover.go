@@ -7,7 +7,7 @@ import (
 	"slices"
 	"syscall"
 
-	"gsh/internal/session"
+	"gsh/internal/site/session"
 	"gsh/internal/wire"
 	"gsh/policy"
 )

@@ -11,10 +11,10 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/agent"
-	"gsh/internal/environ"
-	"gsh/internal/safetext"
-	"gsh/internal/session"
 	"gsh/internal/site"
+	"gsh/internal/site/session"
+	"gsh/internal/sys/environ"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/workspace"
 	"gsh/policy"
 	"gsh/sandbox"

@@ -10,11 +10,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/approval/explain"
 	"gsh/internal/config"
-	"gsh/internal/explain"
-	"gsh/internal/history"
-	"gsh/internal/safetext"
 	"gsh/internal/site"
+	"gsh/internal/supervisor/history"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
 	"gsh/policy"
 	"gsh/sandbox"

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/environ"
 	"gsh/internal/profile"
+	"gsh/internal/sys/environ"
 	"gsh/internal/wire"
 	"gsh/policy"
 	"gsh/sandbox"

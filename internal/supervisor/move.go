@@ -16,9 +16,9 @@ import (
 
 	"gsh/internal/config"
 	"gsh/internal/parse"
-	"gsh/internal/safetext"
-	"gsh/internal/session"
 	"gsh/internal/site"
+	"gsh/internal/site/session"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
 	"gsh/internal/workspace"
 	"gsh/policy"

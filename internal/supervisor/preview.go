@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"gsh/internal/config"
-	"gsh/internal/preview"
 	"gsh/internal/site"
+	"gsh/internal/undo/preview"
 	"gsh/internal/wire"
 	"gsh/interp"
 	"gsh/policy"

@@ -14,9 +14,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/agent"
-	"gsh/internal/environ"
-	"gsh/internal/safetext"
 	"gsh/internal/site"
+	"gsh/internal/sys/environ"
+	"gsh/internal/sys/safetext"
 )
 
 // Rescue replaces this process with the system's shell. It reads no start-up

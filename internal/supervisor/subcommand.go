@@ -7,8 +7,8 @@ import (
 	"slices"
 	"syscall"
 
-	"gsh/internal/safetext"
 	"gsh/internal/site"
+	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
 	"gsh/policy"
 	"gsh/sandbox"

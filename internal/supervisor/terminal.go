@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/approval"
-	"gsh/internal/foreground"
-	"gsh/internal/keyboard"
+	"gsh/internal/sys/foreground"
+	"gsh/internal/sys/keyboard"
 )
 
 // terminal is the controlling terminal while the shell's process group has it.

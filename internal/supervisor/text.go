@@ -8,7 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"gsh/internal/safetext"
+	"gsh/internal/sys/safetext"
 )
 
 // steering lays out a note in the form that the policy's refusals have.

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/signals"
 	"gsh/internal/site"
+	"gsh/internal/sys/signals"
 	"gsh/internal/wire"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/agent"
-	"gsh/internal/environ"
-	"gsh/internal/proxy"
+	"gsh/internal/network/proxy"
 	"gsh/internal/site"
+	"gsh/internal/sys/environ"
 	"gsh/internal/wire"
 	"gsh/policy"
 )

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/nofollow"
+	"gsh/internal/sys/nofollow"
 )
 
 const (

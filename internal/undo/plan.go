@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gsh/internal/nofollow"
+	"gsh/internal/sys/nofollow"
 )
 
 // step takes one path back to what it held before a call.

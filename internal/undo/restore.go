@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/filelock"
-	"gsh/internal/nofollow"
+	"gsh/internal/sys/filelock"
+	"gsh/internal/sys/nofollow"
 )
 
 // OnEdits says what to do with paths that have changed since the call.

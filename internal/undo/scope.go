@@ -5,7 +5,7 @@ package undo
 import (
 	"path/filepath"
 
-	"gsh/internal/gitignore"
+	"gsh/internal/git/gitignore"
 	"gsh/internal/workspace"
 )
 

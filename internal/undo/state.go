@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/nofollow"
+	"gsh/internal/sys/nofollow"
 )
 
 type kind uint8

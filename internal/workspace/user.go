@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 )
 
 // User says where the user's own files and gsh's live. Paths are real as far

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"gsh/internal/safetext"
-	"gsh/interp/internal/printf"
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/printf"
+	"gsh/internal/parse/quote"
+	"gsh/internal/sys/safetext"
 )
 
 // Facts are what the escapes stand for.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gsh/internal/parse"
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/quote"
 )
 
 // maxExpanded stops !# from doubling a line without end.

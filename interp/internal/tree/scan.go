@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gsh/internal/parse"
-	"gsh/interp/internal/quote"
+	"gsh/internal/parse/quote"
 )
 
 // mode is the set of quoting rules in force.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/textfile"
+	"gsh/internal/sys/textfile"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/scene"
 )

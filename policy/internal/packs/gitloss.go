@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/gitstate"
+	"gsh/internal/git/gitstate"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/scene"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/gitstate"
+	"gsh/internal/git/gitstate"
 	"gsh/internal/sensitive"
 	"gsh/internal/workspace"
 	"gsh/policy/internal/argv"

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/gitstate"
+	"gsh/internal/git/gitstate"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/files"
 	"gsh/policy/internal/packs"

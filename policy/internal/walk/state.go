@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/environ"
+	"gsh/internal/sys/environ"
 	"gsh/policy/internal/argv"
 )
 

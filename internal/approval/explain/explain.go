@@ -1,0 +1,64 @@
+// Package explain words a decision for someone who asked what would happen.
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gsh/internal/sys/safetext"
+	"gsh/policy"
+)
+
+// Need is one grant that a command lacks.
+type Need struct {
+	// Kind is network, read, write, env or sandbox, as in a rule's keys.
+	Kind  string `json:"kind"`
+	Value string `json:"value"`
+}
+
+// Needs lists the grants that the findings lack.
+func Needs(findings ...policy.Finding) []Need {
+	needs := []Need{}
+	add := func(kind string, values ...string) {
+		for _, value := range values {
+			if n := (Need{kind, value}); !slices.Contains(needs, n) {
+				needs = append(needs, n)
+			}
+		}
+	}
+	for _, f := range findings {
+		add("network", f.Needs.Network...)
+		add("read", f.Needs.Read...)
+		add("write", f.Needs.Write...)
+		add("env", f.Needs.Env...)
+		if f.Needs.NoSandbox {
+			add("sandbox", "false")
+		}
+	}
+	return needs
+}
+
+// Text is safe to print on a terminal.
+func Text(decision policy.Decision) string {
+	var text strings.Builder
+	line := func(format string, args ...any) {
+		text.WriteString(safetext.Line(fmt.Sprintf(format, args...)) + "\n")
+	}
+	if decision.Verdict == policy.Allow {
+		line("allow")
+	}
+	for _, f := range slices.SortedStableFunc(slices.Values(decision.Commands), func(a, b policy.Finding) int { return int(a.Verdict - b.Verdict) }) {
+		if f.Verdict != policy.Allow {
+			line("%s: %s", f.Verdict, f.Text)
+			line("  why:     %s (rule %s)", f.Reason, f.Rule)
+			if f.Instead != "" {
+				line("  instead: %s", f.Instead)
+			}
+		}
+	}
+	for _, n := range Needs(decision.Commands...) {
+		line("  needs:   %s %s", n.Kind, n.Value)
+	}
+	return text.String()
+}

@@ -1,0 +1,133 @@
+package logview
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"gsh/audit"
+	"gsh/internal/sys/paint"
+	"gsh/internal/sys/safetext"
+)
+
+// Format says how items are written.
+type Format struct {
+	Painter paint.Painter
+	// Live leaves out the date and names each item's workspace.
+	Live bool
+	// Verbose adds call ids and directories, and never shortens a command.
+	Verbose bool
+}
+
+const longestText = 400
+
+// Line returns an item as one line of escaped text, without the newline.
+func (f Format) Line(item *Item) string {
+	faint := func(text string) string { return f.Painter.Paint(paint.Faint, text) }
+	line := faint(item.Time.Local().Format(time.DateTime))
+	if f.Live {
+		line = faint(item.Time.Local().Format(time.TimeOnly)) + " " + fmt.Sprintf("%-12s", safetext.Line(filepath.Base(item.Workspace)))
+	}
+	if f.Verbose {
+		line += " " + faint(fmt.Sprintf("%-8s", safetext.Line(item.Call)))
+	}
+	word, style := outcome(item)
+	took := ""
+	if item.Event == audit.End && item.Duration > 0 {
+		took = brief(item.Duration)
+	}
+	line += fmt.Sprintf("  %s %s  %s", f.Painter.Paint(style, fmt.Sprintf("%-8s", safetext.Line(word))), faint(fmt.Sprintf("%6s", took)), f.text(subject(item)))
+	if notes := f.notes(item); len(notes) > 0 {
+		line += faint("  # " + strings.Join(notes, "; "))
+	}
+	return line
+}
+
+func (f Format) text(text string) string {
+	if !f.Verbose {
+		text = safetext.Shorten(text, longestText)
+	}
+	return safetext.Line(text)
+}
+
+func outcome(item *Item) (string, paint.Style) {
+	const timedOut = 124
+	switch {
+	case item.Event == audit.Approval:
+		switch item.Op {
+		case "reject":
+			return "rejected", paint.Red
+		case "revoke", "distrust":
+			return "revoked", paint.Cyan
+		case "trust":
+			return "trusted", paint.Cyan
+		}
+		return "approved", paint.Cyan
+	case item.Event == audit.Blocked:
+		return "blocked", paint.Red
+	case item.Verdict == "deny":
+		return "denied", paint.Red
+	case item.Verdict == "ask":
+		return "asked", paint.Yellow
+	case item.Event == audit.Start:
+		return "started", paint.Plain
+	case item.Event == audit.Verdict:
+		return "ran", paint.Faint
+	case item.Event == audit.File:
+		return cmp.Or(item.Op, "file"), paint.Faint
+	case item.Event != audit.End || item.Status == nil:
+		return string(item.Event), paint.Cyan
+	case *item.Status == 0:
+		return "ok", paint.Green
+	case *item.Status == timedOut:
+		return "timeout", paint.Yellow
+	}
+	return fmt.Sprintf("exit %d", *item.Status), paint.Yellow
+}
+
+func subject(item *Item) string {
+	switch {
+	case item.Event == audit.Start || item.Event == audit.End:
+		return strings.TrimRight(item.Command, "\n")
+	case item.To != "":
+		return item.Path + " -> " + item.To
+	}
+	return cmp.Or(item.Prompt, item.Host, item.Path, item.Part, item.Command)
+}
+
+func (f Format) notes(item *Item) (notes []string) {
+	add := func(when bool, text string) {
+		if when {
+			notes = append(notes, f.text(text))
+		}
+	}
+	explained := item.Refused() || item.Event == audit.Repair
+	if item.Event == audit.Approval {
+		add(item.Request != "", item.Request)
+		add(item.By != "", strings.TrimSpace(item.Scope+" by "+item.By))
+		add(item.Op == "reject" && item.Reason != "", `"`+item.Reason+`"`)
+		add(f.Verbose && item.Grant != "", item.Grant)
+		return notes
+	}
+	add(explained && item.Reason != "" && item.Rule == "", item.Reason)
+	add(explained && item.Rule != "", item.Reason+" (rule "+item.Rule+")")
+	add(item.Original != "", "a hook rewrote: "+item.Original)
+	add(item.By != "", "approved by "+item.By)
+	add(item.Files == 1, "1 file change")
+	add(item.Files > 1, fmt.Sprintf("%d file changes", item.Files))
+	add(item.Count > 1, fmt.Sprintf("%d in all", item.Count))
+	add(f.Verbose && item.Dir != "" && item.Dir != item.Workspace, "in "+item.Dir)
+	return notes
+}
+
+func brief(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%dms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}

@@ -1,0 +1,100 @@
+package gatetest
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/kernel/gate"
+)
+
+const (
+	role     = "gatetest"
+	patience = time.Minute
+)
+
+// Main is a TestMain. In the process that Start launches, it installs the
+// gate, hands it over and becomes the shell.
+func Main(m *testing.M) {
+	if os.Args[0] != role {
+		os.Exit(m.Run())
+	}
+	const socket = 3
+	listener, err := gate.Install()
+	if err != nil {
+		_, _ = unix.Write(socket, []byte(err.Error()))
+		os.Exit(1)
+	}
+	_ = unix.Sendmsg(socket, []byte{0}, unix.UnixRights(listener), nil, 0)
+	unix.Close(socket)
+	_ = unix.Exec("/bin/sh", []string{"sh", "-c", os.Args[1]}, os.Environ())
+	os.Exit(1)
+}
+
+// Script is a shell script that waits for its gate to be served.
+type Script struct {
+	Listener int
+	command  *exec.Cmd
+	output   bytes.Buffer
+	hung     *time.Timer
+}
+
+func (s *Script) kill() { _ = unix.Kill(-s.command.Process.Pid, unix.SIGKILL) }
+
+// Start launches source in dir, which is also its home. It skips the test
+// when this process already has a gate.
+func Start(t *testing.T, dir, source string) *Script {
+	t.Helper()
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unix.Close(pair[0])
+	far := os.NewFile(uintptr(pair[1]), "gate")
+	s := &Script{}
+	s.command = &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{role, source}, Dir: dir,
+		Env: []string{
+			"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_COMMITTER_NAME=test", "EMAIL=test@example.com",
+		},
+		Stdout: &s.output, Stderr: &s.output, ExtraFiles: []*os.File{far}, SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+	}
+	if err := errors.Join(s.command.Start(), far.Close()); err != nil {
+		t.Fatal(err)
+	}
+	s.hung = time.AfterFunc(patience, s.kill)
+	t.Cleanup(func() {
+		if s.hung.Stop() {
+			s.kill()
+		}
+	})
+	text, control := make([]byte, 256), make([]byte, unix.CmsgSpace(4))
+	n, controlSize, _, _, _ := unix.Recvmsg(pair[0], text, control, unix.MSG_CMSG_CLOEXEC)
+	messages, _ := unix.ParseSocketControlMessage(control[:controlSize])
+	if len(messages) == 0 {
+		cause := string(text[:max(n, 0)])
+		if s.Wait(); cause != gate.ErrTaken.Error() && os.Getenv("CI") != "" {
+			t.Fatalf("no gate: %s", cause)
+		}
+		t.Skipf("needs a gate of its own: %s", cause)
+	}
+	fds, _ := unix.ParseUnixRights(&messages[0])
+	s.Listener = fds[0]
+	t.Cleanup(func() { unix.Close(s.Listener) })
+	return s
+}
+
+// Wait returns what the script printed, once it has ended.
+func (s *Script) Wait() string {
+	_ = s.command.Wait() // tests print the statuses that they care about
+	if !s.hung.Stop() {
+		s.output.WriteString("killed, because it hung\n")
+	}
+	return s.output.String()
+}

@@ -1,0 +1,141 @@
+package proxy
+
+import (
+	"encoding/base64"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"gsh/internal/network/hostpattern"
+	"gsh/internal/sys/safetext"
+)
+
+// request is what an HTTP client asks of the proxy.
+type request struct {
+	head
+	method, version string
+	kind            traffic
+	target          hostpattern.Target
+	path            string
+	bodyLength      int64
+}
+
+func readRequest(client stream) (r request, err error) {
+	if r.head, err = readHead(client.in); err != nil {
+		return r, err
+	}
+	words := strings.Split(r.first, " ")
+	if len(words) != 3 || words[2] != "HTTP/1.1" && words[2] != "HTTP/1.0" || strings.Contains(r.first, "\t") {
+		return r, errors.New("not an HTTP/1 request")
+	}
+	r.method, r.version = words[0], words[2]
+	if r.method == "CONNECT" {
+		r.target, err = hostpattern.ParseTarget(words[1], 443)
+		return r, err
+	}
+	url := hostpattern.SplitURL(words[1])
+	if url.Scheme != "http" {
+		return r, errors.New("this is a proxy: ask it for an http:// URL, or use CONNECT")
+	}
+	r.kind, r.path = plainHTTP, "/"+strings.TrimPrefix(url.Rest, "/")
+	if r.target, err = hostpattern.ParseTarget(url.Authority, 80); err != nil {
+		return r, err
+	}
+	r.bodyLength, err = r.head.bodyLength()
+	return r, err
+}
+
+func (r request) credentials() (given credentials) {
+	for _, value := range r.values("proxy-authorization") {
+		_, encoded, _ := strings.Cut(value, " ")
+		if pair, err := base64.StdEncoding.DecodeString(encoded); err == nil {
+			given.call, given.secret, _ = strings.Cut(string(pair), ":")
+		}
+	}
+	return given
+}
+
+func (s *Server) serveHTTP(client stream) {
+	r, err := readRequest(client)
+	if err != nil {
+		answer(client, "400 Bad Request", err)
+		return
+	}
+	given := r.credentials()
+	if !s.admits(client, given) {
+		answer(client, "407 Proxy Authentication Required", errors.New("this proxy serves only commands in its sandbox"),
+			field{"Proxy-Authenticate", `Basic realm="gsh"`})
+		return
+	}
+	server, err := s.connect(given.call, r.target, r.kind)
+	if _, refused := errors.AsType[refusedError](err); refused {
+		answer(client, "403 Blocked by gsh", err)
+		return
+	}
+	if err != nil {
+		answer(client, "502 Bad Gateway", err)
+		return
+	}
+	defer server.Close()
+	if r.kind == plainHTTP {
+		exchange(client, server, r)
+	} else if (head{first: "HTTP/1.1 200 Connection established"}).writeTo(client) == nil {
+		relay(client, server.stream)
+	}
+}
+
+// exchange passes on one request and its response.
+func exchange(client stream, server route, r request) {
+	// The server must see the host that was checked, whatever the client's header says.
+	host := strings.TrimSuffix(r.target.String(), ":80")
+	r.drop("host")
+	r.fields = append([]field{{"Host", host}}, r.fields...)
+	r.lastOnConnection()
+	if server.via != nil {
+		r.path = "http://" + host + r.path
+		server.via.authorize(&r.head)
+	}
+	r.first = r.method + " " + r.path + " " + r.version
+	if err := r.writeTo(server); err != nil {
+		answer(client, "502 Bad Gateway", err)
+		return
+	}
+	_ = client.SetReadDeadline(time.Time{})
+	go func() {
+		if copyBody(server, client.in, r.bodyLength) != nil {
+			closeWrite(server.Conn)
+		}
+		// A client that has left must not keep a silent server's connection open for ever.
+		_, _ = io.Copy(io.Discard, client.in)
+		_ = server.SetReadDeadline(time.Now().Add(handshakeTimeout))
+	}()
+	for interim := true; interim; {
+		response, err := readHead(server.in)
+		if err != nil {
+			answer(client, "502 Bad Gateway", err)
+			return
+		}
+		if interim = strings.HasPrefix(response.status(), "1"); !interim {
+			response.lastOnConnection()
+		}
+		if response.writeTo(client) != nil {
+			return
+		}
+	}
+	_, _ = server.in.WriteTo(client.Conn)
+	finish(client)
+}
+
+func answer(client stream, status string, cause error, fields ...field) {
+	body := "gsh: " + safetext.Line(cause.Error()) + "\n"
+	response := head{"HTTP/1.1 " + status, fields}
+	response.add("Content-Type", "text/plain; charset=utf-8")
+	response.add("Content-Length", strconv.Itoa(len(body)))
+	response.lastOnConnection()
+	if response.writeTo(client) == nil {
+		_, _ = io.WriteString(client, body)
+	}
+	finish(client)
+}

@@ -1,0 +1,227 @@
+//go:build unix
+
+package monitor
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"gsh/audit"
+	"gsh/internal/config"
+	"gsh/internal/kernel/gate"
+	"gsh/internal/undo"
+	"gsh/internal/workspace"
+	"gsh/sandbox"
+)
+
+// Host is the supervisor, as a Monitor needs it.
+type Host interface {
+	// Screen reports whether a program may start, whoever starts it. Other
+	// processes wait meanwhile.
+	Screen(Program) bool
+	// Judge decides on a program that did not pass Screen, given the arguments
+	// of its ancestors, outermost first. It may wait for a person.
+	Judge(program Program, ancestors [][]string) bool
+	// Changing is told when a workspace file is first about to change.
+	Changing(Change)
+	// Explain shows the agent a note on what was blocked.
+	Explain(Block)
+	// Warn shows a warning, unless the session has had one with the same key.
+	Warn(key, text string)
+	// Log gets records that hold only their own details, not the call's.
+	Log(...audit.Record)
+}
+
+// Program is a program about to start.
+type Program struct {
+	Process   gate.Process
+	Args, Env []string
+	Path, Dir string
+}
+
+// Change is a call's first change to a file.
+type Change struct {
+	Process gate.Process
+	Path    string
+	// Created is set for a new file, and Lost when the old content goes.
+	Created, Lost bool
+	// Folder is set for a new folder, the only change to one that is told.
+	Folder bool
+}
+
+// Config is what a Monitor works with.
+type Config struct {
+	Host      Host
+	User      workspace.User
+	Workspace workspace.Workspace
+	Profile   sandbox.Profile
+	Undo      config.Undo
+	// Call and Command are the call's id and text.
+	Call, Command string
+	// ReadOnly and AllowList name the setting that keeps the workspace itself from being written.
+	ReadOnly, AllowList bool
+	// LayeredCaches are writable inside, though the profile has them read-only.
+	LayeredCaches []string
+	// Ended is set when the call is over, and only its jobs are left.
+	Ended bool
+	// Other answers the system calls that were given to gate.Install.
+	Other func(gate.Call) gate.Reply
+}
+
+// The wait after a job's last change before its journal is sealed. It doubles
+// each time, so that a server does not crowd the store with journals.
+const firstQuiet, longestQuiet = time.Second, time.Hour
+
+// Monitor watches the processes of one shell. It is safe for concurrent use.
+type Monitor struct {
+	config   Config
+	host     Host
+	listener gate.Listener
+	// throwaway is set for a preview, whose changes never reach the host.
+	throwaway bool
+
+	mu   sync.Mutex
+	call *call
+}
+
+// call is what a Monitor remembers until the next call.
+type call struct {
+	scope   *undo.Scope
+	journal *undo.Journal // nil when undo is off
+	// changed and made hold the paths that were changed, and created.
+	changed, made undo.Seen
+	log           fileLog
+	blocks        []*Block
+	explained     undo.Seen
+	unsaved       int
+
+	ended bool
+	quiet time.Duration
+	timer *time.Timer
+}
+
+// New returns a Monitor. It touches no file until a process changes one.
+func New(c Config) *Monitor {
+	m := &Monitor{config: c, host: c.Host, throwaway: len(c.Profile.Layers) > 0}
+	m.listener.OwnView, m.listener.Other = m.throwaway, c.Other
+	m.begin(c.Call, c.Command)
+	m.call.ended = c.Ended
+	return m
+}
+
+// NextCall starts another call in the same shell.
+func (m *Monitor) NextCall(id, command string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.flush()
+	m.begin(id, command)
+}
+
+func (m *Monitor) begin(id, command string) {
+	c := &call{scope: undo.NewScope(m.config.User, m.config.Workspace), quiet: firstQuiet}
+	if m.config.Undo.Enabled && !m.throwaway {
+		c.journal = undo.StoreOf(m.config.User, m.config.Workspace, m.config.Undo).Begin(id, command, c.scope)
+		c.journal.Unsaved = m.reportUnsaved
+	}
+	m.call = c
+}
+
+// Serve answers a gate until its last process has gone, or Stop is called. It
+// does not close the descriptor.
+func (m *Monitor) Serve(listener int) error { return m.listener.Serve(listener, handler{m}) }
+
+// Stop ends Serve. Processes then wait until another Monitor serves their gate.
+func (m *Monitor) Stop() { m.listener.Stop() }
+
+// Flush ends a call: it gives the notes, writes the log and seals the journal.
+// What the call's jobs do afterwards is flushed whenever they pause.
+func (m *Monitor) Flush() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.flush()
+}
+
+func (m *Monitor) flush() {
+	c := m.call
+	c.ended = true
+	if c.timer != nil {
+		c.timer.Stop()
+		c.timer = nil
+	}
+	if c.journal != nil {
+		if err := c.journal.Seal(); err != nil {
+			m.host.Warn("undo-seal", fmt.Sprintf("gsh undo may mistake this call's changes for later edits: %v", err))
+		}
+	}
+	if more := c.unsaved - maxUnsavedWarnings; more > 0 {
+		m.host.Warn(fmt.Sprint("unsaved", time.Now()), fmt.Sprintf("gsh undo cannot bring back %d more files", more))
+		c.unsaved = maxUnsavedWarnings
+	}
+	for _, block := range c.blocks {
+		m.host.Explain(*block)
+	}
+	c.blocks = nil
+	if records := c.log.drain(); len(records) > 0 {
+		m.host.Log(records...)
+	}
+}
+
+// flushWhenQuiet arranges a flush for what a job has just done after its call.
+func (m *Monitor) flushWhenQuiet() {
+	switch c := m.call; {
+	case !c.ended:
+	case c.timer != nil:
+		c.timer.Reset(c.quiet)
+	default:
+		c.timer = time.AfterFunc(c.quiet, func() {
+			defer func() { _ = recover() }() // the jobs must not lose their gate
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			if m.call == c {
+				c.quiet = min(2*c.quiet, longestQuiet)
+				m.flush()
+			}
+		})
+	}
+}
+
+// handler keeps the gate's callbacks out of Monitor's exported methods.
+type handler struct{ *Monitor }
+
+func (h handler) Blind(process gate.Process, cause error) {
+	h.host.Warn("gate-blind", fmt.Sprintf("the gate cannot inspect process %d (%v), so rules and undo do not cover it", process, cause))
+}
+
+func (h handler) Exec(exec gate.Exec) gate.Reply {
+	// gsh's own shell has had the command judged already.
+	judged, isGit := exec.Process.RunsOwnProgram(), isGit(exec.Path)
+	if judged && !isGit {
+		return gate.Proceed()
+	}
+	program := Program{Process: exec.Process, Path: exec.Path, Dir: exec.Process.Dir()}
+	var err error
+	if program.Args, err = exec.Args(); err == nil {
+		program.Env, err = exec.Env()
+	}
+	if err != nil {
+		return gate.Proceed() // the kernel cannot read them either
+	}
+	if len(program.Args) == 0 {
+		program.Args = []string{exec.Path}
+	}
+	passed := judged || h.host.Screen(program)
+	var target checkout
+	if isGit {
+		target = checkoutOf(program)
+	}
+	if passed && target.revision == "" {
+		return gate.Proceed()
+	}
+	return gate.Later(func() gate.Reply {
+		if !passed && !h.host.Judge(program, exec.Process.Chain()) || h.stopsCheckout(program, target) {
+			return gate.Refuse()
+		}
+		return gate.Proceed()
+	})
+}

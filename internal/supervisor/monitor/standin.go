@@ -1,0 +1,59 @@
+//go:build unix
+
+package monitor
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"crypto/sha256"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gsh/internal/kernel/gate"
+	"gsh/internal/sys/nofollow"
+)
+
+const maxIndexSize = 256 << 20
+
+// copiedStandIn returns the hidden file whose stand-in a change would pass off
+// as the real thing, or "". The gate sees no reads, so it goes by two signs: a
+// dotenv file is written by a process that has the stand-in open, or git's new
+// index holds the stand-in's content.
+func (m *Monitor) copiedStandIn(change gate.Change) string {
+	standIns := m.config.Profile.StandIns
+	name := filepath.Base(change.Path)
+	switch {
+	case len(standIns) == 0:
+	case (change.Op == gate.Create || change.Op == gate.Truncate || change.Op == gate.Write) && looksLikeDotenv(name):
+		open := change.Process.OpenFiles()
+		for _, standIn := range standIns {
+			if slices.Contains(open, standIn.Path) {
+				return standIn.Path
+			}
+		}
+	case change.Op == gate.Rename && strings.HasPrefix(name, "index") && change.From.Path == change.Path+".lock" && !m.throwaway:
+		index, _ := nofollow.ReadFile(change.From.Path, maxIndexSize)
+		for _, standIn := range standIns {
+			blob := []byte("blob " + strconv.Itoa(len(standIn.Content)) + "\x00" + standIn.Content)
+			short, long := sha1.Sum(blob), sha256.Sum256(blob)
+			holds := func(index []byte) bool { return bytes.Contains(index, short[:]) || bytes.Contains(index, long[:]) }
+			if holds(index) {
+				// An index that has it already must stay usable, if only to take it out.
+				if old, _ := nofollow.ReadFile(change.Path, maxIndexSize); !holds(old) {
+					return standIn.Path
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// looksLikeDotenv leaves out templates, for which blank values are just right.
+func looksLikeDotenv(name string) bool {
+	parts := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(".-_~", r) })
+	return slices.Contains(parts, "env") && !slices.ContainsFunc(parts, func(part string) bool {
+		return part == "example" || part == "sample" || part == "template"
+	})
+}
