@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/git/gitstate"
+	"gsh/internal/git"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/files"
 	"gsh/policy/internal/packs"
@@ -57,7 +57,7 @@ func (p *Policy) isCritical(name string, created bool) bool {
 }
 
 func isEdited(file string) bool {
-	repo, found := gitstate.Find(filepath.Dir(file))
+	repo, found := git.Find(filepath.Dir(file))
 	if !found {
 		return false
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/git/gitstate"
+	"gsh/internal/git"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/rawfile"
 	"gsh/internal/sys/textfile"
@@ -148,7 +148,7 @@ const (
 // Commands can put any name in the index. So a file that was once a secret
 // stays one until the index has its very content.
 func (b *builder) isCommitted(path string) bool {
-	repo, found := gitstate.Find(filepath.Dir(path))
+	repo, found := git.Find(filepath.Dir(path))
 	if !found {
 		repo.GitDir = b.state // has no index
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/git/gitconfig"
+	"gsh/internal/git"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/rawfile"
 	"gsh/internal/workspace"
@@ -101,7 +101,7 @@ func (b *builder) protectSubmodules(common string) {
 			b.protectGitDir(dir)
 			enqueue(filepath.Join(dir, "modules"), b.namesIn(dir, "modules"))
 			content, _ := rawfile.Read(filepath.Join(dir, "config"))
-			for _, tree := range gitconfig.Values(content, "core", "worktree") {
+			for _, tree := range git.ConfigValues(content, "core", "worktree") {
 				if pointer := filepath.Join(b.configuredPath(tree, dir), ".git"); isRegular(pointer) {
 					b.guard(withRealParent(pointer))
 				}
@@ -120,12 +120,12 @@ func (b *builder) protectConfigured(common string) {
 	}
 	for i := 0; i < min(len(files), maxIncludedConfig); i++ {
 		content, _ := rawfile.Read(files[i])
-		for _, included := range slices.Concat(gitconfig.Values(content, "include", "path"), gitconfig.Values(content, "includeif", "path")) {
+		for _, included := range slices.Concat(git.ConfigValues(content, "include", "path"), git.ConfigValues(content, "includeif", "path")) {
 			path := b.configuredPath(included, filepath.Dir(files[i]))
 			b.protectPath(path)
 			addOnce(&files, path)
 		}
-		for _, folder := range gitconfig.Values(content, "core", "hookspath") {
+		for _, folder := range git.ConfigValues(content, "core", "hookspath") {
 			if folder = b.configuredPath(folder, b.Workspace.Root); !b.isBroad(folder) {
 				hookFolders = append(hookFolders, folder)
 				if filepath.Base(folder) == "_" { // husky's own hooks run the project's, one folder up

@@ -5,7 +5,7 @@ package undo
 import (
 	"path/filepath"
 
-	"gsh/internal/git/gitignore"
+	"gsh/internal/git"
 	"gsh/internal/workspace"
 )
 
@@ -20,7 +20,7 @@ type Scope struct {
 
 type tree struct {
 	root    string
-	ignores *gitignore.Tree
+	ignores *git.Ignores
 }
 
 // NewScope returns the workspace's scope. It reads nothing yet.
@@ -31,7 +31,7 @@ func NewScope(user workspace.User, ws workspace.Workspace) *Scope {
 	}
 	global := filepath.Join(filepath.Dir(user.ConfigDir), "git", "ignore")
 	for _, root := range append([]string{ws.Root}, ws.Worktrees...) {
-		scope.trees = append(scope.trees, tree{root, gitignore.New(root, global)})
+		scope.trees = append(scope.trees, tree{root, git.NewIgnores(root, global)})
 	}
 	return scope
 }

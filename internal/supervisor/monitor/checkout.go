@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/git/gitstate"
+	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/workspace"
 	"gsh/sandbox"
@@ -73,7 +73,7 @@ func (m *Monitor) stopsCheckout(program Program, target checkout) bool {
 	if target.revision == "" || m.throwaway || slices.ContainsFunc(program.Env, func(v string) bool { return strings.HasPrefix(v, "GIT_WORK_TREE=") }) {
 		return false
 	}
-	repo, found := gitstate.Find(workspace.RealPath(target.dir))
+	repo, found := git.Find(workspace.RealPath(target.dir))
 	if !found {
 		return false
 	}
@@ -101,7 +101,7 @@ func (m *Monitor) stopsCheckout(program Program, target checkout) bool {
 
 // rewrittenBy returns the files at or below names that the checkout would
 // write. A revision that git cannot find changes none: git will say so itself.
-func rewrittenBy(repo gitstate.Repo, target checkout, names []string) []string {
+func rewrittenBy(repo git.Repo, target checkout, names []string) []string {
 	from, to := "HEAD", target.revision
 	if target.command == "cherry-pick" || target.command == "revert" {
 		first, last, isRange := strings.Cut(to, "..")

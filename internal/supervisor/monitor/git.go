@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/git/gitconfig"
+	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/workspace"
 	"gsh/sandbox"
@@ -149,7 +149,7 @@ func (m *Monitor) updateGitConfig(change gate.Change) gate.Reply {
 		return gate.Proceed() // the files are on a layer, where nothing obeys them
 	}
 	dir := filepath.Dir(change.Path)
-	content, err := gitconfig.Proposal(change.Path, func(workTree string) bool {
+	content, err := git.ProposedConfig(change.Path, func(workTree string) bool {
 		if !filepath.IsAbs(workTree) {
 			workTree = filepath.Join(dir, workTree)
 		}
@@ -157,12 +157,12 @@ func (m *Monitor) updateGitConfig(change gate.Change) gate.Reply {
 	})
 	if err == nil {
 		m.record(gate.Change{Process: change.Process, Op: gate.Write, File: change.File})
-		if err = gitconfig.Commit(change.Path, content); err == nil {
+		if err = git.CommitConfig(change.Path, content); err == nil {
 			return gate.Done()
 		}
 	}
 	why := cause{rule: "git-config", verb: "writing", reason: err.Error(), instead: "ask the user to make the change"}
-	if _, unsafe := errors.AsType[*gitconfig.UnsafeError](err); unsafe {
+	if _, unsafe := errors.AsType[*git.UnsafeKeyError](err); unsafe {
 		why.reason += " outside the sandbox"
 		why.instead = "set it for one command with git -c KEY=VALUE, or ask the user to set it"
 	}

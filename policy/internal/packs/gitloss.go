@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/git/gitstate"
+	"gsh/internal/git"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/scene"
 )
@@ -40,12 +40,12 @@ func gitDir(c *scene.Call) string {
 }
 
 // gitRepo returns the repository that git works on, if it exists already.
-func gitRepo(c *scene.Call) (gitstate.Repo, bool) {
+func gitRepo(c *scene.Call) (git.Repo, bool) {
 	dir := gitDir(c)
 	if !argv.Known(dir) || c.Host != scene.Local {
-		return gitstate.Repo{}, false
+		return git.Repo{}, false
 	}
-	repo, found := gitstate.Find(dir)
+	repo, found := git.Find(dir)
 	if scene.WithinAny(dir, c.Earlier.Made) && !scene.Exists(dir) {
 		return repo, false
 	}
@@ -53,7 +53,7 @@ func gitRepo(c *scene.Call) (gitstate.Repo, bool) {
 }
 
 // keptRepo returns the repository that git works on, unless it is a scratch one.
-func keptRepo(c *scene.Call) (gitstate.Repo, bool) {
+func keptRepo(c *scene.Call) (git.Repo, bool) {
 	repo, found := gitRepo(c)
 	return repo, found && !isScratch(c, repo)
 }
@@ -70,7 +70,7 @@ func discards(c *scene.Call, kinds unsaved, pathspecs []string) string {
 }
 
 // selector returns a test for the names that pathspecs select.
-func selector(repo gitstate.Repo, dir string, pathspecs []string) func(string) bool {
+func selector(repo git.Repo, dir string, pathspecs []string) func(string) bool {
 	var plain, patterns, excluded []string
 	for _, spec := range pathspecs {
 		list, base := &plain, dir
@@ -170,7 +170,7 @@ func cleanLoses(m match) string {
 func worktreeLoses(m match) string {
 	for _, operand := range argv.Parse(m.rest, "").Operands {
 		root := scene.Real(scene.Abs(gitDir(m.Call), operand))
-		if repo, found := gitstate.Find(root); found && repo.Root == root && inKeptRepo(m) {
+		if repo, found := git.Find(root); found && repo.Root == root && inKeptRepo(m) {
 			names, err := lost(m.Call, repo, unsaved{edited: true, staged: true, untracked: true, keep: func(string) bool { return true }})
 			if reason := lossReason("it would discard uncommitted changes in ", names, err); reason != "" {
 				return reason

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/git/gitstate"
+	"gsh/internal/git"
 	"gsh/internal/sensitive"
 	"gsh/internal/workspace"
 	"gsh/policy/internal/argv"
@@ -42,7 +42,7 @@ func IsThrowaway(p *scene.Place, path string) bool {
 }
 
 // isScratch reports whether a repository is a throwaway one.
-func isScratch(c *scene.Call, repo gitstate.Repo) bool {
+func isScratch(c *scene.Call, repo git.Repo) bool {
 	if slices.Contains(c.Roots, repo.Root) || workspace.Within(c.Workspace, repo.Root) {
 		return false
 	}
@@ -60,7 +60,7 @@ type unsaved struct {
 }
 
 // lost returns the files of a repository whose content would be gone for good.
-func lost(c *scene.Call, repo gitstate.Repo, kinds unsaved) ([]string, error) {
+func lost(c *scene.Call, repo git.Repo, kinds unsaved) ([]string, error) {
 	var names []string
 	var failure error
 	collect := func(found []string, err error) []string {
@@ -126,9 +126,9 @@ func under(dirs []string) func(string) bool {
 // losesWork judges a removal inside the workspace. Naming single files is
 // deliberate, so only folders, searches and a folder's whole content count.
 func losesWork(c *scene.Call, removed []target) Hit {
-	byRepo := map[gitstate.Repo][]string{}
-	var repos []gitstate.Repo
-	var repo gitstate.Repo
+	byRepo := map[git.Repo][]string{}
+	var repos []git.Repo
+	var repo git.Repo
 	var lastDir string
 	for _, t := range removed {
 		if c.Zone(t.path) != scene.Workspace {
@@ -139,10 +139,10 @@ func losesWork(c *scene.Call, removed []target) Hit {
 			continue
 		}
 		if dir := filepath.Dir(t.path); info.IsDir() {
-			repo, _ = gitstate.Find(t.path)
+			repo, _ = git.Find(t.path)
 			lastDir = ""
 		} else if dir != lastDir {
-			repo, _ = gitstate.Find(dir)
+			repo, _ = git.Find(dir)
 			lastDir = dir
 		}
 		if info.IsDir() && t.op == files.Remove {
@@ -165,7 +165,7 @@ func losesWork(c *scene.Call, removed []target) Hit {
 	return Hit{}
 }
 
-func removalLoses(c *scene.Call, repo gitstate.Repo, paths []string) string {
+func removalLoses(c *scene.Call, repo git.Repo, paths []string) string {
 	if repo.Root == "" {
 		return unversionedLoss(c, paths)
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/git/gitstate"
+	"gsh/internal/git"
 	"gsh/internal/sensitive"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/files"
@@ -82,7 +82,7 @@ func IsSecret(c *scene.Call, path string) bool {
 	case !scene.Exists(path):
 		return c.Zone(path) != scene.Temp && (sensitive.IsEnvFile(pattern) || strings.HasPrefix(name, "id_"))
 	}
-	repo, found := gitstate.Find(filepath.Dir(path))
+	repo, found := git.Find(filepath.Dir(path))
 	if !found {
 		return true
 	}

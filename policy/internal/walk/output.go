@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/git/gitstate"
+	"gsh/internal/git"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/files"
 	"gsh/policy/internal/packs"
@@ -270,7 +270,7 @@ func gitOutput(c *scene.Call, thorough bool) string {
 	if !argv.Known(c.Dir) || !argv.In(argv.At(args, 0), "rev-parse branch diff ls-files status") {
 		return argv.Unknown
 	}
-	repo, found := gitstate.Find(c.Dir)
+	repo, found := git.Find(c.Dir)
 	if !found {
 		return argv.Unknown
 	}
@@ -293,7 +293,7 @@ func gitOutput(c *scene.Call, thorough bool) string {
 	case args[0] == "status" && o.Has("-s --short --porcelain"):
 		names, err = shortStatus(repo)
 	case args[0] == "ls-files" && o.Only("-z"):
-		var index *gitstate.Index
+		var index *git.Index
 		if index, err = repo.Index(); err == nil {
 			names = index.Names()
 		}
@@ -304,7 +304,7 @@ func gitOutput(c *scene.Call, thorough bool) string {
 	return strings.Join(names, "\n")
 }
 
-func shortStatus(repo gitstate.Repo) (lines []string, err error) {
+func shortStatus(repo git.Repo) (lines []string, err error) {
 	edited, err := repo.Edited(func(string) bool { return true })
 	untracked, other := repo.Untracked()
 	for _, name := range edited {

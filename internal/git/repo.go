@@ -1,11 +1,12 @@
-// Package gitstate says what work a repository holds that is not saved.
+// Package git reads repositories: where they are, what work they hold that is
+// not saved, what they ignore, and which of their settings are dangerous.
 //
 // It runs outside the sandbox, on repositories that commands can rewrite at any
 // moment, so nothing in a repository may decide what runs. git status would
 // start filters. This package instead reads the index and compares files
 // itself, and gives git only jobs that never read a file's content, with its
 // file monitor, hooks and every transport switched off.
-package gitstate
+package git
 
 import (
 	"bytes"
@@ -83,15 +84,19 @@ func (r Repo) Setting(key string) string {
 	return strings.TrimSpace(out)
 }
 
-// RemoteURLs returns the addresses of the remotes, without starting git.
-func (r Repo) RemoteURLs() []string {
+func (r Repo) commonDir() string {
 	dir := r.GitDir
 	if common, err := readFile(filepath.Join(dir, "commondir"), 4096); err == nil {
 		if dir = strings.TrimSpace(string(common)); !filepath.IsAbs(dir) {
 			dir = filepath.Join(r.GitDir, dir)
 		}
 	}
-	config, _ := readFile(filepath.Join(dir, "config"), 1<<20)
+	return dir
+}
+
+// RemoteURLs returns the addresses of the remotes, without starting git.
+func (r Repo) RemoteURLs() []string {
+	config, _ := readFile(filepath.Join(r.commonDir(), "config"), 1<<20)
 	var urls []string
 	for line := range strings.Lines(string(config)) {
 		if key, value, _ := strings.Cut(line, "="); strings.EqualFold(strings.TrimSpace(key), "url") {

@@ -1,4 +1,4 @@
-package gitconfig
+package git
 
 import (
 	"fmt"
@@ -6,29 +6,29 @@ import (
 	"strings"
 )
 
-// UnsafeError names a key that may not be set.
-type UnsafeError struct{ Key string }
+// UnsafeKeyError names a key that may not be set.
+type UnsafeKeyError struct{ Key string }
 
-func (e *UnsafeError) Error() string {
+func (e *UnsafeKeyError) Error() string {
 	return e.Key + " can make git run a program, read a file or connect elsewhere"
 }
 
-// Check returns an error unless every setting that proposed adds to current is
+// checkConfig returns an error unless every setting that proposed adds to current is
 // harmless. What the user has already set may stay, in its order, or go.
 // isWorkTree says whether a value of core.worktree is acceptable.
-func Check(current, proposed string, isWorkTree func(path string) bool) error {
-	entries, err := parse(proposed)
+func checkConfig(current, proposed string, isWorkTree func(path string) bool) error {
+	settings, err := parseConfig(proposed)
 	if err != nil {
 		return fmt.Errorf("the new file is not valid: %w", err)
 	}
-	trusted, _ := parse(current)
-	for _, e := range entries {
+	trusted, _ := parseConfig(current)
+	for _, e := range settings {
 		if isHarmless(e) || e.key() == "core.worktree" && isWorkTree(e.value) {
 			continue
 		}
 		at := slices.Index(trusted, e)
 		if at < 0 {
-			return &UnsafeError{e.key()}
+			return &UnsafeKeyError{e.key()}
 		}
 		trusted = trusted[at+1:]
 	}
@@ -40,7 +40,7 @@ func among(word, list string) bool { return slices.Contains(strings.Fields(list)
 // isHarmless lists what is allowed in the sections where git keeps programs,
 // files and endpoints. Elsewhere, which includes other tools' sections, a key
 // is judged by its name.
-func isHarmless(e entry) bool {
+func isHarmless(e setting) bool {
 	isSwitch := among(strings.ToLower(e.value), "true false")
 	switch e.section {
 	case "core":

@@ -1,6 +1,6 @@
 //go:build unix
 
-package gitconfig
+package git
 
 import (
 	"bytes"
@@ -13,28 +13,28 @@ import (
 	"gsh/internal/sys/nofollow"
 )
 
-const maxSize = 4 << 20
+const maxConfigSize = 4 << 20
 
-// Proposal reads the lock file that git wants to rename to path, and returns
-// its content if Check accepts it.
-func Proposal(path string, isWorkTree func(string) bool) ([]byte, error) {
-	proposed, err := nofollow.ReadFile(path+".lock", maxSize)
+// ProposedConfig reads the lock file that git wants to rename to path, and returns
+// its content if checkConfig accepts it.
+func ProposedConfig(path string, isWorkTree func(string) bool) ([]byte, error) {
+	proposed, err := nofollow.ReadFile(path+".lock", maxConfigSize)
 	if err != nil {
 		return nil, err
 	}
-	current, err := nofollow.ReadFile(path, maxSize)
+	current, err := nofollow.ReadFile(path, maxConfigSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return proposed, Check(string(current), string(proposed), isWorkTree)
+	return proposed, checkConfig(string(current), string(proposed), isWorkTree)
 }
 
-// Commit does for git what renaming its lock file to path would have done,
-// with the content that Proposal checked.
+// CommitConfig does for git what renaming its lock file to path would have done,
+// with the content that ProposedConfig checked.
 //
 // It writes in place, because replacing the file would detach the read-only
 // mount that protects it in every running sandbox.
-func Commit(path string, content []byte) error {
+func CommitConfig(path string, content []byte) error {
 	return nofollow.In(path, func(dir int, name string) error {
 		fd, err := unix.Openat(dir, name, unix.O_WRONLY|unix.O_CREAT|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0o666)
 		if err != nil {

@@ -1,18 +1,18 @@
-package gitignore
+package git
 
 import (
 	"path"
 	"strings"
 )
 
-// pattern is one line of an ignore file, split at its slashes.
-type pattern struct {
+// ignorePattern is one line of an ignore file, split at its slashes.
+type ignorePattern struct {
 	parts   []string
 	negated bool
 }
 
-func parse(text string) []pattern {
-	var patterns []pattern
+func parseIgnores(text string) []ignorePattern {
+	var patterns []ignorePattern
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		line = strings.TrimRight(line, "\r\n")
 		if trimmed := strings.TrimRight(line, " "); strings.HasSuffix(trimmed, `\`) && trimmed != line {
@@ -32,13 +32,13 @@ func parse(text string) []pattern {
 			line = "**/" + line
 		}
 		line = strings.ReplaceAll(strings.TrimPrefix(line, "/"), "[!", "[^")
-		patterns = append(patterns, pattern{strings.Split(line, "/"), negated})
+		patterns = append(patterns, ignorePattern{strings.Split(line, "/"), negated})
 	}
 	return patterns
 }
 
-// decide returns what the last pattern that matches the folder says.
-func decide(patterns []pattern, folder []string) (ignored, decided bool) {
+// lastMatch returns what the last pattern that matches the folder says.
+func lastMatch(patterns []ignorePattern, folder []string) (ignored, decided bool) {
 	for i := len(patterns) - 1; i >= 0; i-- {
 		if matches(patterns[i].parts, folder) {
 			return !patterns[i].negated, true

@@ -1,6 +1,6 @@
 //go:build unix
 
-package gitignore
+package git
 
 import (
 	"errors"
@@ -27,7 +27,7 @@ func TestSkips(t *testing.T) {
 			t.Fatalf("%v: %s", err, out)
 		}
 	}
-	tree := New(root, filepath.Join(root, "global"))
+	tree := NewIgnores(root, filepath.Join(root, "global"))
 	for folder, want := range map[string]bool{
 		"": false, "src": false, "out": true, "out/deep/er": true, "src/out": false, "src/build": true,
 		"a.egg-info": true, "keep.egg-info": false, "docs/gen": true, "docs/a/b/gen": true, "gen": false,

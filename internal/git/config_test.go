@@ -1,6 +1,6 @@
 //go:build unix
 
-package gitconfig
+package git
 
 import (
 	"errors"
@@ -29,7 +29,7 @@ func TestHarmlessSettingsPass(t *testing.T) {
 		"[sometool]\n\tcolour = blue # pager = x",
 		"[user]\n\tname = a \\\n[core] editor = continued",
 	} {
-		if err := Check(base, base+added, nowhere); err != nil {
+		if err := checkConfig(base, base+added, nowhere); err != nil {
 			t.Errorf("%q: %v", added, err)
 		}
 	}
@@ -57,7 +57,7 @@ func TestKeysThatRunOrIncludeAreRefused(t *testing.T) {
 		"[sequence]\neditor = x":                    "sequence.editor",
 		"[user]\nname = a # \\\n[core]\neditor = x": "core.editor",
 	} {
-		unsafe, ok := errors.AsType[*UnsafeError](Check(base, base+added, nowhere))
+		unsafe, ok := errors.AsType[*UnsafeKeyError](checkConfig(base, base+added, nowhere))
 		if !ok || unsafe.Key != key {
 			t.Errorf("%q: got %v, want a refusal of %s", added, unsafe, key)
 		}
@@ -66,7 +66,7 @@ func TestKeysThatRunOrIncludeAreRefused(t *testing.T) {
 
 func TestWhatGitMightReadDifferentlyIsRefused(t *testing.T) {
 	for _, text := range []string{"[core \"a\x00\"]\nx = y", "[user]\nname = a\r[core]", "name = a", "[user\n", "[a]\nb = \"c", "[a]\nb = \\q"} {
-		if Check("", text, nowhere) == nil {
+		if checkConfig("", text, nowhere) == nil {
 			t.Errorf("%q passed", text)
 		}
 	}
@@ -81,8 +81,8 @@ func TestParserAgreesWithGit(t *testing.T) {
 		for range 10 {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		entries, err := parse(text)
-		if err != nil || len(entries) < 2 {
+		settings, err := parseConfig(text)
+		if err != nil || len(settings) < 2 {
 			continue
 		}
 		git := exec.Command("git", "config", "--file", "-", "--list", "--name-only")
@@ -92,7 +92,7 @@ func TestParserAgreesWithGit(t *testing.T) {
 			t.Fatalf("%q: git: %v", text, err)
 		}
 		var keys []string
-		for _, e := range entries {
+		for _, e := range settings {
 			keys = append(keys, e.key())
 		}
 		if compared++; !slices.Equal(keys, strings.Fields(string(out))) {
@@ -108,8 +108,8 @@ func TestCommitKeepsTheFileAndDropsTheLock(t *testing.T) {
 		t.Fatal(err)
 	}
 	old, _ := os.Stat(path)
-	content, err := Proposal(path, nowhere)
-	if err = errors.Join(err, Commit(path, content)); err != nil {
+	content, err := ProposedConfig(path, nowhere)
+	if err = errors.Join(err, CommitConfig(path, content)); err != nil {
 		t.Fatal(err)
 	}
 	got, _ := os.ReadFile(path)
@@ -120,7 +120,7 @@ func TestCommitKeepsTheFileAndDropsTheLock(t *testing.T) {
 	if err := os.Symlink(path, path+".lock"); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Proposal(path, nowhere); err == nil {
+	if _, err := ProposedConfig(path, nowhere); err == nil {
 		t.Error("read a lock file that is a symbolic link")
 	}
 }

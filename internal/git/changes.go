@@ -1,4 +1,4 @@
-package gitstate
+package git
 
 import (
 	"path/filepath"
@@ -65,4 +65,15 @@ func literal(names []string) []string {
 func (r Repo) names(args ...string) ([]string, error) {
 	out, err := r.git(args...)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+// Differing returns the files at or below names that differ between two revisions.
+func (r Repo) Differing(from, to string, names []string) ([]string, error) {
+	return r.names(append([]string{"diff-tree", "-r", "-z", "--name-only", "--end-of-options", from + "^{tree}", to + "^{tree}", "--"}, literal(names)...)...)
+}
+
+// MergeBase returns the best common ancestor of two commits, or "".
+func (r Repo) MergeBase(a, b string) string {
+	out, _ := r.git("merge-base", "--end-of-options", a, b)
+	return strings.TrimSpace(out)
 }

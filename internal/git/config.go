@@ -1,18 +1,16 @@
-// Package gitconfig lets git change a repository's protected configuration,
-// as long as the change cannot make git run or read something else later,
-// outside the sandbox.
-package gitconfig
+package git
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
 )
 
-// entry is one variable. Its section and name are in lower case.
-type entry struct{ section, subsection, name, value string }
+// setting is one variable. Its section and name are in lower case.
+type setting struct{ section, subsection, name, value string }
 
-func (e entry) key() string {
+func (e setting) key() string {
 	if e.subsection == "" {
 		return e.section + "." + e.name
 	}
@@ -21,32 +19,32 @@ func (e entry) key() string {
 
 var errSyntax = errors.New("bad syntax")
 
-// parser reads the syntax in git-config(1). It rejects whatever git might read
+// configParser reads the syntax in git-config(1). It rejects whatever git might read
 // in another way, such as a NUL or a lone carriage return.
-type parser struct {
+type configParser struct {
 	rest    string
-	current entry
+	current setting
 }
 
-func parse(text string) ([]entry, error) {
+func parseConfig(text string) ([]setting, error) {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n") + "\n"
 	if strings.ContainsAny(text, "\x00\r") {
 		return nil, errors.New("it holds a NUL or a stray carriage return")
 	}
-	p := parser{rest: text}
-	var entries []entry
+	p := configParser{rest: text}
+	var settings []setting
 	for {
 		var err error
 		switch p.rest = strings.TrimLeft(p.rest, " \t\n"); {
 		case p.rest == "":
-			return entries, nil
+			return settings, nil
 		case p.rest[0] == '#' || p.rest[0] == ';':
 			p.skipLine()
 		case p.rest[0] == '[':
 			err = p.header()
 		default:
 			err = p.variable()
-			entries = append(entries, p.current)
+			settings = append(settings, p.current)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", 1+strings.Count(text[:max(0, len(text)-len(p.rest)-1)], "\n"), err)
@@ -54,9 +52,9 @@ func parse(text string) ([]entry, error) {
 	}
 }
 
-func (p *parser) skipLine() { _, p.rest, _ = strings.Cut(p.rest, "\n") }
+func (p *configParser) skipLine() { _, p.rest, _ = strings.Cut(p.rest, "\n") }
 
-func (p *parser) next() byte {
+func (p *configParser) next() byte {
 	if p.rest == "" {
 		return '\n'
 	}
@@ -65,16 +63,16 @@ func (p *parser) next() byte {
 	return c
 }
 
-func (p *parser) word(extra string) string {
+func (p *configParser) word(extra string) string {
 	rest := strings.TrimLeft(p.rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"+extra)
 	word := p.rest[:len(p.rest)-len(rest)]
 	p.rest = rest
 	return strings.ToLower(word)
 }
 
-func (p *parser) skipBlanks() { p.rest = strings.TrimLeft(p.rest, " \t") }
+func (p *configParser) skipBlanks() { p.rest = strings.TrimLeft(p.rest, " \t") }
 
-func (p *parser) header() error {
+func (p *configParser) header() error {
 	p.next()
 	name := p.word(".")
 	if p.skipBlanks(); strings.HasPrefix(p.rest, `"`) {
@@ -98,7 +96,7 @@ func (p *parser) header() error {
 	return nil
 }
 
-func (p *parser) variable() (err error) {
+func (p *configParser) variable() (err error) {
 	p.current.name, p.current.value = p.word(""), "true"
 	p.skipBlanks()
 	switch c := p.next(); {
@@ -110,7 +108,7 @@ func (p *parser) variable() (err error) {
 	return err
 }
 
-func (p *parser) value() (string, error) {
+func (p *configParser) value() (string, error) {
 	var value, blanks []byte
 	for quoted := false; ; {
 		c := p.next()
@@ -143,4 +141,19 @@ func (p *parser) value() (string, error) {
 			value = append(value, c)
 		}
 	}
+}
+
+// ConfigValues returns what a config file's content gives for a name in a section,
+// with any subsection. Both are in lower case. A malformed file has no values.
+func ConfigValues(content []byte, section, name string) (values []string) {
+	if lower := bytes.ToLower(content); !bytes.Contains(lower, []byte(name)) || !bytes.Contains(lower, []byte(section)) {
+		return nil
+	}
+	settings, _ := parseConfig(string(content))
+	for _, e := range settings {
+		if e.section == section && e.name == name && e.value != "" {
+			values = append(values, e.value)
+		}
+	}
+	return values
 }

@@ -1,4 +1,4 @@
-package gitstate
+package git
 
 import (
 	"bytes"
@@ -193,4 +193,16 @@ func isBlob(content, object []byte) bool {
 	hash.Write([]byte("blob " + strconv.Itoa(len(content)) + "\x00"))
 	hash.Write(content)
 	return bytes.Equal(hash.Sum(nil), object)
+}
+
+// HasContentOf reports whether the index holds a file's present content. Unlike
+// Edited, it trusts no size or time that the index claims.
+func (x *Index) HasContentOf(name string) bool {
+	at, found := x.search(name)
+	if !found {
+		return false
+	}
+	content, err := readFile(filepath.Join(x.root, name), maxHashedSize)
+	object := x.entries[at].object
+	return err == nil && (isBlob(content, object) || isBlob(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), object))
 }

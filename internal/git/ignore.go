@@ -1,0 +1,106 @@
+//go:build unix
+
+package git
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"gsh/internal/sys/nofollow"
+)
+
+const (
+	// ignoredEverywhere counts as ignored unless a project says otherwise.
+	ignoredEverywhere = "node_modules\n__pycache__\n"
+	maxIgnoreFile     = 1 << 20
+	maxCached         = 4096
+)
+
+// Ignores answers for one work tree. It reads each ignore file when it first
+// needs it, and then remembers it: a command that deletes .gitignore does not
+// change the answers. It is not safe for concurrent use.
+type Ignores struct {
+	root     string
+	global   string
+	repo     Repo
+	base     []ignorePattern
+	patterns map[string][]ignorePattern // by folder; only those with an ignore file
+	matched  map[string]bool
+	index    *Index
+}
+
+// NewIgnores returns the Ignores at root, a real path. global is the user's own ignore file.
+func NewIgnores(root, global string) *Ignores { return &Ignores{root: root, global: global} }
+
+// Skips reports whether git ignores the folder, given by its real path, and
+// tracks nothing below it.
+func (t *Ignores) Skips(folder string) bool {
+	if t.matched == nil {
+		t.load()
+	}
+	relative := strings.Trim(strings.TrimPrefix(folder, t.root), "/")
+	return t.isMatched(relative) && !t.holdsTracked(relative)
+}
+
+func (t *Ignores) load() {
+	t.matched, t.patterns = map[string]bool{}, map[string][]ignorePattern{}
+	if repo, _ := Find(t.root); repo.Root == t.root {
+		t.repo = repo
+	}
+	global, _ := filepath.EvalSymlinks(t.global)
+	t.base = append(parseIgnores(ignoredEverywhere), readIgnores(global)...)
+	if t.repo.GitDir != "" {
+		t.base = append(t.base, readIgnores(path.Join(t.repo.commonDir(), "info/exclude"))...)
+	}
+}
+
+func (t *Ignores) isMatched(folder string) bool {
+	matched, known := t.matched[folder]
+	if known {
+		return matched
+	}
+	if folder != "" {
+		parent, _ := path.Split(folder)
+		matched = t.isMatched(strings.TrimSuffix(parent, "/")) || t.matchesItself(folder)
+	}
+	if !matched && t.patterns[folder] == nil {
+		if patterns := readIgnores(path.Join(t.root, folder, ".gitignore")); patterns != nil {
+			t.patterns[folder] = patterns
+		}
+	}
+	if len(t.matched) >= maxCached {
+		clear(t.matched)
+	}
+	t.matched[folder] = matched
+	return matched
+}
+
+func (t *Ignores) matchesItself(folder string) bool {
+	// A nested repository's logs and branches are not the project's build output.
+	if strings.Contains("/"+folder+"/", "/.git/") {
+		return false
+	}
+	names := strings.Split(folder, "/")
+	for depth := len(names) - 1; depth >= 0; depth-- {
+		if ignored, decided := lastMatch(t.patterns[strings.Join(names[:depth], "/")], names[depth:]); decided {
+			return ignored
+		}
+	}
+	ignored, _ := lastMatch(t.base, names)
+	return ignored
+}
+
+func (t *Ignores) holdsTracked(folder string) bool {
+	if t.index == nil && t.repo.GitDir != "" {
+		if t.index, _ = t.repo.Index(); t.index == nil {
+			t.index = &Index{}
+		}
+	}
+	return t.index != nil && t.index.Tracks(folder)
+}
+
+func readIgnores(file string) []ignorePattern {
+	content, _ := nofollow.ReadFile(file, maxIgnoreFile)
+	return parseIgnores(string(content))
+}
