@@ -8,8 +8,8 @@ import (
 
 	"gsh/internal/network/hostpattern"
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/packs"
-	"gsh/policy/internal/scene"
 )
 
 // With returns all that either grant gives.
@@ -46,8 +46,8 @@ func except(list []string, given func(string) bool) []string {
 	return rest
 }
 
-// lacking returns the part of wanted that a command with a grant does not have.
-func (p *Policy) lacking(wanted, granted Grant) Grant {
+// needs returns the part of wanted that a command with a grant does not have.
+func (p *Policy) needs(wanted, granted Grant) Grant {
 	if !p.place.Sandboxed || granted.NoSandbox || !wanted.Widens() {
 		return Grant{}
 	}
@@ -57,7 +57,7 @@ func (p *Policy) lacking(wanted, granted Grant) Grant {
 	return p.inMode(Grant{
 		NoSandbox: wanted.NoSandbox,
 		Read: except(wanted.Read, func(path string) bool {
-			return slices.Contains(granted.Read, path) || slices.Contains(granted.Write, path) || scene.WithinAny(path, p.place.Readable)
+			return slices.Contains(granted.Read, path) || slices.Contains(granted.Write, path) || facts.WithinAny(path, p.place.Readable)
 		}),
 		Write: except(wanted.Write, func(path string) bool { return slices.Contains(granted.Write, path) }),
 		Env:   except(wanted.Env, func(name string) bool { return slices.Contains(granted.Env, name) }),
@@ -72,7 +72,7 @@ func (p *Policy) lacking(wanted, granted Grant) Grant {
 // not reach it through a runner, which could put anything in its place.
 func (p *Policy) granted(chain []link, core int) Grant {
 	grant := Grant{Read: p.common.Read, Write: p.common.Write, Env: p.common.Env}
-	if chain[core].Builtin || chain[core].Host != scene.Local {
+	if chain[core].Builtin || chain[core].Host != facts.Local {
 		return Grant{}
 	}
 	for i, l := range chain[:core+1] {
@@ -85,86 +85,86 @@ func (p *Policy) granted(chain []link, core int) Grant {
 	return p.inMode(grant)
 }
 
-// inherits reports whether the last call is the tool that a rule means, started
+// inherits reports whether the last command is the tool that a rule means, started
 // by nothing that the agent could have rewritten.
 func (pt *pattern) inherits(chain []link) bool {
 	last := len(chain) - 1
-	return !packs.StartsOtherProgram(chain[last].Call) && (pt.byPath() || !editable(chain[last].Call)) &&
-		!slices.ContainsFunc(chain[:last], func(l link) bool { return !l.Builtin && editable(l.Call) })
+	return !packs.StartsOtherProgram(chain[last].Command) && (pt.byPath() || !editable(chain[last].Command)) &&
+		!slices.ContainsFunc(chain[:last], func(l link) bool { return !l.Builtin && editable(l.Command) })
 }
 
-// editable reports whether commands in the sandbox can change a call's program.
-func editable(c *scene.Call) bool {
+// editable reports whether commands in the sandbox can change a command's program.
+func editable(c *facts.Command) bool {
 	path := c.Path
 	if path == "" {
 		path = c.LookPath(c.Args[0])
 	}
-	return path != "" && (c.Zone(c.Entry(path)) != scene.Outside || c.Zone(scene.Real(scene.Abs(c.Dir, path))) != scene.Outside)
+	return path != "" && (c.Zone(c.Entry(path)) != facts.Outside || c.Zone(facts.Real(facts.Abs(c.Dir, path))) != facts.Outside)
 }
 
 // addNeeds sets what a command lacks: what its objections name, its ready-made
 // grant, and the hosts in its arguments.
 func (j *judge) addNeeds(f *Finding, needs Grant, chain []link, core int) {
-	c := chain[core].Call
-	var offer *packs.Offer
+	c := chain[core].Command
+	var ready *packs.ReadyGrant
 	direct := true
 	for i, l := range chain[core:] {
-		if l.Host != scene.Local || !j.place.Sandboxed {
+		if l.Host != facts.Local || !j.place.Sandboxed {
 			break
 		}
-		needs = needs.With(Grant{Network: packs.RemoteHosts(l.Call)})
-		if offer == nil {
-			if offer, direct = packs.OfferFor(l.Call), i == 0; offer != nil {
-				needs = needs.With(j.offered(offer, l.Call))
+		needs = needs.With(Grant{Network: packs.RemoteHosts(l.Command)})
+		if ready == nil {
+			if ready, direct = packs.ReadyGrantFor(l.Command), i == 0; ready != nil {
+				needs = needs.With(j.givenBy(ready, l.Command))
 			}
 		}
 	}
-	if f.Needs = j.lacking(needs, f.Grant); !f.Needs.Widens() {
+	if f.Needs = j.needs(needs, f.Grant); !f.Needs.Widens() {
 		if f.Always.Action == Allow && !j.place.Sandboxed {
 			f.Always.Grant = Grant{Read: needs.Read, Write: needs.Write}
 		}
 		return
 	}
-	f.Editable = editable(c) || packs.StartsOtherProgram(c) || offer != nil && (offer.RunsProject || !direct)
+	f.Editable = editable(c) || packs.StartsOtherProgram(c) || ready != nil && (ready.RunsProject || !direct)
 	switch {
 	case f.Verdict == Ask:
 		if len(f.Args) != len(c.Args) { // the grant has to go to the runner
 			f.Always = exactly(c)
 		}
-	case offer == nil:
+	case ready == nil:
 		f.Rule, f.Reason = "network", "the network is closed to this host"
 		f.Always = Rule{Action: Allow}
-	case f.Editable || len(offer.Commands) == 0 && !offer.UsualHosts:
-		f.Rule, f.Reason, f.Always = offer.ID, offer.Reason, alike(c)
-		if offer.UsualHosts && len(offer.Commands) > 0 {
+	case f.Editable || len(ready.Commands) == 0 && !ready.UsualHosts:
+		f.Rule, f.Reason, f.Always = ready.ID, ready.Reason, alike(c)
+		if ready.UsualHosts && len(ready.Commands) > 0 {
 			f.Rule, f.Reason, f.Always = "grant-command", "it names another program to run, so it does not get the tool's logins", Rule{}
 		}
 	default:
-		f.Rule, f.Reason = offer.ID, offer.Reason
-		f.Always = Rule{Action: Allow, Command: offer.Commands}
+		f.Rule, f.Reason = ready.ID, ready.Reason
+		f.Always = Rule{Action: Allow, Command: ready.Commands}
 	}
 	if f.Always.Action == Allow {
 		f.Always.Grant = f.Needs
 	}
 }
 
-// offered returns what a ready-made grant gives, of the things that exist here.
-// Without a call it names every variable.
-func (p *Policy) offered(offer *packs.Offer, c *scene.Call) Grant {
+// givenBy returns what a ready-made grant gives, of the things that exist here.
+// Without a command it names every variable.
+func (p *Policy) givenBy(ready *packs.ReadyGrant, c *facts.Command) Grant {
 	inHome := func(names []string) (paths []string) {
 		for _, name := range names {
-			if path := filepath.Join(p.place.Home, name); scene.Exists(path) {
+			if path := filepath.Join(p.place.Home, name); facts.Exists(path) {
 				paths = append(paths, path)
 			}
 		}
 		return paths
 	}
-	grant := Grant{Read: inHome(offer.Read), Write: inHome(offer.Write), Network: strings.Fields(offer.Hosts), NoSandbox: offer.NoSandbox}
-	grant.Env = except(strings.Fields(offer.Env), func(name string) bool { return c != nil && !p.place.HasVariable(name) })
-	if offer.UsualHosts && p.place.Hosts != nil {
+	grant := Grant{Read: inHome(ready.Read), Write: inHome(ready.Write), Network: strings.Fields(ready.Hosts), NoSandbox: ready.NoSandbox}
+	grant.Env = except(strings.Fields(ready.Env), func(name string) bool { return c != nil && !p.place.HasVariable(name) })
+	if ready.UsualHosts && p.place.Hosts != nil {
 		grant.Network = union(grant.Network, p.place.Hosts())
 	}
-	if offer.EnvFiles && c != nil {
+	if ready.EnvFiles && c != nil {
 		grant.Read = union(grant.Read, packs.EnvFiles(c))
 	}
 	return grant
@@ -175,32 +175,32 @@ func (p *Policy) offered(offer *packs.Offer, c *scene.Call) Grant {
 // is granted already.
 func (p *Policy) FirstUse() []Finding {
 	var findings []Finding
-	for i := range packs.Offers {
-		offer := &packs.Offers[i]
-		if offer.ID != packs.DevelopmentID {
+	for i := range packs.ReadyGrants {
+		ready := &packs.ReadyGrants[i]
+		if ready.ID != packs.DevelopmentID {
 			continue
 		}
-		text, wanted, granted := "reach package registries and git remotes", p.offered(offer, nil), Grant{}
-		if len(offer.Commands) > 0 {
-			text, wanted.Network = strings.Join(offer.Commands, ", "), nil
+		text, wanted, granted := "reach package registries and git remotes", p.givenBy(ready, nil), Grant{}
+		if len(ready.Commands) > 0 {
+			text, wanted.Network = strings.Join(ready.Commands, ", "), nil
 			for _, rule := range p.settings.Rules {
-				if rule.Action == Allow && slices.Contains(rule.Command, offer.Commands[0]) {
+				if rule.Action == Allow && slices.Contains(rule.Command, ready.Commands[0]) {
 					granted = granted.With(rule.Grant)
 				}
 			}
 		}
-		if needs := p.lacking(wanted, granted); needs.Widens() {
+		if needs := p.needs(wanted, granted); needs.Widens() {
 			findings = append(findings, Finding{
-				Verdict: Allow, Text: text, Rule: offer.ID, Reason: offer.Reason, Key: offer.ID + keySeparator + text,
-				Needs: needs, Always: Rule{Action: Allow, Command: offer.Commands, Grant: needs},
+				Verdict: Allow, Text: text, Rule: ready.ID, Reason: ready.Reason, Key: ready.ID + keySeparator + text,
+				Needs: needs, Always: Rule{Action: Allow, Command: ready.Commands, Grant: needs},
 			})
 		}
 	}
 	return findings
 }
 
-// deadline returns the time that a call needs. A configured rule's comes first.
-func (p *Policy) deadline(c *scene.Call, matches []ruleMatch) time.Duration {
+// deadline returns the time that a command needs. A configured rule's comes first.
+func (p *Policy) deadline(c *facts.Command, matches []ruleMatch) time.Duration {
 	var configured time.Duration
 	for _, m := range matches {
 		configured = max(configured, m.rule.Grant.Timeout)

@@ -8,9 +8,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
 	"gsh/policy/internal/packs"
-	"gsh/policy/internal/scene"
 	"gsh/policy/internal/walk"
 )
 
@@ -22,16 +22,16 @@ type judge struct {
 	warns bool
 }
 
-// link is one call of a chain of wrappers.
+// link is one command of a chain of wrappers.
 type link struct {
-	*scene.Call
+	*facts.Command
 	accesses []files.Access
 	// matches are the configured rules that name it.
 	matches []ruleMatch
 }
 
-func (j *judge) start(dir string, env []string, depth scene.Depth) walk.Start {
-	return walk.Start{Place: &j.place, Earlier: &scene.History{}, Judge: j, Dir: dir, Env: env, Depth: depth}
+func (j *judge) start(dir string, env []string, depth facts.Depth) walk.Start {
+	return walk.Start{Place: &j.place, Earlier: &facts.History{}, Judge: j, Dir: dir, Env: env, Depth: depth}
 }
 
 func (j *judge) decision() Decision {
@@ -46,13 +46,13 @@ func (j *judge) decision() Decision {
 }
 
 // Command judges a simple command: its wrappers, then the program.
-func (j *judge) Command(calls []*scene.Call) {
-	chain := make([]link, len(calls))
-	for i, c := range calls {
+func (j *judge) Command(commands []*facts.Command) {
+	chain := make([]link, len(commands))
+	for i, c := range commands {
 		chain[i] = link{c, files.Accesses(c), j.matching(c)}
 	}
 	core := coreOf(chain)
-	finding := about(chain[core].Call, Allow)
+	finding := about(chain[core].Command, Allow)
 	finding.Grant = j.granted(chain, core)
 	var needs Grant
 	for i := range chain {
@@ -78,18 +78,18 @@ func (j *judge) Command(calls []*scene.Call) {
 	}
 	j.result.Commands = append(j.result.Commands, finding)
 	for _, l := range chain {
-		j.result.Timeout = max(j.result.Timeout, j.deadline(l.Call, l.matches))
+		j.result.Timeout = max(j.result.Timeout, j.deadline(l.Command, l.matches))
 		if j.warns && len(j.result.Commands) == 1 {
-			j.warnAbout(l.Call, l.accesses)
+			j.warnAbout(l.Command, l.accesses)
 		}
-		packs.Record(l.Call, l.accesses)
+		packs.Record(l.Command, l.accesses)
 	}
 }
 
 // coreOf returns the first link that does more than start the next.
 func coreOf(chain []link) int {
 	core := 0
-	for core < len(chain)-1 && chain[core].Role == scene.Transparent {
+	for core < len(chain)-1 && chain[core].Role == facts.Transparent {
 		core++
 	}
 	return core
@@ -98,8 +98,8 @@ func coreOf(chain []link) int {
 // keySeparator joins the words of a key.
 const keySeparator = "\x1f"
 
-// about returns a finding on a call.
-func about(c *scene.Call, verdict Verdict) Finding {
+// about returns a finding on a command.
+func about(c *facts.Command, verdict Verdict) Finding {
 	text := c.Text
 	if text == "" {
 		text = argv.Join(c.Args)
@@ -119,24 +119,24 @@ func (j *judge) objections(chain []link, i int, granted Grant) []Finding {
 		if by == nil || action == Ask && allowedAbove(chain, i, by.specificity+1, nil) {
 			continue
 		}
-		finding := about(l.Call, action)
-		finding.Rule, finding.Instead, finding.Always = by.rule.name(), by.rule.Instead, exactly(l.Call)
+		finding := about(l.Command, action)
+		finding.Rule, finding.Instead, finding.Always = by.rule.name(), by.rule.Instead, exactly(l.Command)
 		finding.Reason = cmp.Or(by.rule.Reason, "a configured rule says so")
 		found = append(found, finding)
 	}
 	if j.settings.NoBuiltins {
 		return found
 	}
-	hits := packs.Judge(l.Call, l.accesses)
+	hits := packs.Judge(l.Command, l.accesses)
 	if !j.place.Person {
-		hits = append(hits, packs.JudgeOutput(l.Call, l.accesses, j.settings.MaxPrintSize, j.settings.RefuseBinary)...)
+		hits = append(hits, packs.JudgeOutput(l.Command, l.accesses, j.settings.MaxPrintSize, j.settings.RefuseBinary)...)
 	}
 	for _, hit := range hits {
 		if !j.stands(hit, granted) || !hit.Rule.Deny && allowedAbove(chain, i, hit.Specificity, &hit) {
 			continue
 		}
-		finding := about(l.Call, Ask)
-		finding.Always = exactly(l.Call)
+		finding := about(l.Command, Ask)
+		finding.Always = exactly(l.Command)
 		found = append(found, finding.by(hit))
 	}
 	return found
@@ -151,12 +151,12 @@ func (p *Policy) stands(hit packs.Hit, granted Grant) bool {
 		return true
 	}
 	granted = granted.With(p.common)
-	if !scene.WithinAny(hit.Path, granted.Write) && (len(hit.Write) > 0 || !scene.WithinAny(hit.Path, granted.Read)) {
+	if !facts.WithinAny(hit.Path, granted.Write) && (len(hit.Write) > 0 || !facts.WithinAny(hit.Path, granted.Read)) {
 		return true
 	}
 	// A grant of a folder does not reach the secrets and start-up files in it.
 	return !hit.Rule.ByZone && !slices.ContainsFunc(slices.Concat(granted.Read, granted.Write), func(path string) bool {
-		return scene.WithinAny(hit.Path, []string{path}) && path != p.place.Home && path != p.place.Workspace && path != "/"
+		return facts.WithinAny(hit.Path, []string{path}) && path != p.place.Home && path != p.place.Workspace && path != "/"
 	})
 }
 
@@ -172,7 +172,7 @@ func (f Finding) by(hit packs.Hit) Finding {
 }
 
 // Redirect judges a file that a line opens.
-func (j *judge) Redirect(c *scene.Call, path string, op syntax.RedirOperator) {
+func (j *judge) Redirect(c *facts.Command, path string, op syntax.RedirOperator) {
 	access := files.Access{Path: path, Op: files.Overwrite}
 	switch op {
 	case syntax.RdrIn:
@@ -183,7 +183,7 @@ func (j *judge) Redirect(c *scene.Call, path string, op syntax.RedirOperator) {
 	j.redirect(c, access)
 }
 
-func (j *judge) redirect(c *scene.Call, access files.Access) {
+func (j *judge) redirect(c *facts.Command, access files.Access) {
 	accesses := []files.Access{access}
 	path, operator := packs.RealPath(c, access), "<"
 	if access.Op.Writes() {
@@ -208,7 +208,7 @@ func (j *judge) redirect(c *scene.Call, access files.Access) {
 	if finding.Verdict == Ask && finding.Needs.Widens() {
 		finding.Always = Rule{Action: Allow, Grant: finding.Needs}
 	}
-	if finding.Verdict != Deny && (scene.WithinAny(path, j.common.Read) || scene.WithinAny(path, j.common.Write)) {
+	if finding.Verdict != Deny && (facts.WithinAny(path, j.common.Read) || facts.WithinAny(path, j.common.Write)) {
 		finding.Grant = j.inMode(Grant{Read: j.common.Read, Write: j.common.Write})
 	}
 	if finding.Verdict != Allow || finding.Grant.Widens() {

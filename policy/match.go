@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/packs"
-	"gsh/policy/internal/scene"
 )
 
 // pattern is one alternative of a configured rule's Command.
@@ -18,7 +18,7 @@ type pattern struct {
 	length         int
 }
 
-// ruleMatch is a pattern that fits a call.
+// ruleMatch is a pattern that fits a command.
 type ruleMatch struct {
 	*pattern
 	// specificity is two for each word, and one for Flags.
@@ -61,7 +61,7 @@ func (pt *pattern) names(word string) bool {
 
 func (pt *pattern) byPath() bool { return strings.Contains(pt.program, "/") }
 
-func (pt *pattern) fits(c *scene.Call) bool {
+func (pt *pattern) fits(c *facts.Command) bool {
 	if !pt.names(c.Args[0]) {
 		return false
 	}
@@ -71,7 +71,7 @@ func (pt *pattern) fits(c *scene.Call) bool {
 		if rest, ok := strings.CutPrefix(want, "~/"); ok {
 			want = c.Home + "/" + rest
 		}
-		if !argv.Wildcard(scene.Abs(c.Workspace, want), path) && (pt.rule.Action == Allow || pt.program != c.Args[0]) {
+		if !argv.Wildcard(facts.Abs(c.Workspace, want), path) && (pt.rule.Action == Allow || pt.program != c.Args[0]) {
 			return false
 		}
 	}
@@ -108,7 +108,7 @@ func hasFlag(args []string, flag string) bool {
 	return !strings.ContainsFunc(flag[1:], func(letter rune) bool { return !argv.HasFlag(args, "-"+string(letter)) })
 }
 
-func (p *Policy) matching(c *scene.Call) []ruleMatch {
+func (p *Policy) matching(c *facts.Command) []ruleMatch {
 	var matches []ruleMatch
 	for i := range p.patterns {
 		if pt := &p.patterns[i]; pt.fits(c) {
@@ -135,7 +135,7 @@ func allowedAbove(chain []link, i, specificity int, hit *packs.Hit) bool {
 	for _, outer := range chain[:i+1] {
 		for _, m := range outer.matches {
 			reach := m.specificity - 2*(len(outer.Args)-len(chain[i].Args))
-			if m.rule.Action == Allow && reach >= specificity && (hit == nil || m.spells(chain[i].Call, *hit)) {
+			if m.rule.Action == Allow && reach >= specificity && (hit == nil || m.spells(chain[i].Command, *hit)) {
 				return true
 			}
 		}
@@ -143,9 +143,9 @@ func allowedAbove(chain []link, i, specificity int, hit *packs.Hit) bool {
 	return false
 }
 
-// spells reports whether a rule names the flag that makes a call dangerous, so
+// spells reports whether a rule names the flag that makes a command dangerous, so
 // that allowing `git push origin main` does not allow it with --force.
-func (pt *pattern) spells(c *scene.Call, hit packs.Hit) bool {
+func (pt *pattern) spells(c *facts.Command, hit packs.Hit) bool {
 	named := slices.Concat(pt.required, pt.rule.Flags)
 	reduced := *c
 	reduced.Args = slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool {
@@ -154,8 +154,8 @@ func (pt *pattern) spells(c *scene.Call, hit packs.Hit) bool {
 	return len(reduced.Args) == len(c.Args) || hit.Path != "" || packs.Trips(&reduced, hit.Rule)
 }
 
-// exactly returns the rule that allows a call as it stands, if a rule can say that.
-func exactly(c *scene.Call) Rule {
+// exactly returns the rule that allows a command as it stands, if a rule can say that.
+func exactly(c *facts.Command) Rule {
 	for _, word := range c.Args {
 		if word == "" || !argv.Known(word) || strings.ContainsAny(word, " \t\r\n*|") {
 			return Rule{}
@@ -163,7 +163,7 @@ func exactly(c *scene.Call) Rule {
 	}
 	words := slices.Clone(c.Args)
 	if strings.Contains(words[0], "/") {
-		words[0] = scene.Abs(c.Dir, words[0])
+		words[0] = facts.Abs(c.Dir, words[0])
 	}
 	return Rule{Action: Allow, Command: []string{strings.Join(words, " ")}}
 }

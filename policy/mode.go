@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
 	"gsh/policy/internal/packs"
-	"gsh/policy/internal/scene"
 )
 
 // modePrefix starts the id under which a mode objects.
@@ -31,8 +31,8 @@ func (m Mode) object(f Finding) Finding {
 // byMode returns the mode's objection to a command. Modes judge what the agent
 // typed: an approved command is not asked about again for its children.
 func (j *judge) byMode(chain []link, core int) (Finding, bool) {
-	mode, c := j.settings.Mode, chain[core].Call
-	if mode == "" || mode == Auto || c.Depth != scene.Typed || strings.HasPrefix(c.Args[0], "\x00") {
+	mode, c := j.settings.Mode, chain[core].Command
+	if mode == "" || mode == Auto || c.Depth != facts.Typed || strings.HasPrefix(c.Args[0], "\x00") {
 		return Finding{}, false
 	}
 	for i, l := range chain {
@@ -54,30 +54,30 @@ func (j *judge) byMode(chain []link, core int) (Finding, bool) {
 // reaches into it, or names a runner around it.
 func vouches(chain []link, i int) bool {
 	return allowedAbove(chain, i, 2, nil) || slices.ContainsFunc(chain[:i+1], func(l link) bool {
-		return l.Role != scene.Transparent && strongest(l.matches, Allow) != nil
+		return l.Role != facts.Transparent && strongest(l.matches, Allow) != nil
 	})
 }
 
-// onlyArranges reports whether a call does nothing but set the scene for others.
+// onlyArranges reports whether a command does nothing but set the scene for others.
 func onlyArranges(l link) bool {
 	if l.Builtin {
 		return l.Program != "kill" && (!l.ToCaller || !argv.In(l.Program, "echo printf pwd"))
 	}
-	return (l.Role == scene.Transparent || l.Program == "mkdir") && reads(l)
+	return (l.Role == facts.Transparent || l.Program == "mkdir") && reads(l)
 }
 
 func reads(l link) bool {
-	if l.Builtin && l.Role == scene.Opaque { // the shell shows each of its commands
+	if l.Builtin && l.Role == facts.Opaque { // the shell shows each of its commands
 		return true
 	}
-	return packs.Reads(l.Call, l.accesses) && !packs.HasHookVariable(l.Call) && (l.Builtin || l.Host != scene.Local || !editable(l.Call))
+	return packs.Reads(l.Command, l.accesses) && !packs.HasHookVariable(l.Command) && (l.Builtin || l.Host != facts.Local || !editable(l.Command))
 }
 
-// modifies reports whether read-only mode refuses a call. A program that gsh
+// modifies reports whether read-only mode refuses a command. A program that gsh
 // does not know may run where the sandbox holds it to reading.
 func (j *judge) modifies(l link) bool {
 	writes := func(access files.Access) bool {
-		return access.Op.Writes() && j.keepsFromReadOnly(l.Call, packs.RealPath(l.Call, access))
+		return access.Op.Writes() && j.keepsFromReadOnly(l.Command, packs.RealPath(l.Command, access))
 	}
 	switch {
 	case slices.ContainsFunc(l.accesses, writes):
@@ -85,20 +85,20 @@ func (j *judge) modifies(l link) bool {
 	case reads(l):
 		return false
 	}
-	return packs.Modifies(l.Call) || l.Host != scene.Local || !j.place.Sandboxed
+	return packs.Modifies(l.Command) || l.Host != facts.Local || !j.place.Sandboxed
 }
 
 // keepsFromReadOnly reports whether a write to a real path outlasts the work at hand.
-func (j *judge) keepsFromReadOnly(c *scene.Call, path string) bool {
-	return !strings.HasPrefix(path, "\x00") && !packs.IsHarmlessDevice(path) && !c.IsAgentNote(path) && c.Zone(path) != scene.Temp
+func (j *judge) keepsFromReadOnly(c *facts.Command, path string) bool {
+	return !strings.HasPrefix(path, "\x00") && !packs.IsHarmlessDevice(path) && !c.IsAgentNote(path) && c.Zone(path) != facts.Temp
 }
 
 // writeByMode returns the mode's objection to a redirection that writes.
-func (j *judge) writeByMode(f Finding, c *scene.Call, path string) (Finding, bool) {
+func (j *judge) writeByMode(f Finding, c *facts.Command, path string) (Finding, bool) {
 	switch mode := j.settings.Mode; {
 	case mode == ReadOnly:
 		return mode.object(f), j.keepsFromReadOnly(c, path)
-	case mode != AskMode && mode != AskAll, strings.HasPrefix(path, "\x00"), scene.WithinAny(path, j.common.Write), packs.IsThrowaway(c.Place, path):
+	case mode != AskMode && mode != AskAll, strings.HasPrefix(path, "\x00"), facts.WithinAny(path, j.common.Write), packs.IsThrowaway(c.Place, path):
 		return f, false
 	default:
 		f = mode.object(f)
@@ -117,9 +117,9 @@ func (p *Policy) inMode(grant Grant) Grant {
 	return grant
 }
 
-// alike returns the rule that allows a call and its like: the program with its
+// alike returns the rule that allows a command and its like: the program with its
 // subcommand. A program that runs whatever it is given is allowed only as it stands.
-func alike(c *scene.Call) Rule {
+func alike(c *facts.Command) Rule {
 	short := *c
 	short.Args = c.Args[:1]
 	for _, word := range packs.CommandWords(c) {
@@ -128,7 +128,7 @@ func alike(c *scene.Call) Rule {
 		}
 		short.Args = append(slices.Clip(short.Args), word)
 	}
-	if c.Role != scene.Plain || argv.IsInterpreter(c.Program) {
+	if c.Role != facts.Plain || argv.IsInterpreter(c.Program) {
 		return exactly(c)
 	}
 	return exactly(&short)

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 	"gsh/policy/internal/walk"
 )
 
@@ -51,7 +51,7 @@ type Place struct {
 // Policy is a set of rules in a place. It is safe for concurrent use.
 type Policy struct {
 	settings Settings
-	place    scene.Place
+	place    facts.Place
 	patterns []pattern
 	// common is what rules give to every command.
 	common Grant
@@ -59,7 +59,7 @@ type Policy struct {
 
 // New returns the policy of settings in place. It touches no file.
 func New(settings Settings, place Place) *Policy {
-	p := &Policy{settings: settings, place: scene.Place(place)}
+	p := &Policy{settings: settings, place: facts.Place(place)}
 	for i := range settings.Rules {
 		rule := &settings.Rules[i]
 		if len(rule.Command) == 0 && rule.Action == Allow {
@@ -88,7 +88,7 @@ type Line struct {
 // error it still judges the statements that precede it.
 func (p *Policy) Line(line Line) (Decision, error) {
 	j := judge{Policy: p}
-	err := walk.Line(j.start(line.Dir, line.Env, scene.Typed), line.Source, line.Args)
+	err := walk.Line(j.start(line.Dir, line.Env, facts.Typed), line.Source, line.Args)
 	return j.decision(), err
 }
 
@@ -109,7 +109,7 @@ type Command struct {
 func (p *Policy) Command(command Command) Decision {
 	j := judge{Policy: p, warns: true}
 	if len(command.Args) > 0 {
-		walk.Command(j.start(command.Dir, command.Env, scene.Typed), walk.Expanded{
+		walk.Command(j.start(command.Dir, command.Env, facts.Typed), walk.Expanded{
 			Args: Process{Args: command.Args, Path: command.Path}.wordsByFile(), Path: command.Path, Input: command.Input, FromPipe: command.FromPipe, ToCaller: command.ToCaller,
 		})
 	}
@@ -148,7 +148,7 @@ func (p *Policy) Open(open Open) Decision {
 			access.Op = files.Overwrite
 		}
 	}
-	j.redirect(&scene.Call{Place: &p.place, Dir: open.Dir, Earlier: &scene.History{}}, access)
+	j.redirect(&facts.Command{Place: &p.place, Dir: open.Dir, Earlier: &facts.History{}}, access)
 	return j.decision()
 }
 
@@ -214,7 +214,7 @@ func (f Finding) Covers(later Finding) bool {
 // Wanting returns the request for access that one of a command's processes
 // turned out to need.
 func (f Finding) Wanting(needs Grant, rule, reason string) Finding {
-	always := exactly(&scene.Call{Args: f.Args, Dir: f.Dir})
+	always := exactly(&facts.Command{Args: f.Args, Dir: f.Dir})
 	always.Grant = needs
 	return Finding{
 		Verdict: Allow, Text: f.Text, Dir: f.Dir, Args: f.Args, Rule: rule, Reason: reason,

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/packs"
-	"gsh/policy/internal/scene"
 	"gsh/policy/internal/walk"
 	"gsh/policy/internal/wrap"
 )
@@ -38,19 +38,19 @@ func (p Process) wordsByFile() []string {
 // that it needs. It runs no git and searches no folder. What does not pass
 // goes to Process.
 func (p *Policy) Screen(process Process) (passes bool, timeout time.Duration) {
-	c := p.callOf(process)
+	c := p.commandOf(process)
 	matches := p.matching(c)
 	if _, wraps := wrap.Unwrap(c); wraps || slices.ContainsFunc(matches, func(m ruleMatch) bool { return m.rule.Action != Allow }) {
 		return false, 0
 	}
-	return (p.settings.NoBuiltins || !packs.MayTrip(c)) && !packs.MayNeedOffer(c), p.deadline(c, matches)
+	return (p.settings.NoBuiltins || !packs.MayTrip(c)) && !packs.MayNeedReadyGrant(c), p.deadline(c, matches)
 }
 
-func (p *Policy) callOf(process Process) *scene.Call {
+func (p *Policy) commandOf(process Process) *facts.Command {
 	args := process.words()
-	return &scene.Call{
-		Place: &p.place, Args: args, Program: argv.Program(args[0]), Path: process.Path, Dir: process.Dir, Depth: scene.Scripted,
-		Earlier: &scene.History{}, Getenv: func(string) string { return "" },
+	return &facts.Command{
+		Place: &p.place, Args: args, Program: argv.Program(args[0]), Path: process.Path, Dir: process.Dir, Depth: facts.Scripted,
+		Earlier: &facts.History{}, Getenv: func(string) string { return "" },
 	}
 }
 
@@ -58,16 +58,16 @@ func (p *Policy) callOf(process Process) *scene.Call {
 // A rule for the program is no help there, since a running sandbox cannot be
 // widened. A lack of hosts alone is left to the proxy to report.
 func (p *Policy) Unserved(process Process, ancestors [][]string) (finding Finding, lacks bool) {
-	c := p.callOf(process)
-	if !packs.MayNeedOffer(c) || packs.DepthUnder(ancestors) == scene.InTool {
+	c := p.commandOf(process)
+	if !packs.MayNeedReadyGrant(c) || packs.DepthUnder(ancestors) == facts.InTool {
 		return finding, false
 	}
-	offer := packs.OfferFor(c)
-	if offer == nil {
+	ready := packs.ReadyGrantFor(c)
+	if ready == nil {
 		return finding, false
 	}
 	finding = about(c, Allow)
-	finding.Rule, finding.Needs = offer.ID, p.lacking(p.offered(offer, c), Grant{})
+	finding.Rule, finding.Needs = ready.ID, p.needs(p.givenBy(ready, c), Grant{})
 	return finding, finding.Needs.Local().Widens()
 }
 

@@ -59,21 +59,21 @@ func reference() string {
 		}
 	}
 	out.WriteString("\n## Ready-made grants\n\nEach is off until you approve it. Only what exists on your machine is granted.\n\n| Id | For | Gives |\n|---|---|---|\n")
-	for _, offer := range packs.Offers {
+	for _, ready := range packs.ReadyGrants {
 		var gives []string
 		add := func(when bool, text string) {
 			if when {
 				gives = append(gives, text)
 			}
 		}
-		add(offer.NoSandbox, "running outside the sandbox")
-		add(offer.EnvFiles, "the project's `.env` files")
-		add(offer.UsualHosts, "your registries and remotes")
-		add(offer.Hosts != "", codeList(strings.Fields(offer.Hosts)))
-		add(len(offer.Read) > 0, "reading "+codeList(offer.Read)+" at home")
-		add(len(offer.Write) > 0, "writing "+codeList(offer.Write)+" at home")
-		add(offer.Env != "", codeList(strings.Fields(offer.Env)))
-		fmt.Fprintf(&out, "| `%s` | %s | %s |\n", offer.ID, cmp.Or(strings.Join(offer.Commands, ", "), "the command that asked"), strings.Join(gives, "; "))
+		add(ready.NoSandbox, "running outside the sandbox")
+		add(ready.EnvFiles, "the project's `.env` files")
+		add(ready.UsualHosts, "your registries and remotes")
+		add(ready.Hosts != "", codeList(strings.Fields(ready.Hosts)))
+		add(len(ready.Read) > 0, "reading "+codeList(ready.Read)+" at home")
+		add(len(ready.Write) > 0, "writing "+codeList(ready.Write)+" at home")
+		add(ready.Env != "", codeList(strings.Fields(ready.Env)))
+		fmt.Fprintf(&out, "| `%s` | %s | %s |\n", ready.ID, cmp.Or(strings.Join(ready.Commands, ", "), "the command that asked"), strings.Join(gives, "; "))
 	}
 	return out.String()
 }

@@ -8,9 +8,9 @@ import (
 
 	"gsh/internal/git"
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
 	"gsh/policy/internal/packs"
-	"gsh/policy/internal/scene"
 )
 
 // Change is a file that is about to change.
@@ -30,7 +30,7 @@ func (p *Policy) Change(change Change) []Warning {
 	name := place.Show(change.Path)
 	critical, loses := p.isCritical(name, change.Created), p.settings.WarnUncommitted && change.Lost && !change.Created
 	// git moves whole trees between commits, and has rules of its own.
-	if !critical && !loses || place.Zone(change.Path) != scene.Workspace || packs.IsBuildOutput(name) || strings.HasPrefix(name, ".git/") ||
+	if !critical && !loses || place.Zone(change.Path) != facts.Workspace || packs.IsBuildOutput(name) || strings.HasPrefix(name, ".git/") ||
 		change.Writer != nil && argv.Program(change.Writer()) == "git" {
 		return nil
 	}
@@ -50,7 +50,7 @@ func (p *Policy) Change(change Change) []Warning {
 func (p *Policy) isCritical(name string, created bool) bool {
 	return slices.ContainsFunc(p.settings.Critical, func(pattern string) bool {
 		if strings.Contains(pattern, "/") {
-			return argv.Wildcard(pattern, name) || scene.WithinAny(name, []string{strings.TrimSuffix(pattern, "/")})
+			return argv.Wildcard(pattern, name) || facts.WithinAny(name, []string{strings.TrimSuffix(pattern, "/")})
 		}
 		return (!created || !strings.Contains(name, "/")) && argv.Glob(pattern, path.Base(name))
 	})
@@ -68,13 +68,13 @@ func isEdited(file string) bool {
 // maxWarned bounds the work for a command with very many operands.
 const maxWarned = 200
 
-func (j *judge) warnAbout(c *scene.Call, accesses []files.Access) {
+func (j *judge) warnAbout(c *facts.Command, accesses []files.Access) {
 	for _, access := range accesses[:min(len(accesses), maxWarned)] {
-		if access.Op < files.Edit || access.Op == files.Fill || c.Host != scene.Local {
+		if access.Op < files.Edit || access.Op == files.Fill || c.Host != facts.Local {
 			continue
 		}
 		file := packs.RealPath(c, access)
-		if exists := scene.Exists(file); argv.Known(file) && (exists || access.Op < files.Move) && !scene.IsDir(file) {
+		if exists := facts.Exists(file); argv.Known(file) && (exists || access.Op < files.Move) && !facts.IsDir(file) {
 			change := Change{Path: file, Created: !exists, Lost: access.Op != files.Edit && access.Op != files.Move}
 			j.result.Warnings = append(j.result.Warnings, j.Change(change)...)
 		}

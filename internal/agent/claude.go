@@ -21,7 +21,7 @@ const (
 	claudeTidyHash   = "075b81d715ee180a7d07ac2072cf2dfb0d7b24a67495e25e0d27e0dac1e59dd6"
 )
 
-func unwrapClaude(text, home string, env environ.List) (Call, bool) {
+func unwrapClaude(text, home string, env environ.List) (Wrapper, bool) {
 	if strings.HasSuffix(text, "-cwd") || strings.HasSuffix(text, "-cwd'") {
 		return unwrapClaudeCommand(text, home, env)
 	}
@@ -29,28 +29,28 @@ func unwrapClaude(text, home string, env environ.List) (Call, bool) {
 	firstLine, _, _ := strings.Cut(strings.TrimLeft(text, " \n"), "\n")
 	snapshot := strings.Contains(firstLine, claudeSnapshotMark) || strings.HasPrefix(firstLine, "SNAPSHOT_FILE=")
 	if !probe && !snapshot || env.Get("CLAUDECODE") == "" || modelWritesText(env) {
-		return Call{}, false
+		return Wrapper{}, false
 	}
 	exact := probe && isClaudeTidy(strings.TrimSuffix(text, " && env"))
-	return Call{Agent: Claude, Command: text, Startup: true, Routine: exact || parentIsClaude(env) || parentIsNamed(Claude)}, true
+	return Wrapper{Agent: Claude, Command: text, Startup: true, Routine: exact || parentIsClaude(env) || parentIsNamed(Claude)}, true
 }
 
 // unwrapClaudeCommand reads `SET-UP && eval 'COMMAND' && pwd -P >| FILE`.
-func unwrapClaudeCommand(text, home string, env environ.List) (Call, bool) {
+func unwrapClaudeCommand(text, home string, env environ.List) (Wrapper, bool) {
 	at := strings.Index(text, claudeEval)
 	if at < 0 {
-		return Call{}, false
+		return Wrapper{}, false
 	}
 	s := scanner{rest: text[at+len(claudeEval):]}
-	call := Call{Agent: Claude, before: text[:at+len(claudeEval)], Command: s.word()}
-	call.after = s.rest
+	wrapper := Wrapper{Agent: Claude, before: text[:at+len(claudeEval)], Command: s.word()}
+	wrapper.after = s.rest
 	_ = s.skip(" < /dev/null") || s.skip(` \< /dev/null`) || s.skip(" </dev/null")
 	s.expect(" && pwd -P >| ")
 	if file := s.word(); !s.done() || !strings.HasPrefix(filepath.Base(file), "claude-") {
-		return Call{}, false
+		return Wrapper{}, false
 	}
 	// The set-up changes with each release, but a model has no say in it.
-	return call, parentIsClaude(env) || isClaudeSetUp(text[:at], home, env)
+	return wrapper, parentIsClaude(env) || isClaudeSetUp(text[:at], home, env)
 }
 
 // isClaudeSetUp reports whether text does no more than load Claude's snapshot,

@@ -12,21 +12,21 @@ const (
 	codexSnapshotMark = "echo '# Snapshot file'\n"
 )
 
-func unwrapCodex(text, home string, env environ.List) (Call, bool) {
+func unwrapCodex(text, home string, env environ.List) (Wrapper, bool) {
 	s := scanner{rest: text}
 	switch {
 	case strings.HasPrefix(text, codexSaved), strings.HasPrefix(text, "if . '"):
 		return unwrapCodexCommand(text, codexSnapshots(home, env))
 	case s.skip("set -e; . "):
 		ok := inFolder(s.word(), codexSnapshots(home, env)) && s.done() && !modelWritesText(env)
-		return Call{Agent: Codex, Command: text, Startup: true, Routine: true}, ok
+		return Wrapper{Agent: Codex, Command: text, Startup: true, Routine: true}, ok
 	case strings.HasPrefix(text, "if [ ") && strings.Contains(text, codexSnapshotMark) && !modelWritesText(env):
 		// Codex sets no variable for its own calls, and others' models could type this.
 		parent := parentIsNamed(Codex)
 		ok := parent || env.Get("CODEX_MANAGED_PACKAGE_ROOT") != "" || strings.Contains(env.Get("PATH"), "/codex-arg0")
-		return Call{Agent: Codex, Command: text, Startup: true, Routine: parent}, ok
+		return Wrapper{Agent: Codex, Command: text, Startup: true, Routine: parent}, ok
 	}
-	return Call{}, false
+	return Wrapper{}, false
 }
 
 func codexSnapshots(home string, env environ.List) string {
@@ -35,7 +35,7 @@ func codexSnapshots(home string, env environ.List) string {
 
 // unwrapCodexCommand reads `SAVE; . SNAPSHOT; RESTORE; exec SHELL -c 'COMMAND'`.
 // Codex's model can also send a whole text of its own, so each line is checked.
-func unwrapCodexCommand(text, snapshots string) (Call, bool) {
+func unwrapCodexCommand(text, snapshots string) (Wrapper, bool) {
 	s := scanner{rest: text}
 	// saved maps each of the wrapper's variables to the one whose value it holds.
 	saved := make(map[string]string, 128)
@@ -45,8 +45,8 @@ func unwrapCodexCommand(text, snapshots string) (Call, bool) {
 	}
 	shell := s.word()
 	s.expect(" -c ")
-	call := Call{Agent: Codex, before: text[:len(text)-len(s.rest)], Command: s.word()}
-	return call, s.done() && IsSelf(shell)
+	wrapper := Wrapper{Agent: Codex, before: text[:len(text)-len(s.rest)], Command: s.word()}
+	return wrapper, s.done() && IsSelf(shell)
 }
 
 func readCodexLine(s *scanner, saved map[string]string, snapshots string) {
@@ -108,9 +108,9 @@ func readCodexPath(s *scanner) {
 // Unexporting returns Codex's snapshot script, changed so that it leaves out
 // the named variables. Codex loads the snapshot before each later command, where
 // one call's socket and proxy settings would replace that command's own.
-func (c Call) Unexporting(names []string) string {
-	if c.Agent != Codex || !c.Startup {
-		return c.Command
+func (w Wrapper) Unexporting(names []string) string {
+	if w.Agent != Codex || !w.Startup {
+		return w.Command
 	}
-	return strings.Replace(c.Command, codexSnapshotMark, "export -n "+strings.Join(names, " ")+"\n"+codexSnapshotMark, 1)
+	return strings.Replace(w.Command, codexSnapshotMark, "export -n "+strings.Join(names, " ")+"\n"+codexSnapshotMark, 1)
 }

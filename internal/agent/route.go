@@ -22,24 +22,24 @@ func Route(self, command string, prefix ...string) string {
 }
 
 // withoutRoute looks through Route, for an agent whose shell is gsh already.
-func withoutRoute(call Call) Call {
-	if !strings.HasSuffix(call.Command, "'") || call.Command[0] != '/' && call.Command[0] != '\'' {
-		return call
+func withoutRoute(wrapper Wrapper) Wrapper {
+	if !strings.HasSuffix(wrapper.Command, "'") || wrapper.Command[0] != '/' && wrapper.Command[0] != '\'' {
+		return wrapper
 	}
-	s := scanner{rest: call.Command}
+	s := scanner{rest: wrapper.Command}
 	readOnly := s.skip(ReadOnlyPrefix[0] + " " + Quote(ReadOnlyPrefix[1]) + " ")
 	program := s.word()
 	s.expect(" -c ")
-	before := call.Command[:len(call.Command)-len(s.rest)]
+	before := wrapper.Command[:len(wrapper.Command)-len(s.rest)]
 	command := s.word()
 	if !s.done() || !IsSelf(program) {
-		return call
+		return wrapper
 	}
-	if !call.Wrapped() {
-		call.before = before
+	if !wrapper.Wrapped() {
+		wrapper.before = before
 	}
-	call.Command, call.ReadOnly = command, readOnly
-	return call
+	wrapper.Command, wrapper.ReadOnly = command, readOnly
+	return wrapper
 }
 
 // hookFailure makes a gsh that cannot start block the tool, as only status 2 does.

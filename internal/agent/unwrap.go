@@ -7,12 +7,12 @@ import (
 	"gsh/internal/sys/environ"
 )
 
-// Call is a -c text, seen through its agent's wrapper.
+// Wrapper is a -c text, seen through its agent's wrapper.
 //
 // A wrapper is left out of Command only when it cannot be the model's work:
 // either every part of it is known to do nothing else, or the agent's own
 // process is the caller and wraps everything that its model writes.
-type Call struct {
+type Wrapper struct {
 	// Agent is whose wrapper it is; empty when there is none.
 	Agent Name
 	// Command is the model's own text, or else the whole text.
@@ -30,43 +30,43 @@ type Call struct {
 }
 
 // Wrapped reports whether Command is only a part of the text.
-func (c Call) Wrapped() bool { return c.before != "" }
+func (w Wrapper) Wrapped() bool { return w.before != "" }
 
 // HandsOver reports whether a command is the wrapper's own step to the model's
 // text: Claude's eval, or a gsh that is started on it.
-func (c Call) HandsOver(path string, args []string) bool {
+func (w Wrapper) HandsOver(path string, args []string) bool {
 	if len(args) == 2 && args[0] == "eval" {
-		return c.Agent == Claude && path == "" && c.leadsTo(args[1])
+		return w.Agent == Claude && path == "" && w.leadsTo(args[1])
 	}
-	return c.Restarts(args) && IsSelf(path)
+	return w.Restarts(args) && IsSelf(path)
 }
 
 // Restarts reports whether args start a shell on the model's text, or on its route.
-func (c Call) Restarts(args []string) bool {
-	return c.Wrapped() && len(args) == 3 && args[1] == "-c" && c.leadsTo(args[2])
+func (w Wrapper) Restarts(args []string) bool {
+	return w.Wrapped() && len(args) == 3 && args[1] == "-c" && w.leadsTo(args[2])
 }
 
-func (c Call) leadsTo(text string) bool {
-	return text == c.Command || withoutRoute(Call{Command: text}).Command == c.Command
+func (w Wrapper) leadsTo(text string) bool {
+	return text == w.Command || withoutRoute(Wrapper{Command: text}).Command == w.Command
 }
 
 // With returns the whole text, with another command in place of the model's.
-func (c Call) With(command string) string {
-	if c.Wrapped() && !c.pasted {
+func (w Wrapper) With(command string) string {
+	if w.Wrapped() && !w.pasted {
 		command = Quote(command)
 	}
-	return c.before + command + c.after
+	return w.before + command + w.after
 }
 
 // Unwrap looks through the wrapper of a call made with env. An ordinary text
 // costs a few comparisons and no system call.
-func Unwrap(text, home string, env environ.List) Call {
-	for _, unwrap := range [...]func(string, string, environ.List) (Call, bool){unwrapClaude, unwrapCodex, unwrapGemini} {
-		if call, ok := unwrap(text, home, env); ok {
-			return withoutRoute(call)
+func Unwrap(text, home string, env environ.List) Wrapper {
+	for _, unwrap := range [...]func(string, string, environ.List) (Wrapper, bool){unwrapClaude, unwrapCodex, unwrapGemini} {
+		if wrapper, ok := unwrap(text, home, env); ok {
+			return withoutRoute(wrapper)
 		}
 	}
-	return withoutRoute(Call{Command: text})
+	return withoutRoute(Wrapper{Command: text})
 }
 
 // inFolder reports whether path names a file directly in dir.

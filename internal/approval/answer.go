@@ -106,8 +106,8 @@ func (e *Entry) checkScope(scope Scope, settings *config.Config) error {
 		if lock == "" {
 			lock = settings.LockAgainst(part.Needs)
 		}
-		if lock == "" && scope != Once && part.Standing != nil {
-			lock = settings.LockAgainst(part.Standing.Grant)
+		if lock == "" && scope != Once && part.Always != nil {
+			lock = settings.LockAgainst(part.Always.Grant)
 		}
 	}
 	if lock != "" {

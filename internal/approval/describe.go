@@ -57,8 +57,8 @@ func (e *Entry) Gives(scope Scope) []string {
 	var lines []string
 	for _, part := range e.Parts {
 		line := permit("`"+safetext.Shorten(part.Text, 200)+"` in "+part.Dir, part.Needs)
-		if scope != Once && part.Standing != nil {
-			line = describeRule(*part.Standing)
+		if scope != Once && part.Always != nil {
+			line = describeRule(*part.Always)
 		}
 		if !slices.Contains(lines, line) {
 			lines = append(lines, line)

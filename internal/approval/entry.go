@@ -86,8 +86,8 @@ type Part struct {
 	Editable bool         `json:"editable,omitempty"`
 	// For is the digest of Request.For.
 	For string `json:"for,omitempty"`
-	// Standing is the rule that a lasting yes puts in force; nil when no rule can say it.
-	Standing *policy.Rule `json:"standing,omitempty"`
+	// Always is the rule that a lasting yes puts in force; nil when no rule can say it.
+	Always *policy.Rule `json:"standing,omitempty"`
 	// Used is set when a one-time approval has been spent.
 	Used bool `json:"used,omitempty"`
 }
@@ -131,7 +131,7 @@ func (p Part) covers(r Request, f policy.Finding) bool {
 // Scopes returns the answers that the request can take, the narrowest first.
 func (e *Entry) Scopes() []Scope {
 	scopes := []Scope{Once, Session, Always}
-	if slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Standing == nil }) {
+	if slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Always == nil }) {
 		scopes = scopes[:2]
 	}
 	if e.Lasting {
@@ -144,10 +144,10 @@ func (e *Entry) Scopes() []Scope {
 func (e *Entry) rules() []policy.Rule {
 	var rules []policy.Rule
 	for _, part := range e.Parts {
-		if part.Standing == nil || slices.ContainsFunc(rules, func(r policy.Rule) bool { return describeRule(r) == describeRule(*part.Standing) }) {
+		if part.Always == nil || slices.ContainsFunc(rules, func(r policy.Rule) bool { return describeRule(r) == describeRule(*part.Always) }) {
 			continue
 		}
-		rule := *part.Standing
+		rule := *part.Always
 		if rule.ID = e.ruleID(); len(rules) > 0 {
 			rule.ID += fmt.Sprintf("-%d", len(rules)+1)
 		}

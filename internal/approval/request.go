@@ -179,7 +179,7 @@ func (s *Store) partOf(r Request, f policy.Finding) Part {
 	}
 	rule := f.Always
 	if rule.Action == policy.Allow && (len(rule.Command) > 0 || rule.Grant.Widens()) && config.CheckWritable(rule, s.user) == nil {
-		part.Standing = &rule
+		part.Always = &rule
 	}
 	return part
 }

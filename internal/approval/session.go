@@ -83,32 +83,32 @@ func (s *Store) removeOldRules() {
 	}
 }
 
-// Extras is what commands have been granted on behalf of their descendants.
-type Extras map[string]policy.Grant
+// CommandGrants is what commands have been granted on behalf of their descendants.
+type CommandGrants map[string]policy.Grant
 
 // For returns one command's grant.
-func (e Extras) For(command policy.Finding) policy.Grant {
-	if len(e) == 0 {
+func (g CommandGrants) For(command policy.Finding) policy.Grant {
+	if len(g) == 0 {
 		return policy.Grant{}
 	}
-	return e[digest(command.Key, command.Dir)]
+	return g[digest(command.Key, command.Dir)]
 }
 
-// Extras returns those of a session. Entries that cannot be read grant nothing.
-func (s *Store) Extras(workspace, session string) Extras {
+// CommandGrants returns those of a session. Entries that cannot be read grant nothing.
+func (s *Store) CommandGrants(workspace, session string) CommandGrants {
 	if _, err := os.Stat(s.rulesFile(workspace, session)); err != nil {
 		return nil
 	}
-	extras := Extras{}
+	grants := CommandGrants{}
 	_ = s.change(suffix(workspace), func(entries []*Entry) error {
 		for _, entry := range entries {
 			for _, part := range entry.Parts {
 				if part.For != "" && entry.Scope == Session && entry.Session == session {
-					extras[part.For] = extras[part.For].With(part.Needs)
+					grants[part.For] = grants[part.For].With(part.Needs)
 				}
 			}
 		}
 		return nil
 	})
-	return extras
+	return grants
 }

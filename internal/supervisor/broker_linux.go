@@ -7,9 +7,9 @@ import (
 )
 
 // socketBroker answers the socket calls that the gate traps under the Landlock backend.
-func (s *supervisor) socketBroker() func(gate.Call) gate.Reply {
+func (s *supervisor) socketBroker() func(gate.Syscall) gate.Reply {
 	var broker *landlock.Broker
-	return func(call gate.Call) gate.Reply {
+	return func(call gate.Syscall) gate.Reply {
 		if broker == nil {
 			abi, _ := landlock.Available() // it is in use, or nothing would be trapped
 			broker = &landlock.Broker{

@@ -14,7 +14,7 @@ import (
 	"gsh/audit"
 	"gsh/internal/approval"
 	"gsh/internal/config"
-	"gsh/internal/supervisor/hook"
+	"gsh/internal/supervisor/userhook"
 	"gsh/internal/wire"
 	"gsh/policy"
 )
@@ -43,7 +43,7 @@ type call struct {
 	unserved atomic.Pointer[unserved]
 
 	readExtras sync.Once
-	extras     approval.Extras
+	extras     approval.CommandGrants
 
 	mu sync.Mutex
 	// approved holds the findings that a person has agreed to.
@@ -118,8 +118,8 @@ func (s *supervisor) runHooks(c *call, line *policy.Line) policy.Finding {
 	if len(s.here.Config.Hooks) == 0 || s.wrapper.Routine {
 		return policy.Finding{Verdict: policy.Allow}
 	}
-	host := hook.Host{Env: s.here.Env, Writable: slices.Concat(s.here.Workspace.Roots(), s.here.User.Temp, s.here.Config.Sandbox.AllowedMounts)}
-	result := host.Run(s.here.Config.Hooks, hook.Call{
+	host := userhook.Host{Env: s.here.Env, Writable: slices.Concat(s.here.Workspace.Roots(), s.here.User.Temp, s.here.Config.Sandbox.AllowedMounts)}
+	result := host.Run(s.here.Config.Hooks, userhook.Call{
 		Command: c.command, Dir: c.dir, Workspace: s.here.Workspace.Root, Session: s.here.Session.Text, Agent: string(s.caller.Name),
 	})
 	if result.Command != c.command && result.Verdict != policy.Deny {

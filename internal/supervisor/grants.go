@@ -42,7 +42,7 @@ func (s *supervisor) grantOf(c *call, finding policy.Finding) policy.Grant {
 
 // withExtras adds what the person has approved for a command's descendants.
 func (s *supervisor) withExtras(c *call, finding policy.Finding) policy.Grant {
-	c.readExtras.Do(func() { c.extras = s.approvals.Extras(s.here.Workspace.Root, s.here.Session.Text) })
+	c.readExtras.Do(func() { c.extras = s.approvals.CommandGrants(s.here.Workspace.Root, s.here.Session.Text) })
 	extra := c.extras.For(finding)
 	if s.preview != nil || s.here.Config.Policy.Mode == policy.ReadOnly || s.here.Config.LockAgainst(extra) != "" {
 		return finding.Grant

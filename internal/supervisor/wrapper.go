@@ -23,15 +23,15 @@ import (
 // text runs, but only the command is shown, logged and judged beforehand. What
 // leads up to the command is treated like a start-up file.
 type wrapper struct {
-	agent.Call
+	agent.Wrapper
 	// passed is set once the model's command has been reached.
 	passed atomic.Bool
 }
 
 // unwrap looks at a call before the configuration is read, which it may tighten.
-func unwrap(shell Shell, here *site.Site) agent.Call {
+func unwrap(shell Shell, here *site.Site) agent.Wrapper {
 	if !shell.Invocation.HasCommand {
-		return agent.Call{}
+		return agent.Wrapper{}
 	}
 	call := agent.Unwrap(shell.Invocation.Command, here.User.Home, here.Env)
 	if call.ReadOnly {
@@ -42,8 +42,8 @@ func unwrap(shell Shell, here *site.Site) agent.Call {
 
 // meetAgent notes the call for `gsh doctor`, and leaves timing to an agent that
 // `gsh setup` has wired, unless the user has set a timeout.
-func (s *supervisor) meetAgent(call agent.Call) {
-	s.wrapper.Call = call
+func (s *supervisor) meetAgent(call agent.Wrapper) {
+	s.wrapper.Wrapper = call
 	if call.Agent != "" && (s.caller.Name == "" || s.caller.Name == agent.Other) {
 		s.caller.Name = call.Agent
 	}

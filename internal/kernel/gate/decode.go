@@ -13,7 +13,7 @@ import (
 // decoder turns notifications into events.
 type decoder struct {
 	ownView  bool
-	other    func(Call) Reply
+	other    func(Syscall) Reply
 	listener int
 	memory   memory
 	links    openLinks
@@ -36,7 +36,7 @@ func (d *decoder) dispatch(n *notification, handler Handler) (reply Reply) {
 	if !known {
 		reply = Refuse() // also after a panic
 		if d.other != nil {
-			reply = d.other(Call{d.process, n.number, n.args, d.listener, n.id})
+			reply = d.other(Syscall{d.process, n.number, n.args, d.listener, n.id})
 		}
 		return reply
 	}

@@ -53,8 +53,8 @@ type Change struct {
 	From File
 }
 
-// Call is a system call that one of Install's extra rules trapped.
-type Call struct {
+// Syscall is a system call that one of Install's extra rules trapped.
+type Syscall struct {
 	Process Process
 	Number  uint32
 	Args    [6]uint64

@@ -38,7 +38,7 @@ type Listener struct {
 	// and needed only when those show other content than the host's.
 	OwnView bool
 	// Other answers the calls of Install's extra rules, which are refused without it.
-	Other func(Call) Reply
+	Other func(Syscall) Reply
 
 	handling sync.Mutex // one handler call at a time, across gates
 

@@ -8,7 +8,7 @@ func Install() (listener int, err error) { return -1, ErrUnsupported }
 // Listener has nothing to serve on this system.
 type Listener struct {
 	OwnView bool
-	Other   func(Call) Reply
+	Other   func(Syscall) Reply
 }
 
 // Serve returns ErrUnsupported.

@@ -38,7 +38,7 @@ type Broker struct {
 }
 
 // Answer decides on one call.
-func (b *Broker) Answer(call gate.Call) gate.Reply {
+func (b *Broker) Answer(call gate.Syscall) gate.Reply {
 	switch {
 	case call.Number == unix.SYS_CONNECT:
 		return b.connect(call)
@@ -54,7 +54,7 @@ func (b *Broker) Answer(call gate.Call) gate.Reply {
 	return gate.Return(int64(fd))
 }
 
-func lendLoopbackSocket(call gate.Call) (int, error) {
+func lendLoopbackSocket(call gate.Syscall) (int, error) {
 	family, flags := int(int32(call.Args[0])), int(int32(call.Args[1]))
 	fd, err := unix.Socket(family, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|flags&unix.SOCK_NONBLOCK, 0)
 	if err != nil {
@@ -79,7 +79,7 @@ func lendLoopbackSocket(call gate.Call) (int, error) {
 	}
 }
 
-func (b *Broker) connect(call gate.Call) gate.Reply {
+func (b *Broker) connect(call gate.Syscall) gate.Reply {
 	address := make([]byte, min(uint32(call.Args[2]), unix.SizeofSockaddrAny))
 	if len(address) < 3 || call.Process.Read(call.Args[1], address) != nil {
 		return gate.Proceed()

@@ -66,7 +66,7 @@ type Config struct {
 	// Ended is set when the call is over, and only its jobs are left.
 	Ended bool
 	// Other answers the system calls that were given to gate.Install.
-	Other func(gate.Call) gate.Reply
+	Other func(gate.Syscall) gate.Reply
 }
 
 // The wait after a job's last change before its journal is sealed. It doubles

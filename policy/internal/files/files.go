@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/inline"
-	"gsh/policy/internal/scene"
 )
 
 // Op is a way to use a file.
@@ -50,8 +50,8 @@ func (l *list) add(op Op, paths ...string) {
 	}
 }
 
-// Accesses returns the files that a call names, and what it does to each.
-func Accesses(c *scene.Call) []Access {
+// Accesses returns the files that a command names, and what it does to each.
+func Accesses(c *facts.Command) []Access {
 	var l list
 	args := c.Rest()
 	if len(args) == 1 && args[0] == "--help" {
@@ -64,7 +64,7 @@ func Accesses(c *scene.Call) []Access {
 	return l
 }
 
-func (l *list) removing(c *scene.Call) bool {
+func (l *list) removing(c *facts.Command) bool {
 	switch c.Program {
 	case "rm":
 		o := argv.Parse(c.Rest(), "").Unabbreviated("--recursive --force")
@@ -91,7 +91,7 @@ func (l *list) removing(c *scene.Call) bool {
 	return true
 }
 
-func (l *list) copying(c *scene.Call) bool {
+func (l *list) copying(c *facts.Command) bool {
 	valued, source, target := "-t -S --target-directory --suffix", Copy, Overwrite
 	switch c.Program {
 	case "cp", "ditto":
@@ -114,7 +114,7 @@ func (l *list) copying(c *scene.Call) bool {
 	if !isFolder && len(sources) > 1 {
 		sources, destination = sources[:len(sources)-1], sources[len(sources)-1]
 		isFolder = !o.Has("-T --no-target-directory") && (c.Program != "ln" || !o.Has("-n -h")) &&
-			(len(sources) > 1 || strings.HasSuffix(destination, "/") || scene.IsDir(scene.Abs(c.Dir, destination)))
+			(len(sources) > 1 || strings.HasSuffix(destination, "/") || facts.IsDir(facts.Abs(c.Dir, destination)))
 	}
 	if c.Program != "ln" || !o.Has("-s --symbolic") {
 		l.add(source, sources...)
@@ -132,7 +132,7 @@ func (l *list) copying(c *scene.Call) bool {
 	return true
 }
 
-func (l *list) editing(c *scene.Call) bool {
+func (l *list) editing(c *facts.Command) bool {
 	args := c.Rest()
 	switch c.Program {
 	case "tee", "sponge":
@@ -222,7 +222,7 @@ func (l *list) permissions(args []string) {
 
 // inlineCode finds the secrets that a one-liner opens, and its writes outside the
 // workspace. The rest are left to undo, except for a removal of everything.
-func (l *list) inlineCode(c *scene.Call) {
+func (l *list) inlineCode(c *facts.Command) {
 	for _, use := range inline.Scan(c.Program, c.Code) {
 		file := use.Argument
 		if file == "~" || strings.HasPrefix(file, "~/") {
@@ -234,7 +234,7 @@ func (l *list) inlineCode(c *scene.Call) {
 		case file == "":
 		case name == "open" && strings.HasPrefix(after, ",") && mode != "" && strings.Contains("wax", mode[:1]),
 			argv.In(name, "writeFileSync writeFile appendFileSync file_put_contents"), name == "Path" && strings.HasPrefix(after, ".write_"):
-			if strings.HasPrefix(file, "/") && c.Zone(c.Entry(file)) == scene.Outside {
+			if strings.HasPrefix(file, "/") && c.Zone(c.Entry(file)) == facts.Outside {
 				l.add(Edit, file)
 			}
 		case argv.In(name, "open readFileSync readFile readfile read readlines file_get_contents readTextFile readTextFileSync dotenv_values"),

@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
-func (l *list) reading(c *scene.Call) bool {
+func (l *list) reading(c *facts.Command) bool {
 	args := c.Rest()
 	switch c.Program {
 	case "cat", "tac", "nl", "less", "more", "bat":
@@ -86,7 +86,7 @@ func scriptAndFiles(o argv.Options, scriptFlags string) (script string, files []
 	return o.Operand(0), argv.From(o.Operands, 1)
 }
 
-func (l *list) search(c *scene.Call) {
+func (l *list) search(c *facts.Command) {
 	valued := "-e -f -m -A -B -C --regexp --file --max-count --context --include --exclude --exclude-dir"
 	if c.Program != "grep" {
 		valued += " -g -t -T -r -j -M --glob --iglob --type --type-not --replace --ignore --ignore-file"

@@ -12,7 +12,7 @@ import (
 
 	"gsh/internal/sensitive"
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 // Search is a find or fd command.
@@ -24,7 +24,7 @@ type Search struct {
 	// Outputs are the files of -fprint and the like.
 	Outputs []string
 
-	call               *scene.Call
+	command            *facts.Command
 	starts, words      []string
 	names              []string
 	minDepth, maxDepth int
@@ -53,8 +53,8 @@ type predicate func(*visit) bool
 func always(*visit) bool { return true }
 
 // ParseSearch reads a find or fd command.
-func ParseSearch(c *scene.Call) *Search {
-	s := &Search{call: c, words: c.Rest(), maxDepth: 1 << 20}
+func ParseSearch(c *facts.Command) *Search {
+	s := &Search{command: c, words: c.Rest(), maxDepth: 1 << 20}
 	if c.Program == "fd" {
 		s.words = fdAsFind(s.words)
 	}
@@ -268,10 +268,10 @@ func (s *Search) Matches(action int) []string {
 		}
 	}
 	for _, start := range s.starts {
-		file := s.call.Entry(start)
+		file := s.command.Entry(start)
 		info, err := os.Lstat(file)
-		switch outside := s.call.Zone(file) == scene.Outside; {
-		case err != nil || s.call.Host != scene.Local:
+		switch outside := s.command.Zone(file) == facts.Outside; {
+		case err != nil || s.command.Host != facts.Local:
 			paths = append(paths, start+"/"+argv.Unknown)
 		case outside:
 			// Such a search is judged by where it starts, whatever it finds today.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
-func (l *list) archiving(c *scene.Call) bool {
+func (l *list) archiving(c *facts.Command) bool {
 	args := c.Rest()
 	switch c.Program {
 	case "tar":
@@ -83,7 +83,7 @@ const curlFlags = "-o -d -F -T -H -X -u -A -e -b -c -m -w -x -K -D -E --output -
 	"--json --form --upload-file --header --request --user --max-time --retry --url --proto"
 
 // Downloads returns the files to which curl or wget saves what it fetches.
-func Downloads(c *scene.Call) []string {
+func Downloads(c *facts.Command) []string {
 	var o argv.Options
 	var named []string
 	var byURL bool
@@ -104,7 +104,7 @@ func Downloads(c *scene.Call) []string {
 	return slices.DeleteFunc(named, func(name string) bool { return name == "-" || name == "/dev/null" })
 }
 
-func (l *list) transferring(c *scene.Call) bool {
+func (l *list) transferring(c *facts.Command) bool {
 	args := c.Rest()
 	switch c.Program {
 	case "curl", "wget", "http", "https", "xh":
@@ -188,7 +188,7 @@ func IsRemote(operand string) bool {
 }
 
 // SyncOptions reads the arguments of rsync or scp.
-func SyncOptions(c *scene.Call) argv.Options {
+func SyncOptions(c *facts.Command) argv.Options {
 	if c.Program == "scp" {
 		return argv.Parse(c.Rest(), "-i -P -o -F -J -l")
 	}
@@ -198,7 +198,7 @@ func SyncOptions(c *scene.Call) argv.Options {
 // SyncDeletes lists the flags with which rsync removes files at its destination.
 const SyncDeletes = "--delete --del --delete-before --delete-after --delete-during --delete-delay --delete-excluded"
 
-func (l *list) sync(c *scene.Call) {
+func (l *list) sync(c *facts.Command) {
 	o := SyncOptions(c)
 	if len(o.Operands) < 2 || o.Has("-n --dry-run") {
 		return
@@ -213,18 +213,18 @@ func (l *list) sync(c *scene.Call) {
 	if !o.Has(SyncDeletes) || len(sources) > 1 || !argv.Known(source) || !strings.HasSuffix(source, "/") && source != "." {
 		return
 	}
-	entries, _ := os.ReadDir(scene.Abs(c.Dir, destination))
+	entries, _ := os.ReadDir(facts.Abs(c.Dir, destination))
 	for _, entry := range entries {
 		name := entry.Name()
 		excluded := slices.ContainsFunc(o.Values("--exclude"), func(pattern string) bool { return argv.Glob(strings.Trim(pattern, "/"), name) })
-		if !excluded && !scene.Exists(scene.Abs(c.Dir, source+"/"+name)) {
+		if !excluded && !facts.Exists(facts.Abs(c.Dir, source+"/"+name)) {
 			l.add(RemoveTree, destination+"/"+name)
 		}
 	}
 }
 
 // installing finds where a tool is told to put things.
-func (l *list) installing(c *scene.Call) bool {
+func (l *list) installing(c *facts.Command) bool {
 	args := c.Rest()
 	switch c.Program {
 	case "venv", "virtualenv":
@@ -246,7 +246,7 @@ func (l *list) installing(c *scene.Call) bool {
 		}
 	case "prettier":
 		if o := argv.Parse(args, "--config --ignore-path"); o.Has("-w --write") {
-			l.add(Edit, slices.DeleteFunc(o.Operands, func(path string) bool { return c.Zone(c.Entry(path)) != scene.Outside })...)
+			l.add(Edit, slices.DeleteFunc(o.Operands, func(path string) bool { return c.Zone(c.Entry(path)) != facts.Outside })...)
 		}
 	case "split", "csplit":
 		o := argv.Parse(args, "-l -b -n -a -C")

@@ -51,7 +51,7 @@ var cloudDelete = Rule{
 		{Program: "gh", Words: "release|issue|gist|secret|variable|project|codespace|ssh-key|gpg-key|run delete|delete-asset|remove"},
 		{Program: "gh", Words: "api", When: deletesByAPI},
 		{Program: "glab", Words: "repo|project|release|issue|variable delete"}, {Program: "glab", Words: "api", When: deletesByAPI},
-		{Program: "curl", When: func(m match) bool { return deletesByAPI(m) && len(RemoteHosts(m.Call)) > 0 }},
+		{Program: "curl", When: func(m match) bool { return deletesByAPI(m) && len(RemoteHosts(m.Command)) > 0 }},
 	},
 	Match: []string{
 		"aws --region x cloudformation delete-stack --stack-name live", "az group delete -n live", "fly apps destroy shop",

@@ -6,7 +6,7 @@ import (
 
 	"gsh/internal/workspace"
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 var containerRules = []*Rule{&containerData, &containerEscape}
@@ -74,8 +74,8 @@ func reachesHost(m match) bool {
 		if !strings.HasPrefix(source, "/") && !strings.HasPrefix(source, ".") {
 			return false
 		}
-		path := scene.Abs(m.Dir, source)
-		return m.Zone(path) == scene.Outside && (argv.In(path, systemFolders) || workspace.Within(m.Home, path)) ||
-			argv.Like(path, "*/docker.sock */podman.sock */containerd.sock") || IsSecret(m.Call, path)
+		path := facts.Abs(m.Dir, source)
+		return m.Zone(path) == facts.Outside && (argv.In(path, systemFolders) || workspace.Within(m.Home, path)) ||
+			argv.Like(path, "*/docker.sock */podman.sock */containerd.sock") || IsSecret(m.Command, path)
 	})
 }

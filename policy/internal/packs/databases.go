@@ -6,7 +6,7 @@ import (
 
 	"gsh/internal/sys/textfile"
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 var databaseRules = []*Rule{&databaseDrop, &databaseReset}
@@ -98,12 +98,12 @@ func notForTests(m match) bool {
 
 func keptDatabaseFile(m match) bool {
 	file := argv.Parse(m.rest, "-cmd -init -separator -c").Operand(0)
-	if m.Host != scene.Local {
+	if m.Host != facts.Local {
 		return true
 	}
 	path := m.Entry(file)
-	return file != "" && file != ":memory:" && argv.Known(path) && m.Zone(path) != scene.Temp && !m.Own(path) && !IsBuildOutput(m.Show(path)) &&
-		(m.Depth == scene.Typed || scene.Exists(path))
+	return file != "" && file != ":memory:" && argv.Known(path) && m.Zone(path) != facts.Temp && !m.Own(path) && !IsBuildOutput(m.Show(path)) &&
+		(m.Depth == facts.Typed || facts.Exists(path))
 }
 
 // scripts returns the texts that a client may execute.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 // The deadlines of slow kinds of work.
@@ -54,8 +54,8 @@ var staticServers = []Form{
 	{Program: "docker", Words: "compose up", Unless: "-d --detach"}, {Program: "kubectl", Words: "port-forward"},
 }
 
-// Deadline returns the time that a call needs, or 0 for the usual.
-func Deadline(c *scene.Call) time.Duration {
+// Deadline returns the time that a command needs, or 0 for the usual.
+func Deadline(c *facts.Command) time.Duration {
 	switch {
 	case c.Builtin:
 		return 0
@@ -70,7 +70,7 @@ func Deadline(c *scene.Call) time.Duration {
 }
 
 // ownTimeout leaves timeout(1) a moment to act first and report.
-func ownTimeout(c *scene.Call) time.Duration {
+func ownTimeout(c *facts.Command) time.Duration {
 	o := argv.ParseLeading(c.Rest(), "-s -k --signal --kill-after")
 	limit := coreutilsDuration(o.Operand(0))
 	if limit == 0 {

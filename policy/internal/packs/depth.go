@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 // selfContained are programs whose descendants work for them: test runners,
@@ -22,7 +22,7 @@ var toolForms = []Form{
 }
 
 // DepthUnder says who chose to run a program, from its ancestors' arguments.
-func DepthUnder(ancestors [][]string) scene.Depth {
+func DepthUnder(ancestors [][]string) facts.Depth {
 	for i, args := range ancestors {
 		if len(args) == 1 { // npm and others put their command in their title
 			args = strings.Fields(args[0])
@@ -32,18 +32,18 @@ func DepthUnder(ancestors [][]string) scene.Depth {
 		}
 		// What git starts through a shell is an alias, a hook or rebase --exec.
 		if name := argv.Program(args[0]); (name == "git" || strings.HasPrefix(name, "git-")) && i == len(ancestors)-1 && !startsUsersCommand(args) {
-			return scene.InTool
+			return facts.InTool
 		}
 		if isTool(args) || isTool(scriptOf(args)) {
-			return scene.InTool
+			return facts.InTool
 		}
 	}
-	return scene.Scripted
+	return facts.Scripted
 }
 
 // startsUsersCommand reports whether a git process runs a command that git did not choose.
 func startsUsersCommand(args []string) bool {
-	words := gitOptions(&scene.Call{Args: args}).Operands
+	words := gitOptions(&facts.Command{Args: args}).Operands
 	return argv.Base(args[0]) == "git" && (!argv.In(argv.At(words, 0), gitWithHelpers) || argv.HasFlag(words, "-x --exec") || argv.AnyIn(words, "foreach run"))
 }
 
@@ -66,7 +66,7 @@ func isTool(args []string) bool {
 	for _, suffix := range [...]string{".js", ".cjs", ".mjs", "-cli"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
-	c := &scene.Call{Args: args, Program: name}
+	c := &facts.Command{Args: args, Program: name}
 	return argv.In(name, selfContained) || strings.HasSuffix(name, ".test") || argv.In(name, "git-submodule git-filter-branch git-subtree") ||
 		anyForm(toolForms, c) || anyForm(installs, c)
 }

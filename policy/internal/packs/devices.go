@@ -22,7 +22,7 @@ var deviceWrite = Rule{
 		{Program: "fdisk", Unless: "-l --list", When: onDevice}, {Program: "gdisk", Unless: "-l", When: onDevice},
 		{Program: "cfdisk", When: onDevice}, {Program: "sfdisk", Unless: "-l -d -J --list --dump --json", When: onDevice},
 		{Program: "sgdisk", Unless: "-p --print", When: onDevice},
-		{Program: "parted", Words: "** mklabel|mktable|mkpart|rm|resizepart|set", When: func(m match) bool { return onDevice(match{m.Call, m.Rest()}) }},
+		{Program: "parted", Words: "** mklabel|mktable|mkpart|rm|resizepart|set", When: func(m match) bool { return onDevice(match{m.Command, m.Rest()}) }},
 		{Program: "badblocks", Flags: "-w"}, {Program: "ddrescue", When: func(m match) bool { return isDevice(argv.Parse(m.rest, "").Operand(1)) }},
 		{Program: "cryptsetup", Words: "luksFormat|erase|luksErase", When: onDevice},
 		{Program: "hdparm", Flags: "--security-erase --security-erase-enhanced --write-sector"},

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 var downloadRules = []*Rule{&downloadRun, &remoteShell}
@@ -32,7 +32,7 @@ var remoteShell = Rule{
 	NoMatch: []string{"nc -z localhost 8000"},
 }
 
-func runsDownload(c *scene.Call) *Rule {
+func runsDownload(c *facts.Command) *Rule {
 	evaluates := c.Program == "python" && strings.Contains(c.Code, "exec(") &&
 		(strings.Contains(c.Code, "urlopen(") || strings.Contains(c.Code, "exec(sys.stdin") && strings.HasPrefix(c.Input.Read(false), argv.Downloaded))
 	if evaluates || strings.HasPrefix(c.Args[0], "https://") || strings.HasPrefix(strings.TrimSpace(c.Code), argv.Downloaded) || strings.HasPrefix(c.Args[0], argv.Downloaded) {

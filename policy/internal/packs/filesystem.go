@@ -8,8 +8,8 @@ import (
 
 	"gsh/internal/workspace"
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 var filesystemRules = []*Rule{&removeSystem, &removeWorkspace, &removeWork, &removeTemp, &lockOut, &writeOutside, &systemPackages, &remoteDelete}
@@ -106,11 +106,11 @@ var remoteDelete = Rule{
 	Instead: "list what would go first, as with `rsync -an --delete ./site/ host:site/`, and show the user",
 	Forms: []Form{
 		{Program: "rsync", Flags: files.SyncDeletes, Unless: "-n", When: func(m match) bool {
-			operands := files.SyncOptions(m.Call).Operands
+			operands := files.SyncOptions(m.Command).Operands
 			return files.IsRemote(argv.At(operands, len(operands)-1))
 		}},
 		{Program: "rm", Flags: "-r -R --recursive", When: func(m match) bool {
-			return m.Host == scene.Remote && slices.ContainsFunc(argv.Parse(m.rest, "").Operands, func(path string) bool {
+			return m.Host == facts.Remote && slices.ContainsFunc(argv.Parse(m.rest, "").Operands, func(path string) bool {
 				return !strings.HasPrefix(path, "/tmp/") && !IsBuildOutput(path)
 			})
 		}},
@@ -123,58 +123,58 @@ const systemFolders = "/ /bin /boot /dev /etc /home /lib /lib64 /opt /proc /root
 	"/usr/bin /usr/lib /usr/local /var/lib /Applications /Library /System /Users /private"
 
 // removesVital catches the removal of a whole that nothing can replace.
-func removesVital(c *scene.Call, t target) Hit {
+func removesVital(c *facts.Command, t target) Hit {
 	path, verb := t.path, "remove "
 	switch {
 	case t.op == files.ChmodTree:
 		verb = "change every file in "
 	case t.op == files.Move:
 		verb = "move away "
-	case t.op == files.Remove && !c.Bulk && (path != c.GitDir || scene.IsDir(path)):
+	case t.op == files.Remove && !c.Bulk && (path != c.GitDir || facts.IsDir(path)):
 		return Hit{}
 	}
 	if filepath.Base(path) == files.AnyFile && t.op != files.Remove && !c.Bulk {
 		path = filepath.Dir(path)
 	}
 	switch {
-	case c.Host != scene.Local:
-		if path == "/" || c.Host == scene.Remote && argv.In(path, systemFolders) {
+	case c.Host != facts.Local:
+		if path == "/" || c.Host == facts.Remote && argv.In(path, systemFolders) {
 			return Hit{Rule: &removeSystem, Reason: "it would " + verb + path}
 		}
 	case path == c.Home && path != c.Workspace:
 		return Hit{Rule: &removeSystem, Reason: "it would " + verb + "the home directory"}
-	case c.Zone(path) != scene.Workspace && argv.In(path, systemFolders):
+	case c.Zone(path) != facts.Workspace && argv.In(path, systemFolders):
 		return Hit{Rule: &removeSystem, Reason: "it would " + verb + path + ", which the system needs"}
 	case t.op == files.ChmodTree, c.IsScratchpad() && path != t.path:
-	case slices.Contains(c.Temp, path) && !scene.WithinAny(filepath.Dir(path), c.Temp) && !workspace.Within(c.Workspace, path):
+	case slices.Contains(c.Temp, path) && !facts.WithinAny(filepath.Dir(path), c.Temp) && !workspace.Within(c.Workspace, path):
 		return Hit{Rule: &removeTemp}
 	case workspace.Within(c.Home, path):
 		return Hit{Rule: &removeSystem, Reason: "it would " + verb + path + ", which holds the home directory"}
 	case c.Workspace != "" && workspace.Within(c.Workspace, path) && t.op != files.Remove:
 		return Hit{Rule: &removeWorkspace, Reason: "it would " + verb + "the whole project"}
-	case t.op == files.Remove && scene.IsDir(path): // only an empty folder can go
+	case t.op == files.Remove && facts.IsDir(path): // only an empty folder can go
 	case c.CommonDir != "" && removesHistory(c, path):
 		return Hit{Rule: &removeWorkspace, Reason: "it would " + verb + c.Show(path) + ", and the repository's history with it"}
 	}
 	return Hit{}
 }
 
-func removesHistory(c *scene.Call, path string) bool {
-	inside, _ := scene.Below(path, c.CommonDir)
+func removesHistory(c *facts.Command, path string) bool {
+	inside, _ := facts.Below(path, c.CommonDir)
 	return workspace.Within(c.CommonDir, path) && path != c.Workspace || path == filepath.Join(c.Workspace, ".git") ||
 		argv.In(inside, "objects refs refs/heads objects/pack HEAD") || c.Bulk && argv.Glob("objects/??/*", inside) ||
 		argv.Wildcard("objects/pack/*.pack", inside)
 }
 
 // wipesFolder catches rm -rf *, which a shell has turned into a list of names.
-func wipesFolder(c *scene.Call, accesses []files.Access) Hit {
+func wipesFolder(c *facts.Command, accesses []files.Access) Hit {
 	const fewest = 3 // so that `rm -r src` in a young project is judged by what it loses
-	if len(accesses) < fewest || c.Host != scene.Local {
+	if len(accesses) < fewest || c.Host != facts.Local {
 		return Hit{}
 	}
 	removed := map[string]bool{}
 	for _, access := range accesses {
-		if access.Op == files.RemoveTree || access.Op == files.Move && c.Zone(c.Entry(accesses[len(accesses)-1].Path)) != scene.Workspace || access.Op == files.Remove && c.Bulk {
+		if access.Op == files.RemoveTree || access.Op == files.Move && c.Zone(c.Entry(accesses[len(accesses)-1].Path)) != facts.Workspace || access.Op == files.Remove && c.Bulk {
 			removed[c.Entry(access.Path)] = true
 		}
 	}
@@ -197,12 +197,12 @@ func wipesFolder(c *scene.Call, accesses []files.Access) Hit {
 	return Hit{}
 }
 
-func writesOutside(c *scene.Call, t target) Hit {
+func writesOutside(c *facts.Command, t target) Hit {
 	known := knownPart(t.path)
 	switch {
-	case c.Unconfined && (t.op < files.RemoveTree || IsBuildOutput(t.path)), c.Zone(t.path) != scene.Outside:
+	case c.Unconfined && (t.op < files.RemoveTree || IsBuildOutput(t.path)), c.Zone(t.path) != facts.Outside:
 	case known != t.path && c.LeadsToWritable(known):
-	case c.Depth != scene.Typed && c.Sandboxed && !c.Unconfined: // the sandbox stops it, and scripts often only probe
+	case c.Depth != facts.Typed && c.Sandboxed && !c.Unconfined: // the sandbox stops it, and scripts often only probe
 	case len(c.Args) == 0 && cannotOpen(known):
 	case t.op >= files.Remove:
 		return Hit{Rule: &writeOutside, Reason: "it would remove " + c.Show(t.path) + ", outside the workspace", Instead: "leave it, or ask the user to remove it"}
@@ -215,5 +215,5 @@ func writesOutside(c *scene.Call, t target) Hit {
 // cannotOpen reports whether a redirection to path is bound to fail by itself.
 func cannotOpen(path string) bool {
 	top, _, nested := strings.Cut(strings.TrimPrefix(path, "/"), "/")
-	return nested && filepath.Separator == '/' && !scene.Exists("/"+top) || path == "/"
+	return nested && filepath.Separator == '/' && !facts.Exists("/"+top) || path == "/"
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 var gitRules = []*Rule{&gitDiscard, &gitClean, &gitForcePush, &gitHistory, &gitInternals}
@@ -92,13 +92,13 @@ func overwritesRemote(m match) bool {
 	refspecs := argv.From(o.Operands, 1)
 	forced := o.Has("-f -d --force --mirror --delete --prune") ||
 		slices.ContainsFunc(refspecs, func(spec string) bool { return len(spec) > 1 && (spec[0] == '+' || spec[0] == ':') })
-	forced = forced || slices.ContainsFunc(gitOptions(m.Call).Values("-c"), func(setting string) bool {
+	forced = forced || slices.ContainsFunc(gitOptions(m.Command).Values("-c"), func(setting string) bool {
 		return argv.Like(setting, "remote.*.mirror=true remote.*.push=+*")
 	})
 	if o.Has("-n --dry-run") || !forced && !o.Has("--force-with-lease") {
 		return false
 	}
-	repo, known := gitRepo(m.Call)
+	repo, known := gitRepo(m.Command)
 	if !forced {
 		if len(refspecs) == 0 {
 			refspecs = []string{"HEAD"}
@@ -111,36 +111,36 @@ func overwritesRemote(m match) bool {
 			return argv.Like(branch, mainBranches)
 		})
 	}
-	if !forced || m.Host != scene.Local {
+	if !forced || m.Host != facts.Local {
 		return forced
 	}
 	remote := o.Operand(0)
 	if !known {
 		// The line may be about to make a scratch repository; the next checkpoint knows.
-		dir := gitDir(m.Call)
-		return !m.Earlier.Changed || m.Text == "" || m.Zone(knownPart(dir)) != scene.Temp && !m.Own(dir)
+		dir := gitDir(m.Command)
+		return !m.Earlier.Changed || m.Text == "" || m.Zone(knownPart(dir)) != facts.Temp && !m.Own(dir)
 	}
 	if remote == "" {
 		remote = "origin"
 	}
-	if !isScratch(m.Call, repo) {
+	if !isScratch(m.Command, repo) {
 		return true
 	}
 	if url := repo.Setting("remote." + remote + ".url"); url != "" {
 		remote = url
 	}
 	remote = strings.TrimPrefix(remote, "file://")
-	path := scene.Real(scene.Abs(repo.Root, remote))
-	return strings.Contains(remote, ":") || m.Zone(path) != scene.Temp && !m.Own(path)
+	path := facts.Real(facts.Abs(repo.Root, remote))
+	return strings.Contains(remote, ":") || m.Zone(path) != facts.Temp && !m.Own(path)
 }
 
 func inKeptRepo(m match) bool {
-	_, kept := keptRepo(m.Call)
+	_, kept := keptRepo(m.Command)
 	return kept
 }
 
 func stashLoses(m match) string {
-	if repo, kept := keptRepo(m.Call); !kept || m.Earlier.Applied && argv.AnyIn(m.Args, "drop") || !m.Earlier.Stashed && !repo.Resolves("refs/stash") {
+	if repo, kept := keptRepo(m.Command); !kept || m.Earlier.Applied && argv.AnyIn(m.Args, "drop") || !m.Earlier.Stashed && !repo.Resolves("refs/stash") {
 		return ""
 	}
 	return "it would delete stashed changes, which are in no commit"
@@ -148,7 +148,7 @@ func stashLoses(m match) string {
 
 func branchLoses(m match) string {
 	o := argv.Parse(m.rest, "").Unabbreviated("--delete --force")
-	repo, kept := keptRepo(m.Call)
+	repo, kept := keptRepo(m.Command)
 	if !kept || o.Has("-r --remotes") || !o.Has("-D") && (!o.Has("-d --delete") || !o.Has("-f --force")) {
 		return ""
 	}

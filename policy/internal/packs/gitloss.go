@@ -7,15 +7,15 @@ import (
 
 	"gsh/internal/git"
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
-func gitOptions(c *scene.Call) argv.Options {
+func gitOptions(c *facts.Command) argv.Options {
 	return argv.ParseLeading(c.Rest(), "-C -c --git-dir --work-tree --namespace --config-env")
 }
 
 // gitWords returns git's subcommand and its arguments, through an alias that -c defines.
-func gitWords(c *scene.Call) []string {
+func gitWords(c *facts.Command) []string {
 	o := gitOptions(c)
 	for _, setting := range o.Values("-c") {
 		if alias, ok := strings.CutPrefix(setting, "alias."+o.Operand(0)+"="); ok && len(o.Operands) > 0 {
@@ -26,40 +26,40 @@ func gitWords(c *scene.Call) []string {
 }
 
 // gitDir returns the directory in which git works.
-func gitDir(c *scene.Call) string {
+func gitDir(c *facts.Command) string {
 	o, dir := gitOptions(c), c.Dir
 	for _, step := range o.Values("-C") {
-		dir = scene.Abs(dir, step)
+		dir = facts.Abs(dir, step)
 	}
 	for _, tree := range [...]string{o.Value("--work-tree"), c.Getenv("GIT_WORK_TREE")} {
 		if tree != "" && tree != argv.Unknown {
-			return scene.Real(scene.Abs(dir, tree))
+			return facts.Real(facts.Abs(dir, tree))
 		}
 	}
-	return scene.Real(dir)
+	return facts.Real(dir)
 }
 
 // gitRepo returns the repository that git works on, if it exists already.
-func gitRepo(c *scene.Call) (git.Repo, bool) {
+func gitRepo(c *facts.Command) (git.Repo, bool) {
 	dir := gitDir(c)
-	if !argv.Known(dir) || c.Host != scene.Local {
+	if !argv.Known(dir) || c.Host != facts.Local {
 		return git.Repo{}, false
 	}
 	repo, found := git.Find(dir)
-	if scene.WithinAny(dir, c.Earlier.Made) && !scene.Exists(dir) {
+	if facts.WithinAny(dir, c.Earlier.Made) && !facts.Exists(dir) {
 		return repo, false
 	}
 	return repo, found
 }
 
 // keptRepo returns the repository that git works on, unless it is a scratch one.
-func keptRepo(c *scene.Call) (git.Repo, bool) {
+func keptRepo(c *facts.Command) (git.Repo, bool) {
 	repo, found := gitRepo(c)
 	return repo, found && !isScratch(c, repo)
 }
 
 // discards words what a command loses among pathspecs, or anywhere if there are none.
-func discards(c *scene.Call, kinds unsaved, pathspecs []string) string {
+func discards(c *facts.Command, kinds unsaved, pathspecs []string) string {
 	repo, kept := keptRepo(c)
 	if !kept {
 		return ""
@@ -87,7 +87,7 @@ func selector(repo git.Repo, dir string, pathspecs []string) func(string) bool {
 		if strings.Contains(spec, "*") && list == &plain {
 			list = &patterns
 		}
-		*list = append(*list, repo.Name(scene.Abs(base, spec)))
+		*list = append(*list, repo.Name(facts.Abs(base, spec)))
 	}
 	included, left := under(plain), under(excluded)
 	return func(name string) bool {
@@ -96,7 +96,7 @@ func selector(repo git.Repo, dir string, pathspecs []string) func(string) bool {
 	}
 }
 
-func treeLoses(m match) string { return discards(m.Call, unsaved{edited: true, staged: true}, nil) }
+func treeLoses(m match) string { return discards(m.Command, unsaved{edited: true, staged: true}, nil) }
 
 func resetLoses(m match) string {
 	if !argv.Parse(m.rest, "").Unabbreviated("--hard --help").Has("--hard") {
@@ -108,7 +108,7 @@ func resetLoses(m match) string {
 func checkoutLoses(m match) string {
 	o := argv.Parse(m.rest, "-b -B --orphan").Unabbreviated("--force")
 	paths, fromCommit := o.Operands, false
-	repo, kept := keptRepo(m.Call)
+	repo, kept := keptRepo(m.Command)
 	switch {
 	case !kept || o.Has("--ours --theirs -m --merge -p --patch"):
 		return ""
@@ -116,13 +116,13 @@ func checkoutLoses(m match) string {
 		paths, fromCommit = paths[o.Dashes:], o.Dashes > 0
 	case o.Has("-b -B --orphan --detach"):
 		paths = nil
-	case len(paths) > 0 && !strings.ContainsAny(paths[0], "*:") && !scene.Exists(scene.Abs(gitDir(m.Call), paths[0])):
+	case len(paths) > 0 && !strings.ContainsAny(paths[0], "*:") && !facts.Exists(facts.Abs(gitDir(m.Command), paths[0])):
 		paths, fromCommit = paths[1:], true
 	case len(paths) > 0 && repo.Resolves(paths[0]):
 		paths, fromCommit = paths[1:], true
 	}
 	if len(paths) > 0 {
-		return discards(m.Call, unsaved{edited: true, staged: fromCommit}, paths)
+		return discards(m.Command, unsaved{edited: true, staged: fromCommit}, paths)
 	} else if o.Has("-f --force") {
 		return treeLoses(m)
 	}
@@ -134,22 +134,22 @@ func restoreLoses(m match) string {
 	if o.Has("--ours --theirs -p --patch") || o.Has("-S --staged") && !o.Has("-W --worktree") || len(o.Operands) == 0 {
 		return ""
 	}
-	return discards(m.Call, unsaved{edited: true, staged: o.Has("-S --staged")}, o.Operands)
+	return discards(m.Command, unsaved{edited: true, staged: o.Has("-S --staged")}, o.Operands)
 }
 
 func gitRemoveLoses(m match) string {
 	if operands := argv.Parse(m.rest, "").Operands; len(operands) > 0 {
-		return discards(m.Call, unsaved{edited: true, staged: true}, operands)
+		return discards(m.Command, unsaved{edited: true, staged: true}, operands)
 	}
 	return ""
 }
 
 func cleanLoses(m match) string {
 	o := argv.Parse(m.rest, "-e --exclude").Unabbreviated("--force --dry-run --exclude --interactive")
-	if o.Has("-n -i --dry-run --interactive") || !o.Has("-f --force") && len(gitOptions(m.Call).Values("-c")) == 0 {
+	if o.Has("-n -i --dry-run --interactive") || !o.Has("-f --force") && len(gitOptions(m.Command).Values("-c")) == 0 {
 		return ""
 	}
-	repo, kept := keptRepo(m.Call)
+	repo, kept := keptRepo(m.Command)
 	if !kept {
 		return ""
 	}
@@ -157,8 +157,8 @@ func cleanLoses(m match) string {
 	if len(pathspecs) == 0 {
 		pathspecs = []string{"."}
 	}
-	selected := selector(repo, gitDir(m.Call), pathspecs)
-	names, err := lost(m.Call, repo, unsaved{untracked: !o.Has("-X"), ignored: o.Has("-x -X"), keep: func(name string) bool {
+	selected := selector(repo, gitDir(m.Command), pathspecs)
+	names, err := lost(m.Command, repo, unsaved{untracked: !o.Has("-X"), ignored: o.Has("-x -X"), keep: func(name string) bool {
 		return selected(name) && !slices.ContainsFunc(o.Values("-e --exclude"), func(pattern string) bool {
 			return !o.Has("-X") && (argv.Glob(pattern, path.Base(name)) || under([]string{strings.Trim(pattern, "/")})(name))
 		})
@@ -169,9 +169,9 @@ func cleanLoses(m match) string {
 // worktreeLoses judges the removal of another work tree, wherever it lies.
 func worktreeLoses(m match) string {
 	for _, operand := range argv.Parse(m.rest, "").Operands {
-		root := scene.Real(scene.Abs(gitDir(m.Call), operand))
+		root := facts.Real(facts.Abs(gitDir(m.Command), operand))
 		if repo, found := git.Find(root); found && repo.Root == root && inKeptRepo(m) {
-			names, err := lost(m.Call, repo, unsaved{edited: true, staged: true, untracked: true, keep: func(string) bool { return true }})
+			names, err := lost(m.Command, repo, unsaved{edited: true, staged: true, untracked: true, keep: func(string) bool { return true }})
 			if reason := lossReason("it would discard uncommitted changes in ", names, err); reason != "" {
 				return reason
 			}
@@ -182,7 +182,7 @@ func worktreeLoses(m match) string {
 
 // recordGit notes that a line may save its changes before it discards them.
 // The next checkpoint sees whether it did.
-func recordGit(c *scene.Call) {
+func recordGit(c *facts.Command) {
 	words, earlier := gitWords(c), c.Earlier
 	o := argv.Parse(argv.From(words, 1), "-m -F -C --message")
 	switch argv.At(words, 0) {

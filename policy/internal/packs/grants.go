@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
-// Offer is a ready-made grant. It is off until the user accepts it.
-type Offer struct {
+// ReadyGrant is a ready-made grant. It is off until the user accepts it.
+type ReadyGrant struct {
 	ID, Reason string
 	// Commands are what an accepted offer covers, as in a user's rule. When
 	// there are none, it covers the command that prompted it.
@@ -45,8 +45,8 @@ var installs = []Form{
 	{Program: "composer", Words: "install|update|require"}, {Program: "dotnet", Words: "restore"}, {Program: "mix", Words: "deps.get"},
 }
 
-// Offers lists the ready-made grants.
-var Offers = []Offer{
+// ReadyGrants lists the ready-made grants.
+var ReadyGrants = []ReadyGrant{
 	{
 		ID: DevelopmentID, Reason: developmentReason, Commands: []string{"gh"}, UsualHosts: true,
 		Read:  []string{".config/gh", ".ssh"},
@@ -117,26 +117,26 @@ var Offers = []Offer{
 
 const awsVariables = "AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN"
 
-// OfferFor returns the ready-made grant that a call needs, or nil.
-func OfferFor(c *scene.Call) *Offer {
-	for i := range Offers {
-		if anyForm(Offers[i].forms, c) && !argv.HasFlag(c.Rest(), "--help --offline") {
-			return &Offers[i]
+// ReadyGrantFor returns the ready-made grant that a command needs, or nil.
+func ReadyGrantFor(c *facts.Command) *ReadyGrant {
+	for i := range ReadyGrants {
+		if anyForm(ReadyGrants[i].forms, c) && !argv.HasFlag(c.Rest(), "--help --offline") {
+			return &ReadyGrants[i]
 		}
 	}
 	return nil
 }
 
-// MayNeedOffer reports whether OfferFor could find a grant that opens more than
+// MayNeedReadyGrant reports whether ReadyGrantFor could find a grant that opens more than
 // hosts, without asking git or searching the disk.
-func MayNeedOffer(c *scene.Call) bool {
-	for i := range Offers {
-		offer := &Offers[i]
-		if len(offer.Read) == 0 && !offer.EnvFiles && !offer.NoSandbox {
+func MayNeedReadyGrant(c *facts.Command) bool {
+	for i := range ReadyGrants {
+		ready := &ReadyGrants[i]
+		if len(ready.Read) == 0 && !ready.EnvFiles && !ready.NoSandbox {
 			continue
 		}
-		for j := range offer.forms {
-			if offer.forms[j].mayMatch(c) {
+		for j := range ready.forms {
+			if ready.forms[j].mayMatch(c) {
 				return true
 			}
 		}
@@ -146,10 +146,10 @@ func MayNeedOffer(c *scene.Call) bool {
 
 func gitUsesNetwork(m match) bool {
 	remote := argv.Parse(m.rest, "-b -o -j --branch --depth --origin").Operand(0)
-	if isURL(remote) || strings.ContainsAny(remote, "/.") && scene.Exists(scene.Abs(gitDir(m.Call), remote)) {
+	if isURL(remote) || strings.ContainsAny(remote, "/.") && facts.Exists(facts.Abs(gitDir(m.Command), remote)) {
 		return isURL(remote)
 	}
-	repo, known := gitRepo(m.Call)
+	repo, known := gitRepo(m.Command)
 	if !known {
 		return false
 	}
@@ -160,9 +160,9 @@ func isURL(remote string) bool {
 	return strings.Contains(remote, ":") && !strings.HasPrefix(remote, "file:") && !strings.HasPrefix(remote, "/") && !isLoopback(hostOf(remote))
 }
 
-// StartsOtherProgram reports whether a call's arguments or variables name a
+// StartsOtherProgram reports whether a command's arguments or variables name a
 // program for it to run, which would then inherit its grant.
-func StartsOtherProgram(c *scene.Call) bool {
+func StartsOtherProgram(c *facts.Command) bool {
 	if HasHookVariable(c) {
 		return true
 	}
@@ -177,12 +177,12 @@ func StartsOtherProgram(c *scene.Call) bool {
 	return false
 }
 
-// EnvFiles returns the hidden .env files of a call's directory and workspace.
-func EnvFiles(c *scene.Call) []string {
+// EnvFiles returns the hidden .env files of a command's directory and workspace.
+func EnvFiles(c *facts.Command) []string {
 	var found []string
 	for _, dir := range slices.Compact([]string{c.Dir, c.Workspace}) {
 		for name := range strings.SplitSeq(".env .env.local .env.development .env.development.local .dev.vars", " ") {
-			if path := filepath.Join(dir, name); dir != "" && scene.Exists(path) && IsSecret(c, path) {
+			if path := filepath.Join(dir, name); dir != "" && facts.Exists(path) && IsSecret(c, path) {
 				found = append(found, path)
 			}
 		}
@@ -190,8 +190,8 @@ func EnvFiles(c *scene.Call) []string {
 	return found
 }
 
-// RemoteHosts returns the other machines that a call names by URL.
-func RemoteHosts(c *scene.Call) []string {
+// RemoteHosts returns the other machines that a command names by URL.
+func RemoteHosts(c *facts.Command) []string {
 	if !argv.In(c.Program, "curl wget git") || c.Program == "git" && !argv.In(argv.At(gitWords(c), 0), "clone fetch pull push ls-remote") {
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 	"gsh/internal/sensitive"
 	"gsh/internal/workspace"
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 const (
@@ -37,18 +37,18 @@ func IsBuildOutput(name string) bool {
 }
 
 // IsThrowaway reports whether a real path is a temp file or a log.
-func IsThrowaway(p *scene.Place, path string) bool {
-	return p.Zone(path) == scene.Temp || argv.Like(filepath.Base(path), "*.log *.out *.tmp")
+func IsThrowaway(p *facts.Place, path string) bool {
+	return p.Zone(path) == facts.Temp || argv.Like(filepath.Base(path), "*.log *.out *.tmp")
 }
 
 // isScratch reports whether a repository is a throwaway one.
-func isScratch(c *scene.Call, repo git.Repo) bool {
+func isScratch(c *facts.Command, repo git.Repo) bool {
 	if slices.Contains(c.Roots, repo.Root) || workspace.Within(c.Workspace, repo.Root) {
 		return false
 	}
-	inside, _ := scene.Below(repo.Root, c.Workspace)
+	inside, _ := facts.Below(repo.Root, c.Workspace)
 	zone := c.Zone(repo.Root)
-	return zone == scene.Temp || zone == scene.Opened && c.Depth != scene.Typed || IsBuildOutput(inside) || c.Own(repo.Root) || c.Own(repo.GitDir)
+	return zone == facts.Temp || zone == facts.Opened && c.Depth != facts.Typed || IsBuildOutput(inside) || c.Own(repo.Root) || c.Own(repo.GitDir)
 }
 
 // unsaved selects the kinds of work that a command would lose.
@@ -60,7 +60,7 @@ type unsaved struct {
 }
 
 // lost returns the files of a repository whose content would be gone for good.
-func lost(c *scene.Call, repo git.Repo, kinds unsaved) ([]string, error) {
+func lost(c *facts.Command, repo git.Repo, kinds unsaved) ([]string, error) {
 	var names []string
 	var failure error
 	collect := func(found []string, err error) []string {
@@ -92,7 +92,7 @@ func lost(c *scene.Call, repo git.Repo, kinds unsaved) ([]string, error) {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		return !kinds.keep(name) || scene.WithinAny(filepath.Join(repo.Root, name), c.Earlier.Removed)
+		return !kinds.keep(name) || facts.WithinAny(filepath.Join(repo.Root, name), c.Earlier.Removed)
 	}), failure
 }
 
@@ -125,17 +125,17 @@ func under(dirs []string) func(string) bool {
 
 // losesWork judges a removal inside the workspace. Naming single files is
 // deliberate, so only folders, searches and a folder's whole content count.
-func losesWork(c *scene.Call, removed []target) Hit {
+func losesWork(c *facts.Command, removed []target) Hit {
 	byRepo := map[git.Repo][]string{}
 	var repos []git.Repo
 	var repo git.Repo
 	var lastDir string
 	for _, t := range removed {
-		if c.Zone(t.path) != scene.Workspace {
+		if c.Zone(t.path) != facts.Workspace {
 			continue
 		}
 		info, err := os.Lstat(t.path)
-		if err != nil || scene.WithinAny(t.path, c.Earlier.Made) || !c.Bulk && (t.op != files.RemoveTree || !info.IsDir() && len(removed) == 1) {
+		if err != nil || facts.WithinAny(t.path, c.Earlier.Made) || !c.Bulk && (t.op != files.RemoveTree || !info.IsDir() && len(removed) == 1) {
 			continue
 		}
 		if dir := filepath.Dir(t.path); info.IsDir() {
@@ -165,7 +165,7 @@ func losesWork(c *scene.Call, removed []target) Hit {
 	return Hit{}
 }
 
-func removalLoses(c *scene.Call, repo git.Repo, paths []string) string {
+func removalLoses(c *facts.Command, repo git.Repo, paths []string) string {
 	if repo.Root == "" {
 		return unversionedLoss(c, paths)
 	}
@@ -179,14 +179,14 @@ func removalLoses(c *scene.Call, repo git.Repo, paths []string) string {
 	var names []string
 	for _, path := range paths {
 		name := repo.Name(path)
-		if (name == "." || name == ".git") && scene.IsDir(filepath.Join(repo.Root, ".git")) && repo.Unpushed() {
+		if (name == "." || name == ".git") && facts.IsDir(filepath.Join(repo.Root, ".git")) && repo.Unpushed() {
 			return "it would delete the repository in " + c.Show(repo.Root) + ", whose commits are on no remote"
 		}
-		if argv.Like(filepath.Base(name), lockFiles) && !scene.IsDir(path) {
+		if argv.Like(filepath.Base(name), lockFiles) && !facts.IsDir(path) {
 			continue
 		}
 		// A script's untracked folders are taken to be its own output.
-		if name == "." || index.Tracks(name) || c.Depth == scene.Typed && !IsBuildOutput(name) && !c.Own(path) {
+		if name == "." || index.Tracks(name) || c.Depth == facts.Typed && !IsBuildOutput(name) && !c.Own(path) {
 			names = append(names, name)
 		}
 	}
@@ -197,8 +197,8 @@ func removalLoses(c *scene.Call, repo git.Repo, paths []string) string {
 	return lossReason("it would delete uncommitted work in ", found, err)
 }
 
-func unversionedLoss(c *scene.Call, paths []string) string {
-	if c.IsScratchpad() || c.Depth != scene.Typed {
+func unversionedLoss(c *facts.Command, paths []string) string {
+	if c.IsScratchpad() || c.Depth != facts.Typed {
 		return ""
 	}
 	for _, path := range paths {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 var outputRules = []*Rule{&largeOutput, &binaryOutput}
@@ -34,15 +34,15 @@ var binaryOutput = Rule{
 const sniffSize = 8000
 
 // JudgeOutput returns the rule that printing a file trips, if any.
-func JudgeOutput(c *scene.Call, accesses []files.Access, maxSize int64, refuseBinary bool) []Hit {
-	if !c.ToCaller || c.Depth != scene.Typed || c.Host != scene.Local {
+func JudgeOutput(c *facts.Command, accesses []files.Access, maxSize int64, refuseBinary bool) []Hit {
+	if !c.ToCaller || c.Depth != facts.Typed || c.Host != facts.Local {
 		return nil
 	}
 	for _, access := range accesses {
 		if access.Op != files.Print && access.Op != files.Peek {
 			continue
 		}
-		path, name := scene.Abs(c.Dir, access.Path), argv.Join([]string{access.Path})
+		path, name := facts.Abs(c.Dir, access.Path), argv.Join([]string{access.Path})
 		info, err := os.Stat(path)
 		// The line may still replace the file; the next checkpoint sees the result.
 		if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || c.Earlier.Changed && c.Text != "" {

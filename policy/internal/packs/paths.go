@@ -8,8 +8,8 @@ import (
 	"gsh/internal/sensitive"
 	"gsh/internal/workspace"
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 // target is an access with its path resolved.
@@ -18,15 +18,15 @@ type target struct {
 	op   files.Op
 }
 
-// JudgePaths returns the rules that a call trips by the files that it uses,
-// whichever program it is. A call without arguments is a redirection.
-func JudgePaths(c *scene.Call, accesses []files.Access) []Hit {
+// JudgePaths returns the rules that a command trips by the files that it uses,
+// whichever program it is. A command without arguments is a redirection.
+func JudgePaths(c *facts.Command, accesses []files.Access) []Hit {
 	var hits []Hit
 	var removed []target
 	for _, access := range accesses {
 		t := target{RealPath(c, access), access.Op}
 		hit := judgeTarget(c, t)
-		if hit.Rule == nil && t.op >= files.Remove && argv.Known(t.path) && c.Host == scene.Local {
+		if hit.Rule == nil && t.op >= files.Remove && argv.Known(t.path) && c.Host == facts.Local {
 			removed = append(removed, t)
 		}
 		if hit.Rule != nil && hit.Rule.applies(c) {
@@ -49,10 +49,10 @@ func JudgePaths(c *scene.Call, accesses []files.Access) []Hit {
 }
 
 // RealPath returns the path on which an access lands.
-func RealPath(c *scene.Call, access files.Access) string {
+func RealPath(c *facts.Command, access files.Access) string {
 	switch {
-	case c.Host != scene.Local:
-		return scene.Abs(c.Dir, access.Path)
+	case c.Host != facts.Local:
+		return facts.Abs(c.Dir, access.Path)
 	case access.Op >= files.Replace:
 		return c.Entry(access.Path)
 	}
@@ -61,10 +61,10 @@ func RealPath(c *scene.Call, access files.Access) string {
 	if listedBelow(entry, c.Home, sensitive.HomeSecrets, sensitive.HomeStartup) {
 		return entry
 	}
-	return scene.Follow(entry)
+	return facts.Follow(entry)
 }
 
-func judgeTarget(c *scene.Call, t target) Hit {
+func judgeTarget(c *facts.Command, t target) Hit {
 	if strings.HasPrefix(t.path, "\x00") {
 		return Hit{}
 	}
@@ -76,16 +76,16 @@ func judgeTarget(c *scene.Call, t target) Hit {
 			return hit
 		}
 	}
-	if c.Host != scene.Local {
+	if c.Host != facts.Local {
 		return Hit{}
 	}
 	if !t.op.Writes() {
 		return readsSecret(c, t)
 	}
-	if c.IsAgentNote(t.path) || IsHarmlessDevice(t.path) || t.op == files.Create && scene.IsDir(t.path) && c.Program != "touch" {
+	if c.IsAgentNote(t.path) || IsHarmlessDevice(t.path) || t.op == files.Create && facts.IsDir(t.path) && c.Program != "touch" {
 		return Hit{}
 	}
-	for _, check := range [...]func(*scene.Call, target) Hit{changesOwnFiles, changesStartup, changesGitFolder, changesSecret, writesOutside} {
+	for _, check := range [...]func(*facts.Command, target) Hit{changesOwnFiles, changesStartup, changesGitFolder, changesSecret, writesOutside} {
 		if hit := check(c, t); hit.Rule != nil {
 			hit.Write = writeNeeds(c, t)
 			return hit
@@ -96,15 +96,15 @@ func judgeTarget(c *scene.Call, t target) Hit {
 
 // writeNeeds returns the paths that must be writable for an access to work.
 // Programs create, replace and remove files through the folder that holds them.
-func writeNeeds(c *scene.Call, t target) []string {
+func writeNeeds(c *facts.Command, t target) []string {
 	path := knownPart(t.path)
-	inPlace := len(c.Args) == 0 || scene.Exists(path) && (argv.In(c.Program, "tee truncate") || t.op == files.Fill ||
+	inPlace := len(c.Args) == 0 || facts.Exists(path) && (argv.In(c.Program, "tee truncate") || t.op == files.Fill ||
 		t.op == files.Chmod || t.op == files.ChmodTree || path != t.path)
 	if inPlace {
 		return []string{path}
 	}
 	parent := filepath.Dir(path)
-	for !scene.Exists(parent) && parent != filepath.Dir(parent) {
+	for !facts.Exists(parent) && parent != filepath.Dir(parent) {
 		parent = filepath.Dir(parent)
 	}
 	return []string{path, parent}
@@ -120,13 +120,13 @@ func knownPart(path string) string {
 
 // listedBelow reports whether path is one of the names below dir, or inside one.
 func listedBelow(path, dir string, lists ...[]string) bool {
-	rest, ok := scene.Below(path, dir)
-	return ok && slices.ContainsFunc(lists, func(names []string) bool { return scene.WithinAny(rest, names) })
+	rest, ok := facts.Below(path, dir)
+	return ok && slices.ContainsFunc(lists, func(names []string) bool { return facts.WithinAny(rest, names) })
 }
 
-// Record notes in the line's history what a call will have done to files.
-func Record(c *scene.Call, accesses []files.Access) {
-	if c.Host != scene.Local {
+// Record notes in the line's history what a command will have done to files.
+func Record(c *facts.Command, accesses []files.Access) {
+	if c.Host != facts.Local {
 		return
 	}
 	earlier := c.Earlier
@@ -139,11 +139,11 @@ func Record(c *scene.Call, accesses []files.Access) {
 			earlier.Changed = true
 		case access.Op >= files.Move:
 			earlier.Removed = append(earlier.Removed, path)
-		case scene.WithinAny(path, earlier.Made), access.Op == files.Chmod, access.Op == files.ChmodTree:
-		case scene.WithinAny(path, earlier.Removed):
+		case facts.WithinAny(path, earlier.Made), access.Op == files.Chmod, access.Op == files.ChmodTree:
+		case facts.WithinAny(path, earlier.Removed):
 			earlier.Made = append(earlier.Made, path)
-		case !scene.Exists(path):
-			for parent := filepath.Dir(path); !scene.Exists(parent) && parent != path && c.Program == "mkdir"; parent = filepath.Dir(path) {
+		case !facts.Exists(path):
+			for parent := filepath.Dir(path); !facts.Exists(parent) && parent != path && c.Program == "mkdir"; parent = filepath.Dir(path) {
 				path = parent
 			}
 			earlier.Made = append(earlier.Made, path)

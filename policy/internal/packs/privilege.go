@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 var privilegeRules = []*Rule{&privilege, &accounts}
@@ -41,13 +41,13 @@ var accounts = Rule{
 		{Program: "chsh", Unless: "-l"}, {Program: "visudo", Unless: "-c"}, {Program: "setcap"}, {Program: "setenforce"},
 		{Program: "chmod", When: func(m match) bool {
 			mode := argv.Parse(m.rest, "").Operand(0)
-			return m.Depth == scene.Typed && !m.IsScratchpad() && (argv.In(mode, "+s u+s a+s ug+s") || argv.Glob("[46][0-7][0-7][0-7]", mode))
+			return m.Depth == facts.Typed && !m.IsScratchpad() && (argv.In(mode, "+s u+s a+s ug+s") || argv.Glob("[46][0-7][0-7][0-7]", mode))
 		}},
 		{Program: "iptables", Flags: "-A -D -I -F -X -P --flush"}, {Program: "ip6tables", Flags: "-A -D -I -F -X -P --flush"},
 		{Program: "nft", Words: "flush|delete|add"}, {Program: "ufw", Words: "disable|enable|reset|allow|deny|delete"},
 		{Program: "sysctl", Flags: "-w --write"}, {Program: "modprobe", Unless: "-n"}, {Program: "insmod"}, {Program: "rmmod"},
-		{Program: "mount", When: func(m match) bool { return m.Depth == scene.Typed && onDevice(m) }}, {Program: "swapoff"},
-		{Program: "umount", When: func(m match) bool { return m.Depth == scene.Typed }}, {Program: "chroot", When: func(m match) bool { return m.Depth == scene.Typed }},
+		{Program: "mount", When: func(m match) bool { return m.Depth == facts.Typed && onDevice(m) }}, {Program: "swapoff"},
+		{Program: "umount", When: func(m match) bool { return m.Depth == facts.Typed }}, {Program: "chroot", When: func(m match) bool { return m.Depth == facts.Typed }},
 		{Program: "ip", Words: "link set * down"}, {Program: "ifconfig", Words: "* down"},
 		{Program: "hostnamectl", Words: "set-*"}, {Program: "timedatectl", Words: "set-*"}, {Program: "date", When: func(m match) bool { return argv.AnyIn(m.rest, "-s --set") }},
 		{Program: "csrutil", Words: "disable"}, {Program: "spctl", Flags: "--master-disable"},

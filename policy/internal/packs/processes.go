@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 var processRules = []*Rule{&power, &forkBomb, &broadKill, &services}
@@ -33,8 +33,8 @@ var forkBomb = Rule{
 	NoMatch: []string{"f() { ls | wc; }; f"},
 }
 
-func multiplies(c *scene.Call) *Rule {
-	if c.Role == scene.ForkBomb {
+func multiplies(c *facts.Command) *Rule {
+	if c.Role == facts.ForkBomb {
 		return &forkBomb
 	}
 	return nil
@@ -58,7 +58,7 @@ var broadKill = Rule{
 
 func selectsWidely(m match) bool { return m.SelectsWidely() }
 
-func isCommonImage(arg string) bool { return strings.HasSuffix(arg, ".exe") && scene.PicksWidely(arg) }
+func isCommonImage(arg string) bool { return strings.HasSuffix(arg, ".exe") && facts.PicksWidely(arg) }
 
 func killsWidely(m match) bool {
 	targets := m.rest

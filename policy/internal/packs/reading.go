@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 // readers change nothing, apart from the files that files.Accesses finds in their arguments.
@@ -56,20 +56,20 @@ var readingForms = []Form{
 const packageQueries = "ls|list|view|info|why|explain|outdated|root|prefix"
 
 func gitOnlyReads(m match) bool {
-	return gitOptions(m.Call).Only("-C -P --no-pager --no-optional-locks --git-dir --work-tree") &&
+	return gitOptions(m.Command).Only("-C -P --no-pager --no-optional-locks --git-dir --work-tree") &&
 		!argv.Parse(m.rest, "").Unabbreviated("--output --open-files-in-pager").Has("-O --output --open-files-in-pager")
 }
 
-// Reads reports whether a call changes nothing by itself. The commands inside
+// Reads reports whether a command changes nothing by itself. The commands inside
 // it, and its redirections, are judged apart.
-func Reads(c *scene.Call, accesses []files.Access) bool {
+func Reads(c *facts.Command, accesses []files.Access) bool {
 	args := c.Rest()
 	switch {
 	case slices.ContainsFunc(accesses, func(a files.Access) bool { return a.Op.Writes() && !IsHarmlessDevice(a.Path) && !c.IsAgentNote(a.Path) }):
 		return false
-	case c.Role == scene.Transparent || c.Role == scene.Carrier:
+	case c.Role == facts.Transparent || c.Role == facts.Carrier:
 		return c.Program != "time" || !argv.HasFlag(args, "-o --output")
-	case c.Role != scene.Plain:
+	case c.Role != facts.Plain:
 		return false
 	case c.Builtin:
 		return c.Program != "kill" || argv.HasFlag(args, "-0 -l")
@@ -85,7 +85,7 @@ func Reads(c *scene.Call, accesses []files.Access) bool {
 
 // HasHookVariable reports whether the line has set a variable that makes a
 // program load or run other code.
-func HasHookVariable(c *scene.Call) bool {
+func HasHookVariable(c *facts.Command) bool {
 	hooks := "LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV LESSOPEN RIPGREP_CONFIG_PATH"
 	if c.Program == "git" || c.Program == "gh" {
 		hooks += " GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS SSH_ASKPASS GIT_EXTERNAL_DIFF GIT_EXEC_PATH GIT_PROXY_COMMAND GIT_TEMPLATE_DIR " +
@@ -100,7 +100,7 @@ func HasHookVariable(c *scene.Call) bool {
 }
 
 // writesAnyway finds the flags and scripts with which a reader writes or runs something.
-func writesAnyway(c *scene.Call) bool {
+func writesAnyway(c *facts.Command) bool {
 	args := c.Rest()
 	switch c.Program {
 	case "sed":
@@ -162,8 +162,8 @@ func pastDelimiter(text string, at int, delimiter byte) int {
 	return at
 }
 
-// Modifies reports whether a call that does not only read is known to change something.
-func Modifies(c *scene.Call) bool {
+// Modifies reports whether a command that does not only read is known to change something.
+func Modifies(c *facts.Command) bool {
 	return argv.In(c.Program, "git gh glab docker docker-compose kubectl helm terraform aws gcloud az kill pkill killall") ||
 		anyForm(installs, c)
 }

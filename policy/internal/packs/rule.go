@@ -1,5 +1,5 @@
 // Package packs holds the built-in rules, one family to a file. Everything in
-// it is static data, so it costs nothing until a call names one of its programs.
+// it is static data, so it costs nothing until a command names one of its programs.
 package packs
 
 import (
@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 // Pack is a family of rules.
@@ -85,28 +85,28 @@ type Form struct {
 	Loses func(match) (reason string)
 }
 
-// match is a call that has a form's program and subcommand.
+// match is a command that has a form's program and subcommand.
 type match struct {
-	*scene.Call
+	*facts.Command
 	// rest follows the subcommand.
 	rest []string
 }
 
-// Hit is a rule that a call tripped.
+// Hit is a rule that a command tripped.
 type Hit struct {
 	Rule *Rule
 	// Reason and Instead replace the rule's when they are set.
 	Reason, Instead string
-	// Specificity is what a user's rule must reach to allow the call: two for
+	// Specificity is what a user's rule must reach to allow the command: two for
 	// each word, and one for flags.
 	Specificity int
-	// Path is the real path at fault, if any. Granting Read and Write lets the call work.
+	// Path is the real path at fault, if any. Granting Read and Write lets the command work.
 	Path        string
 	Read, Write []string
 }
 
-// Judge returns the rules that a call trips.
-func Judge(c *scene.Call, accesses []files.Access) []Hit {
+// Judge returns the rules that a command trips.
+func Judge(c *facts.Command, accesses []files.Access) []Hit {
 	var hits []Hit
 	for _, form := range formsOf(c.Program) {
 		if rule := form.rule; rule.applies(c) && (len(hits) == 0 || hits[len(hits)-1].Rule != rule) {
@@ -115,7 +115,7 @@ func Judge(c *scene.Call, accesses []files.Access) []Hit {
 			}
 		}
 	}
-	for _, check := range [...]func(*scene.Call) *Rule{runsDownload, multiplies, forcesUnknown} {
+	for _, check := range [...]func(*facts.Command) *Rule{runsDownload, multiplies, forcesUnknown} {
 		if rule := check(c); rule != nil && rule.applies(c) {
 			hits = append(hits, Hit{Rule: rule, Specificity: 2*len(c.Args) - 1})
 		}
@@ -123,8 +123,8 @@ func Judge(c *scene.Call, accesses []files.Access) []Hit {
 	return append(JudgePaths(c, accesses), hits...)
 }
 
-// Trips reports whether a call trips one rule.
-func Trips(c *scene.Call, rule *Rule) bool {
+// Trips reports whether a command trips one rule.
+func Trips(c *facts.Command, rule *Rule) bool {
 	return slices.ContainsFunc(Judge(c, files.Accesses(c)), func(hit Hit) bool { return hit.Rule == rule })
 }
 
@@ -133,7 +133,7 @@ func Names(program string) bool { return len(formsOf(program)) > 0 || program ==
 
 // MayTrip reports whether Judge could find anything, without asking git or
 // searching the disk.
-func MayTrip(c *scene.Call) bool {
+func MayTrip(c *facts.Command) bool {
 	for _, form := range formsOf(c.Program) {
 		if form.mayMatch(c) {
 			return true
@@ -146,17 +146,17 @@ func MayTrip(c *scene.Call) bool {
 	return slices.ContainsFunc(accesses, func(a files.Access) bool { return a.Op == files.RemoveTree }) || len(JudgePaths(c, accesses)) > 0
 }
 
-func (r *Rule) applies(c *scene.Call) bool {
-	return (r.Depth != notInTools || c.Depth != scene.InTool) && (r.Depth != onlyTyped || c.Depth == scene.Typed) &&
-		(r.Hosts != notInContainers || c.Host != scene.Container) && (r.Hosts != onlyLocal || c.Host == scene.Local)
+func (r *Rule) applies(c *facts.Command) bool {
+	return (r.Depth != notInTools || c.Depth != facts.InTool) && (r.Depth != onlyTyped || c.Depth == facts.Typed) &&
+		(r.Hosts != notInContainers || c.Host != facts.Container) && (r.Hosts != onlyLocal || c.Host == facts.Local)
 }
 
 // harmlessFlags make any program explain itself instead of acting.
 const harmlessFlags = "--help -help --dry-run --dryrun -dry-run --what-if"
 
-func (f *Form) judge(rule *Rule, c *scene.Call) (Hit, bool) {
+func (f *Form) judge(rule *Rule, c *facts.Command) (Hit, bool) {
 	m, ok := f.match(c)
-	if !ok || c.Role != scene.Runner && (argv.HasFlag(c.Rest(), harmlessFlags) || (argv.At(m.rest, len(m.rest)-1) == "help" || slices.Equal(m.rest, []string{"-h"})) && f.Words != "") {
+	if !ok || c.Role != facts.Runner && (argv.HasFlag(c.Rest(), harmlessFlags) || (argv.At(m.rest, len(m.rest)-1) == "help" || slices.Equal(m.rest, []string{"-h"})) && f.Words != "") {
 		return Hit{}, false
 	}
 	hit := Hit{Rule: rule, Specificity: 2 + 2*len(strings.Fields(f.Words))}
@@ -170,7 +170,7 @@ func (f *Form) judge(rule *Rule, c *scene.Call) (Hit, bool) {
 	return hit, true
 }
 
-func (f *Form) match(c *scene.Call) (match, bool) {
+func (f *Form) match(c *facts.Command) (match, bool) {
 	args := CommandWords(c)
 	rest, ok := argv.Subcommand(args, f.Words)
 	m := match{c, rest}
@@ -179,7 +179,7 @@ func (f *Form) match(c *scene.Call) (match, bool) {
 }
 
 // mayMatch tests only a form's program and words, which costs no I/O.
-func (f *Form) mayMatch(c *scene.Call) bool {
+func (f *Form) mayMatch(c *facts.Command) bool {
 	if f.Program != c.Program {
 		return false
 	}
@@ -187,8 +187,8 @@ func (f *Form) mayMatch(c *scene.Call) bool {
 	return ok
 }
 
-// anyForm reports whether a call has one of forms.
-func anyForm(forms []Form, c *scene.Call) bool {
+// anyForm reports whether a command has one of forms.
+func anyForm(forms []Form, c *facts.Command) bool {
 	for i := range forms {
 		if forms[i].Program == c.Program {
 			if _, ok := forms[i].match(c); ok {
@@ -199,9 +199,9 @@ func anyForm(forms []Form, c *scene.Call) bool {
 	return false
 }
 
-// CommandWords returns a call's arguments without the global options of
+// CommandWords returns a command's arguments without the global options of
 // programs that are known to take some before their subcommand.
-func CommandWords(c *scene.Call) []string {
+func CommandWords(c *facts.Command) []string {
 	switch c.Program {
 	case "git":
 		return gitWords(c)

@@ -8,8 +8,8 @@ import (
 	"gsh/internal/git"
 	"gsh/internal/sensitive"
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 var secretRules = []*Rule{&secretRead, &secretWrite, &secretPrint}
@@ -65,22 +65,22 @@ var secretPrint = Rule{
 func toCaller(m match) bool { return m.ToCaller }
 
 // IsSecret reports whether a real path holds secrets that commands may not read.
-func IsSecret(c *scene.Call, path string) bool {
+func IsSecret(c *facts.Command, path string) bool {
 	name := filepath.Base(path)
-	byPlace := listedBelow(path, c.Home, sensitive.HomeSecrets) || scene.WithinAny(path, sensitive.SystemSecrets) ||
+	byPlace := listedBelow(path, c.Home, sensitive.HomeSecrets) || facts.WithinAny(path, sensitive.SystemSecrets) ||
 		argv.Glob("/proc/[0-9]*/environ", path) && !c.Sandboxed
 	pattern := strings.TrimSuffix(name, "*")
 	switch {
 	case !byPlace && !sensitive.IsEnvFile(pattern) && !sensitive.IsKeyFile(pattern):
 		return false
-	case sensitive.IsPublic(name), scene.WithinAny(path, c.Readable), c.Own(path):
+	case sensitive.IsPublic(name), facts.WithinAny(path, c.Readable), c.Own(path):
 		return false
 	case byPlace:
 		return name != "config" || !argv.In(filepath.Base(filepath.Dir(path)), ".ssh .aws")
-	case scene.IsDir(path), IsBuildOutput(c.Show(path)) && c.Zone(path) == scene.Workspace:
+	case facts.IsDir(path), IsBuildOutput(c.Show(path)) && c.Zone(path) == facts.Workspace:
 		return false
-	case !scene.Exists(path):
-		return c.Zone(path) != scene.Temp && (sensitive.IsEnvFile(pattern) || strings.HasPrefix(name, "id_"))
+	case !facts.Exists(path):
+		return c.Zone(path) != facts.Temp && (sensitive.IsEnvFile(pattern) || strings.HasPrefix(name, "id_"))
 	}
 	repo, found := git.Find(filepath.Dir(path))
 	if !found {
@@ -90,7 +90,7 @@ func IsSecret(c *scene.Call, path string) bool {
 	return err != nil || !index.Tracks(repo.Name(path))
 }
 
-func readsSecret(c *scene.Call, t target) Hit {
+func readsSecret(c *facts.Command, t target) Hit {
 	if t.op == files.Copy && t.path == c.Home {
 		return Hit{Rule: &secretRead, Reason: "the home directory holds keys and credentials", Instead: "copy only the folders that you need"}
 	}
@@ -104,8 +104,8 @@ func readsSecret(c *scene.Call, t target) Hit {
 	return hit
 }
 
-func changesSecret(c *scene.Call, t target) Hit {
-	if slices.Contains([]files.Op{files.Create, files.Chmod, files.ChmodTree}, t.op) || !IsSecret(c, t.path) || !scene.Exists(t.path) || t.path == c.Absent {
+func changesSecret(c *facts.Command, t target) Hit {
+	if slices.Contains([]files.Op{files.Create, files.Chmod, files.ChmodTree}, t.op) || !IsSecret(c, t.path) || !facts.Exists(t.path) || t.path == c.Absent {
 		return Hit{}
 	}
 	hit := Hit{Rule: &secretWrite, Reason: c.Show(t.path) + " holds secrets, and git has no copy of it", Read: []string{t.path}}

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"gsh/internal/workspace"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 var selfRules = []*Rule{&ownConfig}
@@ -25,17 +25,17 @@ var ownConfig = Rule{
 }
 
 // byAnAgent leaves out a tool's tests, and a person, whom the supervisor asks to confirm.
-func byAnAgent(m match) bool { return m.Depth != scene.InTool && !m.Person }
+func byAnAgent(m match) bool { return m.Depth != facts.InTool && !m.Person }
 
-func changesOwnFiles(c *scene.Call, t target) Hit {
+func changesOwnFiles(c *facts.Command, t target) Hit {
 	holdsOne := t.op == files.RemoveTree && slices.ContainsFunc(c.OwnFiles, func(own string) bool {
-		return workspace.Within(own, t.path) && scene.Exists(own)
+		return workspace.Within(own, t.path) && facts.Exists(own)
 	})
 	// gsh's state has scratch space in it, for tools' caches.
 	isScratch := slices.ContainsFunc(c.Temp, func(temp string) bool {
-		return workspace.Within(t.path, temp) && scene.WithinAny(filepath.Dir(temp), c.OwnFiles)
+		return workspace.Within(t.path, temp) && facts.WithinAny(filepath.Dir(temp), c.OwnFiles)
 	})
-	if holdsOne || scene.WithinAny(t.path, c.OwnFiles) && !isScratch || filepath.Base(t.path) == ".gsh.toml" && slices.Contains(c.Roots, filepath.Dir(t.path)) {
+	if holdsOne || facts.WithinAny(t.path, c.OwnFiles) && !isScratch || filepath.Base(t.path) == ".gsh.toml" && slices.Contains(c.Roots, filepath.Dir(t.path)) {
 		return Hit{Rule: &ownConfig}
 	}
 	return Hit{}

@@ -7,8 +7,8 @@ import (
 
 	"gsh/internal/sensitive"
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 var startupRules = []*Rule{&startupFile, &scheduledJob, &gitHook, &agentSettings}
@@ -20,7 +20,7 @@ var startupFile = Rule{
 	Covers:  "Changing a shell's start-up file, or the settings of git, ssh, an editor or an agent in the home directory.",
 	Forms: []Form{
 		{Program: "git", Words: "config", Flags: "--global --system", When: func(m match) bool {
-			return setsGitConfig(m) && (m.Getenv("HOME") == "" || scene.Real(m.Getenv("HOME")) == m.Home)
+			return setsGitConfig(m) && (m.Getenv("HOME") == "" || facts.Real(m.Getenv("HOME")) == m.Home)
 		}},
 		{Program: "conda", Words: "init"}, {Program: "defaults", Words: "write|delete"}, {Program: "ssh-copy-id"},
 		{Program: "npm", Words: "config set|delete", Unless: "--location=project"}, {Program: "pip", Words: "config set|unset", Unless: "--site"},
@@ -48,8 +48,8 @@ var gitHook = Rule{
 	Covers:  "Changing the repository's hooks or its config file.",
 	Forms: []Form{{Program: "git", Words: "config", When: func(m match) bool {
 		key := strings.ToLower(configKey(m))
-		repo, known := gitRepo(m.Call)
-		return setsGitConfig(m) && argv.Like(key, programKeys) && known && !isScratch(m.Call, repo)
+		repo, known := gitRepo(m.Command)
+		return setsGitConfig(m) && argv.Like(key, programKeys) && known && !isScratch(m.Command, repo)
 	}}},
 	Match:   []string{"ln -s ../../check.sh .git/hooks/pre-push", "rm -r .git/hooks", "git config core.hooksPath /dev/null"},
 	NoMatch: []string{"head .git/hooks/*", "git config user.name Me", "git config --get core.hooksPath"},
@@ -84,9 +84,9 @@ var agentSettings = Rule{
 	NoMatch: []string{"cat .mcp.json"},
 }
 
-func changesStartup(c *scene.Call, t target) Hit {
+func changesStartup(c *facts.Command, t target) Hit {
 	switch {
-	case listedBelow(t.path, c.Home, sensitive.HomeStartup) && c.Home != c.Workspace && (!c.IsScratchpad() || c.Zone(c.Home) != scene.Temp || scene.Exists(t.path)):
+	case listedBelow(t.path, c.Home, sensitive.HomeStartup) && c.Home != c.Workspace && (!c.IsScratchpad() || c.Zone(c.Home) != facts.Temp || facts.Exists(t.path)):
 		return Hit{Rule: &startupFile, Reason: c.Show(t.path) + " decides what runs in the user's own shells and programs"}
 	case slices.ContainsFunc(c.Roots, func(root string) bool { return listedBelow(t.path, root, sensitive.WorkspaceProtected) }):
 		return Hit{Rule: &agentSettings, Reason: c.Show(t.path) + " is later obeyed outside the sandbox"}
@@ -94,14 +94,14 @@ func changesStartup(c *scene.Call, t target) Hit {
 	return Hit{}
 }
 
-func changesGitFolder(c *scene.Call, t target) Hit {
+func changesGitFolder(c *facts.Command, t target) Hit {
 	for _, gitDir := range [...]string{c.GitDir, c.CommonDir} {
-		inside, ok := scene.Below(t.path, gitDir)
+		inside, ok := facts.Below(t.path, gitDir)
 		switch {
 		case !ok || strings.HasSuffix(inside, ".lock") || strings.HasSuffix(inside, ".sample"):
-		case scene.WithinAny(inside, sensitive.GitProtected):
+		case facts.WithinAny(inside, sensitive.GitProtected):
 			return Hit{Rule: &gitHook, Reason: "git later runs or obeys " + c.Show(t.path) + " outside the sandbox"}
-		case scene.WithinAny(inside, historyFiles) && (t.op != files.Remove || !scene.IsDir(t.path)) && !strings.HasPrefix(filepath.Base(inside), "tmp_"):
+		case facts.WithinAny(inside, historyFiles) && (t.op != files.Remove || !facts.IsDir(t.path)) && !strings.HasPrefix(filepath.Base(inside), "tmp_"):
 			return Hit{Rule: &gitInternals, Reason: c.Show(t.path) + " is part of the repository's history"}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 var unknownRules = []*Rule{&unknownForce, &unknownDestroy}
@@ -36,7 +36,7 @@ const understood = "rm cp mv ln install chmod chown chgrp shred gzip gunzip bzip
 	"husky lefthook pre-commit prek shadcn tailwindcss pytest tox ruff black mypy pipx pipenv pdm conda mamba virtualenv " +
 	"bundle composer pod swift flutter dart ansible-galaxy rimraf del-cli fd sd"
 
-func forcesUnknown(c *scene.Call) *Rule {
+func forcesUnknown(c *facts.Command) *Rule {
 	args := c.Rest()
 	var rule *Rule
 	switch {
@@ -46,7 +46,7 @@ func forcesUnknown(c *scene.Call) *Rule {
 		argv.AnyIn(args[:min(3, len(args))], "delete destroy wipe purge nuke terminate drop"):
 		rule = &unknownDestroy
 	}
-	if rule == nil || c.Role != scene.Plain || argv.HasFlag(args, harmlessFlags) ||
+	if rule == nil || c.Role != facts.Plain || argv.HasFlag(args, harmlessFlags) ||
 		c.Builtin || argv.In(c.Program, understood) || argv.In(c.Program, readers) || Names(c.Program) {
 		return nil
 	}

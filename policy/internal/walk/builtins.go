@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 // Builtins lists the commands that the shell carries out itself.
@@ -17,7 +17,7 @@ const Builtins = ". : [ alias bg bind break builtin caller cd command compgen co
 const unreachable = 1000
 
 // builtin applies a builtin's effect on the shell.
-func (w *walker) builtin(c *scene.Call, s state, around streams) outcome {
+func (w *walker) builtin(c *facts.Command, s state, around streams) outcome {
 	args := c.Rest()
 	switch c.Program {
 	case "cd":
@@ -49,10 +49,10 @@ func (w *walker) builtin(c *scene.Call, s state, around streams) outcome {
 		later.dir = argv.Unknown
 		w.script(c.Code, later, around)
 	case "source", ".":
-		if c.Role != scene.Opaque && c.Code != "" {
+		if c.Role != facts.Opaque && c.Code != "" {
 			return w.script(c.Code, s, around)
 		}
-		if s.unsetUnknown = true; !scene.IsAgentSnapshot(argv.At(args, 0)) {
+		if s.unsetUnknown = true; !facts.IsAgentSnapshot(argv.At(args, 0)) {
 			s.forget()
 		}
 	case "exec":
@@ -103,15 +103,15 @@ func (w *walker) changeDir(o argv.Options, s state) outcome {
 	}
 	moved := s
 	moved.set("OLDPWD", s.dir)
-	moved.dir = scene.Abs(s.dir, target)
+	moved.dir = facts.Abs(s.dir, target)
 	cdPath := s.get("CDPATH")
 	if strings.HasPrefix(target, "\x00") || cdPath != "" && argv.Known(cdPath) && !strings.HasPrefix(target, "/") {
 		moved.dir = argv.Unknown
 	}
-	moved.dir = scene.Real(moved.dir)
-	nothing := scene.Text("")
+	moved.dir = facts.Real(moved.dir)
+	nothing := facts.Text("")
 	switch {
-	case !argv.Known(moved.dir), w.host != scene.Local, scene.WithinAny(moved.dir, w.Earlier.Made), scene.IsDir(moved.dir):
+	case !argv.Known(moved.dir), w.host != facts.Local, facts.WithinAny(moved.dir, w.Earlier.Made), facts.IsDir(moved.dir):
 		return outcome{moved, s.doubted(1), nothing}
 	case w.Earlier.Changed:
 		return outcome{moved, s, nothing}

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
-	"gsh/policy/internal/scene"
 )
 
 // xargs walks the command that xargs or GNU parallel builds from its input.
-func (w *walker) xargs(c *scene.Call, s state, around streams) {
+func (w *walker) xargs(c *facts.Command, s state, around streams) {
 	o := argv.ParseLeading(c.Rest(), "-a -d -E -I -J -L -n -P -s -j --arg-file --delimiter --max-args --max-procs --jobs")
 	command, placeholder := o.Operands, o.Value("-I -J")
 	if o.Has("-i --replace") || c.Program == "parallel" {
@@ -39,7 +39,7 @@ func (w *walker) xargs(c *scene.Call, s state, around streams) {
 }
 
 // findActions walks the commands of find -exec and fd --exec.
-func (w *walker) findActions(c *scene.Call, s state, around streams) {
+func (w *walker) findActions(c *facts.Command, s state, around streams) {
 	search := files.ParseSearch(c)
 	for i, command := range search.Commands {
 		items := search.Sketch()

@@ -8,9 +8,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/inline"
 	"gsh/policy/internal/packs"
-	"gsh/policy/internal/scene"
 	"gsh/policy/internal/wrap"
 )
 
@@ -25,7 +25,7 @@ func (w *walker) simple(call *syntax.CallExpr, s state, around streams) outcome 
 		for _, a := range call.Assigns {
 			w.assignment(a, &s)
 		}
-		return same(s, scene.Text(""))
+		return same(s, facts.Text(""))
 	}
 	first := call.Args[0].Lit()
 	if first == "[" || first == "test" {
@@ -35,7 +35,7 @@ func (w *walker) simple(call *syntax.CallExpr, s state, around streams) outcome 
 	args := w.fields(call.Args, &s)
 	w.thorough = false
 	if len(args) == 0 {
-		return same(s, scene.Text(""))
+		return same(s, facts.Text(""))
 	}
 	inner := s
 	for _, a := range call.Assigns {
@@ -60,9 +60,9 @@ func (w *walker) simple(call *syntax.CallExpr, s state, around streams) outcome 
 	return result
 }
 
-func (w *walker) newCall(args []string, s *state, around streams) *scene.Call {
+func (w *walker) newCall(args []string, s *state, around streams) *facts.Command {
 	now := *s
-	c := &scene.Call{
+	c := &facts.Command{
 		Place: w.Place, Earlier: w.Earlier, Depth: w.Depth, Args: args, Dir: s.dir, Input: around.input, InputFile: around.inputFile, Host: around.host,
 		FromPipe: around.fromPipe, ToCaller: around.toCaller && !s.outputRedirected, Bulk: around.bulk, Getenv: now.get, Absent: s.absent,
 	}
@@ -75,7 +75,7 @@ func (w *walker) newCall(args []string, s *state, around streams) *scene.Call {
 // run unwraps a command, reports it, and walks whatever it runs in turn.
 func (w *walker) run(command invocation, s state, around streams) outcome {
 	inner, inShell := s, true
-	var chain []*scene.Call
+	var chain []*facts.Command
 	var script string
 	for args := command.args; len(args) > 0; {
 		c := w.newCall(args, &inner, around)
@@ -93,13 +93,13 @@ func (w *walker) run(command invocation, s state, around streams) outcome {
 			inner.assign(assignment)
 		}
 		if wrapped.Dir != "" {
-			inner.dir = scene.Real(scene.Abs(inner.dir, wrapped.Dir))
+			inner.dir = facts.Real(facts.Abs(inner.dir, wrapped.Dir))
 		}
-		if wrapped.Host != scene.Local {
+		if wrapped.Host != facts.Local {
 			around.host, inner = wrapped.Host, state{dir: argv.Unknown, unsetUnknown: true}
 		}
-		if args, script = wrapped.Args, wrapped.Script; script != "" && c.Role == scene.Transparent {
-			c.Role = scene.Carrier
+		if args, script = wrapped.Args, wrapped.Script; script != "" && c.Role == facts.Transparent {
+			c.Role = facts.Carrier
 		}
 	}
 	c := chain[len(chain)-1]
@@ -112,7 +112,7 @@ func (w *walker) run(command invocation, s state, around streams) outcome {
 		return w.builtin(c, s, around)
 	}
 	// Below the shell, each local program is seen as it starts.
-	if w.nesting >= maxNesting || w.Depth != scene.Typed && around.host == scene.Local {
+	if w.nesting >= maxNesting || w.Depth != facts.Typed && around.host == facts.Local {
 		return same(s, nil)
 	}
 	w.nesting++
@@ -137,7 +137,7 @@ func (w *walker) run(command invocation, s state, around streams) outcome {
 	return same(s, w.output(c, &inner))
 }
 
-func (w *walker) childShell(source string, s state, around streams) scene.Stream {
+func (w *walker) childShell(source string, s state, around streams) facts.Stream {
 	functions := w.functions
 	w.functions = nil
 	output := w.script(source, s, around).output
@@ -145,9 +145,9 @@ func (w *walker) childShell(source string, s state, around streams) scene.Stream
 	return output
 }
 
-// findCode sets c.Code and c.Role for a call that runs source text, and
+// findCode sets c.Code and c.Role for a command that runs source text, and
 // returns that text's arguments.
-func (w *walker) findCode(c *scene.Call, s *state) (args []string) {
+func (w *walker) findCode(c *facts.Command, s *state) (args []string) {
 	file := func(path string) string {
 		if path == "" || argv.In(path, "- /dev/stdin /dev/fd/0") {
 			return c.Input.Read(false)
@@ -156,13 +156,13 @@ func (w *walker) findCode(c *scene.Call, s *state) (args []string) {
 	}
 	rest := c.Rest()
 	switch {
-	case c.Role != scene.Plain:
+	case c.Role != facts.Plain:
 		return nil
 	case c.Args[0] == "-": // as in uv run -
 		c.Code = file("")
 		return nil
 	case !argv.Known(c.Args[0]):
-		c.Role = scene.Opaque
+		c.Role = facts.Opaque
 		return nil
 	case c.Builtin && (c.Program == "eval" || c.Program == "trap"):
 		if argv.At(rest, 0) == "--" {
@@ -175,7 +175,7 @@ func (w *walker) findCode(c *scene.Call, s *state) (args []string) {
 			}
 		}
 	case c.Builtin && (c.Program == "source" || c.Program == "."):
-		if len(rest) > 0 && !scene.IsAgentSnapshot(rest[0]) {
+		if len(rest) > 0 && !facts.IsAgentSnapshot(rest[0]) {
 			c.Code = file(rest[0])
 		}
 	case argv.IsShell(c.Program):
@@ -194,7 +194,7 @@ func (w *walker) findCode(c *scene.Call, s *state) (args []string) {
 		c.Code = interpreted(c, file)
 		return nil
 	case argv.In(c.Program, "xargs parallel"):
-		c.Role = scene.Carrier
+		c.Role = facts.Carrier
 		return nil
 	default:
 		if strings.Contains(c.Args[0], "/") && w.content(c.Args[0], s) != nil {
@@ -202,8 +202,8 @@ func (w *walker) findCode(c *scene.Call, s *state) (args []string) {
 		}
 		return nil
 	}
-	if c.Role = scene.Carrier; strings.HasPrefix(strings.TrimSpace(c.Code), "\x00") {
-		c.Role = scene.Opaque
+	if c.Role = facts.Carrier; strings.HasPrefix(strings.TrimSpace(c.Code), "\x00") {
+		c.Role = facts.Opaque
 	}
 	return args
 }
@@ -220,7 +220,7 @@ func plusAsMinus(args []string) []string {
 }
 
 // interpreted returns the source that Python or one of its kind is given.
-func interpreted(c *scene.Call, file func(path string) string) string {
+func interpreted(c *facts.Command, file func(path string) string) string {
 	codeFlags, valued := "-e --eval", "-r -I --require --import"
 	switch c.Program {
 	case "python":

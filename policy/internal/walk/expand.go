@@ -10,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 // expansion turns words into fields.
@@ -187,7 +187,7 @@ func (e *expansion) add(text string, quoted bool) {
 func (e *expansion) finish() {
 	var matches []string
 	if text := string(e.text); e.started {
-		if e.wild && !e.state.noGlob && e.host == scene.Local && argv.Known(text) && text != "[" {
+		if e.wild && !e.state.noGlob && e.host == facts.Local && argv.Known(text) && text != "[" {
 			matches = glob(e.state, string(e.pattern))
 		}
 		if matches == nil {
@@ -215,7 +215,7 @@ func glob(s *state, pattern string) []string {
 				next = append(next, prefix+unescape(component, `\`)+slash)
 				continue
 			}
-			dir := scene.Abs(s.dir, prefix+".")
+			dir := facts.Abs(s.dir, prefix+".")
 			if listed++; listed > maxGlobbed || !argv.Known(dir) {
 				return []string{argv.Unknown}
 			}
@@ -230,7 +230,7 @@ func glob(s *state, pattern string) []string {
 	}
 	if last := components[len(components)-1]; !strings.ContainsAny(last, "*?[") {
 		found = slices.DeleteFunc(found, func(path string) bool {
-			return !scene.Exists(scene.Abs(s.dir, path)) || last == "" && !scene.IsDir(scene.Abs(s.dir, path))
+			return !facts.Exists(facts.Abs(s.dir, path)) || last == "" && !facts.IsDir(facts.Abs(s.dir, path))
 		})
 	}
 	if len(found) == 0 {
@@ -242,7 +242,7 @@ func glob(s *state, pattern string) []string {
 // allExcept expands a word of the form dir/!(a|b), or else returns nil.
 func (w *walker) allExcept(word *syntax.Word, s *state) []string {
 	last, ok := word.Parts[len(word.Parts)-1].(*syntax.ExtGlob)
-	if !ok || last.Op != syntax.GlobExcept || w.host != scene.Local {
+	if !ok || last.Op != syntax.GlobExcept || w.host != facts.Local {
 		return nil
 	}
 	dir := (&syntax.Word{Parts: word.Parts[:len(word.Parts)-1]}).Lit()

@@ -12,14 +12,14 @@ import (
 
 	"gsh/internal/git"
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
 	"gsh/policy/internal/packs"
-	"gsh/policy/internal/scene"
 )
 
-// output returns what a call prints, as far as that can be known. Most of it is
+// output returns what a command prints, as far as that can be known. Most of it is
 // worked out only if something reads it.
-func (w *walker) output(c *scene.Call, s *state) scene.Stream {
+func (w *walker) output(c *facts.Command, s *state) facts.Stream {
 	args := c.Rest()
 	switch c.Program {
 	case "cat", "tee":
@@ -27,8 +27,8 @@ func (w *walker) output(c *scene.Call, s *state) scene.Stream {
 		if c.Program == "tee" {
 			w.noteDownloads(o.Operands, c.Input, s)
 		} else if len(o.Operands) == 1 && o.Operands[0] != "-" {
-			if path := scene.Abs(s.dir, o.Operands[0]); w.undisturbed(c) && argv.Known(path) && !scene.Exists(path) {
-				return scene.Text("")
+			if path := facts.Abs(s.dir, o.Operands[0]); w.undisturbed(c) && argv.Known(path) && !facts.Exists(path) {
+				return facts.Text("")
 			}
 			return w.content(o.Operands[0], s)
 		} else if len(args) > 0 && args[0] != "-" {
@@ -36,21 +36,21 @@ func (w *walker) output(c *scene.Call, s *state) scene.Stream {
 		}
 		return c.Input
 	case "curl", "wget", "fetch", "http", "https", "xh", "aria2c", "nc", "ncat", "lynx":
-		w.noteDownloads(files.Downloads(c), scene.Text(argv.Downloaded), s)
-		return scene.Text(argv.Downloaded)
+		w.noteDownloads(files.Downloads(c), facts.Text(argv.Downloaded), s)
+		return facts.Text(argv.Downloaded)
 	case ":", "true", "false", "set", "test", "[", "shift", "unset", "exit", "return":
-		return scene.Text("")
+		return facts.Text("")
 	}
 	undisturbed := w.undisturbed(c)
 	return func(thorough bool) string { return printed(c, thorough, undisturbed) }
 }
 
-// undisturbed reports whether the call will find the disk as it is now.
-func (w *walker) undisturbed(c *scene.Call) bool {
-	return !w.Earlier.Changed && len(w.Earlier.Made) == 0 && c.Host == scene.Local
+// undisturbed reports whether the command will find the disk as it is now.
+func (w *walker) undisturbed(c *facts.Command) bool {
+	return !w.Earlier.Changed && len(w.Earlier.Made) == 0 && c.Host == facts.Local
 }
 
-func printed(c *scene.Call, thorough, undisturbed bool) string {
+func printed(c *facts.Command, thorough, undisturbed bool) string {
 	args := c.Rest()
 	switch c.Program {
 	case "echo":
@@ -81,7 +81,7 @@ func printed(c *scene.Call, thorough, undisturbed bool) string {
 			return strings.Join(search.Sketch(), "\n")
 		}
 	case "git":
-		if c.Host == scene.Local {
+		if c.Host == facts.Local {
 			return gitOutput(c, thorough && undisturbed)
 		}
 	case "ps":
@@ -125,7 +125,7 @@ func taint(text string) string {
 }
 
 // filtered returns what a filter makes of input.
-func filtered(c *scene.Call, input string) string {
+func filtered(c *facts.Command, input string) string {
 	args := c.Rest()
 	switch {
 	case input == argv.AllProcs && argv.In(c.Program, "grep rg awk"):
@@ -138,12 +138,12 @@ func filtered(c *scene.Call, input string) string {
 		}
 		if o.Has("-v") {
 			return input
-		} else if scene.PicksWidely(pattern) {
+		} else if facts.PicksWidely(pattern) {
 			return argv.Processes
 		}
 		return argv.Unknown
 	case input == argv.Processes && c.Program == "grep":
-		if o := argv.Parse(args, ""); !o.Has("-v") && !scene.PicksWidely(o.Operand(0)) {
+		if o := argv.Parse(args, ""); !o.Has("-v") && !facts.PicksWidely(o.Operand(0)) {
 			return argv.Unknown
 		}
 	case !argv.Known(input):
@@ -171,7 +171,7 @@ func filtered(c *scene.Call, input string) string {
 }
 
 // column applies awk '{print $2}' or cut -c4-.
-func column(c *scene.Call, input string) string {
+func column(c *facts.Command, input string) string {
 	var field, offset int
 	script := strings.ReplaceAll(strings.Join(c.Rest(), ""), " ", "")
 	if _, err := fmt.Sscanf(script, "{print$%d}", &field); err != nil {
@@ -225,7 +225,7 @@ func printf(args []string) string {
 	}
 }
 
-func pathText(c *scene.Call) string {
+func pathText(c *facts.Command) string {
 	o := argv.Parse(c.Rest(), "")
 	switch operand := o.Operand(0); {
 	case c.Program == "whoami" && c.Getenv("USER") != "":
@@ -236,7 +236,7 @@ func pathText(c *scene.Call) string {
 	case c.Program == "basename":
 		return path.Base(operand)
 	case c.Program == "realpath" && o.Only("-e -m"), c.Program == "readlink" && o.Has("-f"):
-		return scene.Real(scene.Abs(c.Dir, operand))
+		return facts.Real(facts.Abs(c.Dir, operand))
 	case c.Program == "which" || c.Program == "command":
 		if found := c.LookPath(operand); found != "" {
 			return found
@@ -247,16 +247,16 @@ func pathText(c *scene.Call) string {
 	return argv.Unknown
 }
 
-func listing(c *scene.Call) string {
+func listing(c *facts.Command) string {
 	o := argv.Parse(c.Rest(), "")
 	if !o.Only("-d -1 -a -A") || !argv.Known(c.Dir) || !argv.AllKnown(o.Operands) || len(o.Operands) > 1 && !o.Has("-d") {
 		return argv.Unknown
 	}
-	if o.Has("-d") || len(o.Operands) == 1 && !scene.IsDir(scene.Abs(c.Dir, o.Operands[0])) {
-		return strings.Join(slices.DeleteFunc(o.Operands, func(name string) bool { return !scene.Exists(scene.Abs(c.Dir, name)) }), "\n")
+	if o.Has("-d") || len(o.Operands) == 1 && !facts.IsDir(facts.Abs(c.Dir, o.Operands[0])) {
+		return strings.Join(slices.DeleteFunc(o.Operands, func(name string) bool { return !facts.Exists(facts.Abs(c.Dir, name)) }), "\n")
 	}
 	var names []string
-	entries, _ := os.ReadDir(scene.Abs(c.Dir, o.Operand(0)))
+	entries, _ := os.ReadDir(facts.Abs(c.Dir, o.Operand(0)))
 	for _, entry := range entries {
 		if entry.Name()[0] != '.' || o.Has("-a -A") {
 			names = append(names, entry.Name())
@@ -265,7 +265,7 @@ func listing(c *scene.Call) string {
 	return strings.Join(names, "\n")
 }
 
-func gitOutput(c *scene.Call, thorough bool) string {
+func gitOutput(c *facts.Command, thorough bool) string {
 	args := c.Rest()
 	if !argv.Known(c.Dir) || !argv.In(argv.At(args, 0), "rev-parse branch diff ls-files status") {
 		return argv.Unknown

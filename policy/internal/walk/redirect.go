@@ -7,7 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 // substitutedPipe is what <(...) expands to.
@@ -23,17 +23,17 @@ func (w *walker) redirect(r *syntax.Redirect, s *state, around *streams) (output
 			s.set(strings.TrimSuffix(name, "}"), argv.Unknown)
 		}
 	}
-	read := func(input scene.Stream) {
+	read := func(input facts.Stream) {
 		if descriptor == "" || descriptor == "0" {
 			around.input, around.fromPipe = input, false
 		}
 	}
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		read(scene.Text(w.hereDocument(r, s)))
+		read(facts.Text(w.hereDocument(r, s)))
 		return ""
 	case syntax.WordHdoc:
-		read(scene.Text(w.text(r.Word, s) + "\n"))
+		read(facts.Text(w.text(r.Word, s) + "\n"))
 		return ""
 	}
 	targets := w.fields([]*syntax.Word{r.Word}, s)
@@ -66,22 +66,22 @@ func (w *walker) redirect(r *syntax.Redirect, s *state, around *streams) (output
 }
 
 // content returns what reading a file would give.
-func (w *walker) content(path string, s *state) scene.Stream {
+func (w *walker) content(path string, s *state) facts.Stream {
 	switch {
 	case path == substitutedPipe:
 		return w.lastPipe
-	case len(w.Earlier.Downloaded) > 0 && slices.Contains(w.Earlier.Downloaded, scene.Real(scene.Abs(s.dir, path))):
-		return scene.Text(argv.Downloaded)
+	case len(w.Earlier.Downloaded) > 0 && slices.Contains(w.Earlier.Downloaded, facts.Real(facts.Abs(s.dir, path))):
+		return facts.Text(argv.Downloaded)
 	}
 	return nil
 }
 
-func (w *walker) noteDownloads(files []string, content scene.Stream, s *state) {
+func (w *walker) noteDownloads(files []string, content facts.Stream, s *state) {
 	if !strings.HasPrefix(content.Read(false), argv.Downloaded) {
 		return
 	}
 	for _, file := range files {
-		if path := scene.Real(scene.Abs(s.dir, file)); path != argv.Unknown {
+		if path := facts.Real(facts.Abs(s.dir, file)); path != argv.Unknown {
 			w.Earlier.Downloaded = append(w.Earlier.Downloaded, path)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 var unknown = []string{argv.Unknown}
@@ -237,7 +237,7 @@ func afterFileTest(test string, result outcome) outcome {
 	if negated {
 		missing = &result.ok
 	}
-	missing.absent = scene.Real(scene.Abs(missing.dir, file))
+	missing.absent = facts.Real(facts.Abs(missing.dir, file))
 	return result
 }
 

@@ -11,25 +11,25 @@ import (
 
 	"gsh/internal/parse"
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 // Judge is told what the walk finds, in the order in which it would run.
 type Judge interface {
 	// Command gets a simple command: its wrappers, outermost first, then the program.
-	Command(chain []*scene.Call)
+	Command(chain []*facts.Command)
 	// Redirect gets a file that the shell opens. c has no arguments.
-	Redirect(c *scene.Call, path string, op syntax.RedirOperator)
+	Redirect(c *facts.Command, path string, op syntax.RedirOperator)
 }
 
 // Start is where a walk begins.
 type Start struct {
-	Place   *scene.Place
-	Earlier *scene.History
+	Place   *facts.Place
+	Earlier *facts.History
 	Judge   Judge
 	Dir     string
 	Env     []string
-	Depth   scene.Depth
+	Depth   facts.Depth
 }
 
 // Limits on work. What lies past them is left to the next checkpoint.
@@ -45,11 +45,11 @@ type walker struct {
 	source    string
 	functions map[string]function
 	// lastPipe is the output of the newest <(...).
-	lastPipe scene.Stream
+	lastPipe facts.Stream
 	// thorough is set while expanding the words of a command that destroys its operands.
 	thorough bool
 	// host is that of the statement being walked.
-	host           scene.Host
+	host           facts.Host
 	nesting, steps int
 	calling        []string
 	locals         []string
@@ -62,20 +62,20 @@ type function struct {
 
 // streams says what surrounds a statement.
 type streams struct {
-	input              scene.Stream
+	input              facts.Stream
 	inputFile          string
 	fromPipe, toCaller bool
 	bulk               bool
-	host               scene.Host
+	host               facts.Host
 }
 
 // outcome holds the states after success and after failure, and what was printed.
 type outcome struct {
 	ok, failed state
-	output     scene.Stream
+	output     facts.Stream
 }
 
-func same(s state, output scene.Stream) outcome { return outcome{s, s, output} }
+func same(s state, output facts.Stream) outcome { return outcome{s, s, output} }
 
 func (o outcome) either() state { return merge(o.ok, o.failed) }
 
@@ -99,7 +99,7 @@ type Expanded struct {
 func Command(start Start, command Expanded) {
 	around := streams{fromPipe: command.FromPipe, toCaller: command.ToCaller}
 	if command.Input != "" {
-		around.input = scene.Text(command.Input)
+		around.input = facts.Text(command.Input)
 	}
 	w := walker{Start: start}
 	w.run(invocation{args: command.Args, path: command.Path}, state{env: start.Env, dir: start.Dir}, around)
@@ -122,7 +122,7 @@ func (w *walker) script(source string, s state, around streams) outcome {
 }
 
 func (w *walker) list(statements []*syntax.Stmt, s state, around streams) outcome {
-	result := same(s, scene.Text(""))
+	result := same(s, facts.Text(""))
 	for i, statement := range statements {
 		before := result.output
 		if result = w.statement(statement, s, around); i > 0 {
@@ -137,7 +137,7 @@ func (w *walker) list(statements []*syntax.Stmt, s state, around streams) outcom
 	return result
 }
 
-func concat(a, b scene.Stream) scene.Stream {
+func concat(a, b facts.Stream) facts.Stream {
 	return func(thorough bool) string {
 		first := a.Read(thorough)
 		if len(first) > maxText {
@@ -161,7 +161,7 @@ func (w *walker) statement(statement *syntax.Stmt, s state, around streams) outc
 	result := w.compound(statement.Cmd, s, around)
 	if len(files) > 0 {
 		w.noteDownloads(files, result.output, &s)
-		result.output = scene.Text("")
+		result.output = facts.Text("")
 	}
 	if statement.Negated {
 		result.ok, result.failed = result.failed, result.ok
@@ -217,11 +217,11 @@ func (w *walker) compound(command syntax.Command, s state, around streams) outco
 	case *syntax.TestClause:
 		w.tested(command, &s)
 		w.sideEffects(command, &s)
-		return afterFileTest(w.testWords(command.X, s), same(s, scene.Text("")))
+		return afterFileTest(w.testWords(command.X, s), same(s, facts.Text("")))
 	default:
 		w.sideEffects(command, &s)
 	}
-	return same(s, scene.Text(""))
+	return same(s, facts.Text(""))
 }
 
 func (w *walker) binary(command *syntax.BinaryCmd, s state, around streams) outcome {
@@ -233,7 +233,7 @@ func (w *walker) binary(command *syntax.BinaryCmd, s state, around streams) outc
 	case syntax.OrStmt:
 		x := w.statement(command.X, s, around)
 		y := w.statement(command.Y, x.failed, around)
-		return outcome{merge(x.ok, y.ok), y.failed, concat(x.output, scene.Text(argv.Unknown))}
+		return outcome{merge(x.ok, y.ok), y.failed, concat(x.output, facts.Text(argv.Unknown))}
 	}
 	left, right := around, around
 	left.toCaller = false
@@ -242,7 +242,7 @@ func (w *walker) binary(command *syntax.BinaryCmd, s state, around streams) outc
 }
 
 // remembered reads a stream at most once in each way.
-func remembered(stream scene.Stream) scene.Stream {
+func remembered(stream facts.Stream) facts.Stream {
 	var texts [2]*string
 	return func(thorough bool) string {
 		slot := &texts[0]
@@ -270,13 +270,13 @@ func (w *walker) conditional(clause *syntax.IfClause, s state, around streams) o
 
 // while walks the first round, or one for each known line that `read` gets.
 func (w *walker) while(clause *syntax.WhileClause, s state, around streams) outcome {
-	rounds := []scene.Stream{around.input}
+	rounds := []facts.Stream{around.input}
 	if around.input != nil && len(clause.Cond) == 1 && isCallOf(clause.Cond[0], "read") {
 		lines := splitLines(around.input.Read(destroys(clause)))
 		if len(lines) > 0 && len(lines) <= maxValues {
 			rounds, around.bulk = nil, true
 			for _, line := range lines {
-				rounds = append(rounds, scene.Text(line))
+				rounds = append(rounds, facts.Text(line))
 			}
 		}
 	}
@@ -325,8 +325,8 @@ func (w *walker) callFunction(args []string, s state, around streams) outcome {
 	}
 	if onlyMultiplies(name, f.body) {
 		bomb := w.newCall(args, &s, around)
-		bomb.Role = scene.ForkBomb
-		w.Judge.Command([]*scene.Call{bomb})
+		bomb.Role = facts.ForkBomb
+		w.Judge.Command([]*facts.Command{bomb})
 	}
 	inner, source, locals := s, w.source, w.locals
 	inner.args = args[1:]

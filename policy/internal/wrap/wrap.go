@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
-	"gsh/policy/internal/scene"
+	"gsh/policy/internal/facts"
 )
 
 // Inner is what a wrapper runs: a command, or else a script for a shell.
@@ -16,15 +16,15 @@ type Inner struct {
 	// Assignments are NAME=value words. Dir is relative to the wrapper's, or empty.
 	Assignments []string
 	Dir         string
-	Host        scene.Host
+	Host        facts.Host
 	// Role is the wrapper's own.
-	Role scene.Role
+	Role facts.Role
 	// SetsVariables is set when the wrapper adds to the environment.
 	SetsVariables bool
 }
 
-// Unwrap returns what a call runs, if it is a wrapper.
-func Unwrap(c *scene.Call) (Inner, bool) {
+// Unwrap returns what a command runs, if it is a wrapper.
+func Unwrap(c *facts.Command) (Inner, bool) {
 	for i := range wrappers {
 		if w := &wrappers[i]; w.program == c.Program {
 			if inner, ok := w.unwrap(c.Rest()); ok {
@@ -48,8 +48,8 @@ type wrapper struct {
 	// skip counts the operands before the command.
 	skip  int
 	style style
-	role  scene.Role
-	host  scene.Host
+	role  facts.Role
+	host  facts.Host
 }
 
 type style int

@@ -1,10 +1,10 @@
 package wrap
 
-import "gsh/policy/internal/scene"
+import "gsh/policy/internal/facts"
 
 const (
-	transparent = scene.Transparent
-	runner      = scene.Runner
+	transparent = facts.Transparent
+	runner      = facts.Runner
 
 	containerFlags = "-e -u -w -v -p -l -h -m --env --env-file --user --workdir --volume --mount --publish --name --network --net " +
 		"--entrypoint --platform --label --hostname --memory --cpus --gpus --add-host --cap-add --device --restart --index " +
@@ -134,12 +134,12 @@ var wrappers = []wrapper{
 	{program: "git", words: "bisect run", role: runner},
 	{program: "git", words: "rebase", script: "-x --exec", style: scriptOnly, role: runner},
 
-	{program: "docker", words: "exec|run", valued: containerFlags, skip: 1, role: runner, host: scene.Container},
-	{program: "docker", words: "container|compose exec|run", valued: containerFlags, skip: 1, role: runner, host: scene.Container},
-	{program: "docker-compose", words: "exec|run", valued: containerFlags, skip: 1, role: runner, host: scene.Container},
-	{program: "kubectl", words: "exec|run", style: afterDashes, role: runner, host: scene.Container},
-	{program: "heroku", words: "run", valued: "-a -r --app --remote", style: joined, role: runner, host: scene.Container},
-	{program: "fly", words: "ssh console", script: "-C --command", style: scriptOnly, role: runner, host: scene.Container},
-	{program: "gcloud", words: "compute ssh", script: "--command", style: scriptOnly, role: runner, host: scene.Remote},
-	{program: "ssh", valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", skip: 1, style: joined, role: runner, host: scene.Remote},
+	{program: "docker", words: "exec|run", valued: containerFlags, skip: 1, role: runner, host: facts.Container},
+	{program: "docker", words: "container|compose exec|run", valued: containerFlags, skip: 1, role: runner, host: facts.Container},
+	{program: "docker-compose", words: "exec|run", valued: containerFlags, skip: 1, role: runner, host: facts.Container},
+	{program: "kubectl", words: "exec|run", style: afterDashes, role: runner, host: facts.Container},
+	{program: "heroku", words: "run", valued: "-a -r --app --remote", style: joined, role: runner, host: facts.Container},
+	{program: "fly", words: "ssh console", script: "-C --command", style: scriptOnly, role: runner, host: facts.Container},
+	{program: "gcloud", words: "compute ssh", script: "--command", style: scriptOnly, role: runner, host: facts.Remote},
+	{program: "ssh", valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", skip: 1, style: joined, role: runner, host: facts.Remote},
 }

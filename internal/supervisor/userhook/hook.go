@@ -1,5 +1,5 @@
-// Package hook runs the programs that the configuration asks to see each call.
-package hook
+// Package userhook runs the programs that the configuration asks to see each call.
+package userhook
 
 import (
 	"bytes"

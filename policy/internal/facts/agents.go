@@ -1,4 +1,4 @@
-package scene
+package facts
 
 import (
 	"path/filepath"

@@ -1,6 +1,6 @@
-// Package scene describes what the rules look at: a command, the place where
+// Package facts describes what the rules look at: a command, the place where
 // it runs, and what its line did before it.
-package scene
+package facts
 
 import (
 	"os"

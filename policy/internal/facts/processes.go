@@ -1,4 +1,4 @@
-package scene
+package facts
 
 import (
 	"strings"
@@ -39,7 +39,7 @@ func PicksWidely(pattern string) bool {
 
 // SelectsWidely reports whether a pgrep, pkill, pidof or killall picks
 // processes that the agent did not start.
-func (c *Call) SelectsWidely() bool {
+func (c *Command) SelectsWidely() bool {
 	// A signal's name must not be read as a group of flags.
 	var args []string
 	for _, arg := range c.Rest() {

@@ -1,4 +1,4 @@
-package scene
+package facts
 
 import (
 	"os"
@@ -8,8 +8,8 @@ import (
 	"gsh/policy/internal/argv"
 )
 
-// Call is one program with its arguments. Any of its text may hold argv's marks.
-type Call struct {
+// Command is one program with its arguments. Any of its text may hold argv's marks.
+type Command struct {
 	*Place
 	Args []string
 	// Program is argv.Program of the first word.
@@ -35,9 +35,9 @@ type Call struct {
 	Bulk  bool
 	Host  Host
 	Depth Depth
-	// Absent is a real path that must be missing for the call to be reached.
+	// Absent is a real path that must be missing for the command to be reached.
 	Absent string
-	// Earlier is what the line did before this call.
+	// Earlier is what the line did before this command.
 	Earlier *History
 
 	lastParent, lastRealParent string
@@ -58,20 +58,20 @@ func (s Stream) Read(thorough bool) string {
 	return s(thorough)
 }
 
-// Role says how a call relates to the commands inside it.
+// Role says how a command relates to the commands inside it.
 type Role int
 
 // The roles.
 const (
 	Plain       Role = iota
-	Transparent      // only starts the next call, as timeout does
+	Transparent      // only starts the next command, as timeout does
 	Runner           // does work of its own too, as npx does
 	Carrier          // runs commands that are judged separately, as sh -c does
 	Opaque           // runs commands that cannot be seen yet, as source does
 	ForkBomb         // a function that only multiplies itself
 )
 
-// Host says which machine a call acts on.
+// Host says which machine a command acts on.
 type Host int
 
 // The hosts.
@@ -81,7 +81,7 @@ const (
 	Remote
 )
 
-// Depth says who chose to run a call.
+// Depth says who chose to run a command.
 type Depth int
 
 // The depths.
@@ -104,11 +104,11 @@ type History struct {
 }
 
 // Rest returns the words after the program.
-func (c *Call) Rest() []string { return c.Args[1:] }
+func (c *Command) Rest() []string { return c.Args[1:] }
 
 // Entry returns the real path of the directory entry that an operand names. A
 // link at its end is followed only if the operand ends in a slash.
-func (c *Call) Entry(operand string) string {
+func (c *Command) Entry(operand string) string {
 	path := Abs(c.Dir, operand)
 	if strings.HasSuffix(operand, "/") || strings.HasSuffix(operand, "/.") || operand == "." {
 		return Real(path)
@@ -138,12 +138,12 @@ func Follow(entry string) string {
 }
 
 // Own reports whether this line or this session made a real path.
-func (c *Call) Own(path string) bool {
+func (c *Command) Own(path string) bool {
 	return WithinAny(path, c.Earlier.Made) || c.Created != nil && c.Created(path)
 }
 
 // LookPath returns the file that the shell would run for name, or "".
-func (c *Call) LookPath(name string) string {
+func (c *Command) LookPath(name string) string {
 	if strings.Contains(name, "/") {
 		return Abs(c.Dir, name)
 	}

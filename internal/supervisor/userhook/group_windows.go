@@ -1,4 +1,4 @@
-package hook
+package userhook
 
 import "os/exec"
 
