@@ -13,7 +13,7 @@ import (
 
 	"gopkg.in/natefinch/lumberjack.v2"
 
-	"gsh/internal/sys/filelock"
+	"gsh/internal/sys/fsys"
 )
 
 // Options say how much of a log is kept, and where else it goes.
@@ -85,9 +85,9 @@ func (l *Log) SyslogError() error {
 }
 
 func (l *Log) appendLocked(records []Record) ([]Entry, error) {
-	lock, err := filelock.Acquire(filepath.Join(l.dir, lockName))
+	lock, err := fsys.TakeLock(filepath.Join(l.dir, lockName))
 	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(l.dir, 0o700) == nil {
-		lock, err = filelock.Acquire(filepath.Join(l.dir, lockName))
+		lock, err = fsys.TakeLock(filepath.Join(l.dir, lockName))
 	}
 	if err != nil {
 		return nil, err

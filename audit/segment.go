@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/sys/filelock"
+	"gsh/internal/sys/fsys"
 )
 
 // segment is one open file of a log, as long as it was when it was opened.
@@ -111,7 +111,7 @@ type snapshot struct {
 
 func takeSnapshot(dir string) (s snapshot, err error) {
 	// A copy on a read-only disk cannot be locked, and needs no lock.
-	if lock, err := filelock.Acquire(filepath.Join(dir, lockName)); err == nil {
+	if lock, err := fsys.TakeLock(filepath.Join(dir, lockName)); err == nil {
 		defer lock.Release()
 	}
 	headFile, err := openHead(dir, os.O_RDONLY)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/packs"
@@ -57,7 +58,7 @@ func (p *Policy) needs(wanted, granted Grant) Grant {
 	return p.inMode(Grant{
 		NoSandbox: wanted.NoSandbox,
 		Read: except(wanted.Read, func(path string) bool {
-			return slices.Contains(granted.Read, path) || slices.Contains(granted.Write, path) || facts.WithinAny(path, p.place.Readable)
+			return slices.Contains(granted.Read, path) || slices.Contains(granted.Write, path) || fsys.WithinAny(path, p.place.Readable)
 		}),
 		Write: except(wanted.Write, func(path string) bool { return slices.Contains(granted.Write, path) }),
 		Env:   except(wanted.Env, func(name string) bool { return slices.Contains(granted.Env, name) }),

@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -151,12 +152,12 @@ func (p *Policy) stands(hit packs.Hit, granted Grant) bool {
 		return true
 	}
 	granted = granted.With(p.common)
-	if !facts.WithinAny(hit.Path, granted.Write) && (len(hit.Write) > 0 || !facts.WithinAny(hit.Path, granted.Read)) {
+	if !fsys.WithinAny(hit.Path, granted.Write) && (len(hit.Write) > 0 || !fsys.WithinAny(hit.Path, granted.Read)) {
 		return true
 	}
 	// A grant of a folder does not reach the secrets and start-up files in it.
 	return !hit.Rule.ByZone && !slices.ContainsFunc(slices.Concat(granted.Read, granted.Write), func(path string) bool {
-		return facts.WithinAny(hit.Path, []string{path}) && path != p.place.Home && path != p.place.Workspace && path != "/"
+		return fsys.WithinAny(hit.Path, []string{path}) && path != p.place.Home && path != p.place.Workspace && path != "/"
 	})
 }
 
@@ -208,7 +209,7 @@ func (j *judge) redirect(c *facts.Command, access files.Access) {
 	if finding.Verdict == Ask && finding.Needs.Widens() {
 		finding.Always = Rule{Action: Allow, Grant: finding.Needs}
 	}
-	if finding.Verdict != Deny && (facts.WithinAny(path, j.common.Read) || facts.WithinAny(path, j.common.Write)) {
+	if finding.Verdict != Deny && (fsys.WithinAny(path, j.common.Read) || fsys.WithinAny(path, j.common.Write)) {
 		finding.Grant = j.inMode(Grant{Read: j.common.Read, Write: j.common.Write})
 	}
 	if finding.Verdict != Allow || finding.Grant.Widens() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -98,7 +99,7 @@ func (j *judge) writeByMode(f Finding, c *facts.Command, path string) (Finding, 
 	switch mode := j.settings.Mode; {
 	case mode == ReadOnly:
 		return mode.object(f), j.keepsFromReadOnly(c, path)
-	case mode != AskMode && mode != AskAll, strings.HasPrefix(path, "\x00"), facts.WithinAny(path, j.common.Write), packs.IsThrowaway(c.Place, path):
+	case mode != AskMode && mode != AskAll, strings.HasPrefix(path, "\x00"), fsys.WithinAny(path, j.common.Write), packs.IsThrowaway(c.Place, path):
 		return f, false
 	default:
 		f = mode.object(f)

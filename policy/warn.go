@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gsh/internal/git"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -50,7 +51,7 @@ func (p *Policy) Change(change Change) []Warning {
 func (p *Policy) isCritical(name string, created bool) bool {
 	return slices.ContainsFunc(p.settings.Critical, func(pattern string) bool {
 		if strings.Contains(pattern, "/") {
-			return argv.Wildcard(pattern, name) || facts.WithinAny(name, []string{strings.TrimSuffix(pattern, "/")})
+			return argv.Wildcard(pattern, name) || fsys.WithinAny(name, []string{strings.TrimSuffix(pattern, "/")})
 		}
 		return (!created || !strings.Contains(name, "/")) && argv.Glob(pattern, path.Base(name))
 	})

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/fsys"
 )
 
 // cacheLayers are mounted once, by init, because tools rely on locks and on
@@ -37,7 +39,7 @@ func prepareCaches(paths []string, dir string) (c cacheLayers) {
 		// Copying up another user's files would fail: they have no owner inside.
 		var stat unix.Stat_t
 		usable := unix.Lstat(path, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR && (int(stat.Uid) == os.Geteuid() || os.Geteuid() == 0)
-		if !usable || dir == "" || withinAny(path, taken) {
+		if !usable || dir == "" || fsys.WithinAny(path, taken) {
 			continue
 		}
 		if c.scratch == "" {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 func TestMain(m *testing.M) {
@@ -27,7 +27,7 @@ type site struct {
 
 func newSite(t *testing.T, backend Backend) *site {
 	t.Parallel()
-	s := &site{T: t, root: workspace.RealPath(t.TempDir())}
+	s := &site{T: t, root: fsys.RealPath(t.TempDir())}
 	s.put("work/file", "content")
 	s.profile = Profile{
 		Backend: backend, Writable: s.paths("work"), Hidden: s.paths("state"),

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/rawfile"
+	"gsh/internal/sys/fsys"
 )
 
 // A keeper has two files in Home.Dir: its socket, and a token that callers must
@@ -188,7 +188,7 @@ func dial(address string) (contact, error) {
 	if err != nil {
 		return contact{}, err
 	}
-	token, _ := rawfile.Read(address + tokenSuffix)
+	token, _ := fsys.Read(address+tokenSuffix, fsys.SmallFile)
 	return contact{&link{fd: fd}, string(token)}, nil
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // This file serves the backends without mounts, which see the host's files as they are.
@@ -32,7 +32,7 @@ func withTargets(p *Profile, paths []string) (found []string) {
 		var stat unix.Stat_t
 		switch err := unix.Lstat(path, &stat); {
 		case err == nil && stat.Mode&unix.S_IFMT == unix.S_IFLNK:
-			found = append(found, path, workspace.RealPath(path))
+			found = append(found, path, fsys.RealPath(path))
 		case err == nil || p.Access(filepath.Dir(path)) == Writable:
 			found = append(found, path)
 		}
@@ -44,13 +44,13 @@ func withTargets(p *Profile, paths []string) (found []string) {
 // their own call's. The shared temp folders, full of the host's, are not among them.
 func reachableSockets(p *Profile) []string {
 	sockets := withTargets(p, p.Sockets)
-	if p.Home.Workspace != "" && !workspace.Within(os.Getenv("HOME"), p.Home.Workspace) && !slices.Contains(sharedTemps(), p.Home.Workspace) {
+	if p.Home.Workspace != "" && !fsys.Within(os.Getenv("HOME"), p.Home.Workspace) && !slices.Contains(sharedTemps(), p.Home.Workspace) {
 		sockets = append(sockets, p.Home.Workspace)
 	}
 	return sockets
 }
 
-func sharedTemps() []string { return []string{workspace.RealPath(os.TempDir()), "/tmp", "/var/tmp"} }
+func sharedTemps() []string { return []string{fsys.RealPath(os.TempDir()), "/tmp", "/var/tmp"} }
 
 // privateTemp returns a temp folder for the sandbox's own sockets, or "" when
 // it cannot have one.

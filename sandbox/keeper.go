@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/rawfile"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/proctree"
 )
 
@@ -221,7 +221,7 @@ func (k *keeper) reachable() bool {
 	if k.address == "" {
 		return false
 	}
-	token, _ := rawfile.Read(k.address + tokenSuffix)
+	token, _ := fsys.Read(k.address+tokenSuffix, fsys.SmallFile)
 	return string(token) == k.token
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"gsh/internal/kernel/landlock"
 	"gsh/internal/sys/environ"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/proctree"
 	"gsh/sandbox/internal/spawn"
 )
@@ -122,8 +122,8 @@ func landlockPaths(p *Profile) landlock.Paths {
 	projects := projectsOf(p)
 	enforceable := func(paths []string) (kept []string) {
 		for _, path := range paths {
-			inProject := slices.ContainsFunc(projects, func(root string) bool { return path != root && workspace.Within(path, root) })
-			if !inProject || workspace.Within(p.Home.Dir, path) {
+			inProject := slices.ContainsFunc(projects, func(root string) bool { return path != root && fsys.Within(path, root) })
+			if !inProject || fsys.Within(p.Home.Dir, path) {
 				kept = append(kept, path)
 			}
 		}
@@ -141,9 +141,9 @@ func landlockPaths(p *Profile) landlock.Paths {
 
 // projectsOf returns the workspace's writable folders, unless they hold the home directory.
 func projectsOf(p *Profile) []string {
-	home := workspace.RealPath(os.Getenv("HOME"))
+	home := fsys.RealPath(os.Getenv("HOME"))
 	return slices.DeleteFunc(append([]string{p.Home.Workspace}, p.Writable...), func(root string) bool {
-		if root == "" || workspace.Within(home, root) || p.Access(root) != Writable {
+		if root == "" || fsys.Within(home, root) || p.Access(root) != Writable {
 			return true
 		}
 		isRepository := unix.Access(root+"/.git", unix.F_OK) == nil || unix.Access(root+"/HEAD", unix.F_OK) == nil

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/rawfile"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/proctree"
 )
 
@@ -31,7 +31,7 @@ func startDetached(path string, args, env []string, fds []int) error {
 
 func forkExec(path string, args []string, fds []int, attributes *syscall.ProcAttr) (int, error) {
 	// Descriptors that this process inherited would be passed on otherwise.
-	open, _ := rawfile.List("/dev/fd", -1)
+	open, _ := fsys.List("/dev/fd", -1)
 	for _, name := range open {
 		if fd, _ := strconv.Atoi(name); fd > 2 {
 			unix.CloseOnExec(fd)

@@ -8,8 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/rawfile"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // layout is the least set of mounts that gives a profile its effect.
@@ -72,11 +71,11 @@ func layOut(p *Profile, hostSockets, caches []string, kind kindOf) layout {
 		if l.writableRoot {
 			around = Writable
 		}
-		if workspace.Within(m.path, sharedMemory) {
+		if fsys.Within(m.path, sharedMemory) {
 			m.below = shm
 		}
 		for _, earlier := range l.mounts {
-			if workspace.Within(m.path, earlier.path) {
+			if fsys.Within(m.path, earlier.path) {
 				m.below = earlier
 			}
 		}
@@ -86,7 +85,7 @@ func layOut(p *Profile, hostSockets, caches []string, kind kindOf) layout {
 		// What is writable in a cache must reach the host, not the cache's layer.
 		needed := m.changes(around) || m.below != nil && m.below.cache != ""
 		if m.cache != "" {
-			if needed = around == ReadOnly && !withinAny(m.path, p.Hidden); !needed {
+			if needed = around == ReadOnly && !fsys.WithinAny(m.path, p.Hidden); !needed {
 				continue
 			}
 		}
@@ -133,7 +132,7 @@ func wishes(p *Profile, hostSockets, caches []string) []*mountPoint {
 	add(Protected, p.Protected)
 	add(ReadOnly, p.Readable)
 	for _, socket := range p.Sockets {
-		if withinAny(socket, p.SocketPlaces) && p.Access(socket) == ReadOnly {
+		if fsys.WithinAny(socket, p.SocketPlaces) && p.Access(socket) == ReadOnly {
 			all = append(all, &mountPoint{path: socket, access: ReadOnly})
 		}
 	}
@@ -162,7 +161,7 @@ func (m *mountPoint) changes(around Access) bool {
 }
 
 func isSystemFolder(path string) bool {
-	return workspace.Within(path, "/proc") || workspace.Within(path, "/dev") && !workspace.Within(path, sharedMemory)
+	return fsys.Within(path, "/proc") || fsys.Within(path, "/dev") && !fsys.Within(path, sharedMemory)
 }
 
 // pin adds dir and its parents below top.
@@ -180,7 +179,7 @@ func hostSockets(p *Profile) (paths []string) {
 	if p.Network.Open {
 		return nil // the table would also hold the sockets that earlier calls made
 	}
-	table, _ := rawfile.Read("/proc/self/net/unix")
+	table, _ := fsys.Read("/proc/self/net/unix", fsys.SmallFile)
 	seen := map[string]bool{}
 	for line := range strings.Lines(string(table)) {
 		start := strings.Index(line, " /")
@@ -196,8 +195,8 @@ func hostSockets(p *Profile) (paths []string) {
 		if unix.Stat(path, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFSOCK {
 			continue
 		}
-		path = workspace.RealPath(path)
-		if !withinAny(path, p.Sockets) {
+		path = fsys.RealPath(path)
+		if !fsys.WithinAny(path, p.Sockets) {
 			paths = append(paths, path)
 		}
 	}
@@ -207,7 +206,7 @@ func hostSockets(p *Profile) (paths []string) {
 // covered reports whether one of the profile's SocketPlaces hides a path.
 func covered(p *Profile, path string) bool {
 	return slices.ContainsFunc(p.SocketPlaces, func(place string) bool {
-		reopens := func(dir string) bool { return workspace.Within(dir, place) && workspace.Within(path, dir) }
-		return workspace.Within(path, place) && !slices.ContainsFunc(p.Writable, reopens) && !slices.ContainsFunc(p.Readable, reopens)
+		reopens := func(dir string) bool { return fsys.Within(dir, place) && fsys.Within(path, dir) }
+		return fsys.Within(path, place) && !slices.ContainsFunc(p.Writable, reopens) && !slices.ContainsFunc(p.Readable, reopens)
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 func TestOnlyWritablePathsChange(t *testing.T) {
@@ -137,7 +137,7 @@ func TestLayoutAgreesWithAccess(t *testing.T) {
 		for range 20 {
 			probe, got := filepath.Join(path(), "file"), ReadOnly
 			for _, m := range l.mounts {
-				if workspace.Within(probe, m.path) {
+				if fsys.Within(probe, m.path) {
 					got = m.access
 				}
 			}

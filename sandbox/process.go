@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/proctree"
 )
 
@@ -144,7 +145,7 @@ func (l *launch) pointAtSpareCaches() {
 	online := network.Open || len(network.Allow)+len(network.Granted)+len(network.HostPorts) > 0
 	var spares environ.List
 	for _, cache := range l.profile.Caches {
-		if cache.Variable == "" || withinAny(cache.Path, l.layered) || l.profile.Access(cache.Path) == Writable {
+		if cache.Variable == "" || fsys.WithinAny(cache.Path, l.layered) || l.profile.Access(cache.Path) == Writable {
 			continue
 		}
 		if !cache.Downloads || online || unix.Access(cache.Path, unix.F_OK) != nil {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gsh/internal/network/hostpattern"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // Backend names a mechanism of confinement.
@@ -142,7 +142,7 @@ func (p *Profile) Access(path string) Access {
 	found, longest := ReadOnly, 0
 	consider := func(access Access, roots ...string) {
 		for _, root := range roots {
-			if len(root) > longest && workspace.Within(path, root) {
+			if len(root) > longest && fsys.Within(path, root) {
 				found, longest = access, len(root)
 			}
 		}
@@ -161,8 +161,4 @@ func (p *Profile) Access(path string) Access {
 		consider(Writable, layer.Path)
 	}
 	return found
-}
-
-func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return workspace.Within(path, dir) })
 }

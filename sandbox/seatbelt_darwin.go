@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gsh/internal/sys/environ"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/seatbelt"
 )
 
@@ -45,7 +45,7 @@ func (seatbeltBackend) confine(l *launch) error {
 		env = env.With("TMPDIR", private).With("TMUX_TMPDIR", private)
 	}
 	// Compilers keep their module caches in the folder beside the user's temp folder.
-	if user, ok := strings.CutSuffix(sharedTemps()[0], "/T"); ok && workspace.Within(user, "/private/var/folders") && p.Access(user+"/T") == Writable {
+	if user, ok := strings.CutSuffix(sharedTemps()[0], "/T"); ok && fsys.Within(user, "/private/var/folders") && p.Access(user+"/T") == Writable {
 		rules.Writable = append(rules.Writable, user+"/C")
 	}
 	l.Args = seatbelt.Generate(rules).Command(append([]string{"/bin/bash", "-p", "-c", keepName, "gsh", l.Args[0], l.Path}, l.Args[1:]...)...)

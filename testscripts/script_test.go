@@ -19,7 +19,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 var (
@@ -68,20 +68,20 @@ func makeScratch() (string, error) {
 	cache, _ := os.UserCacheDir()
 	checkout, _ := filepath.Abs("../bin")
 	for _, parent := range []string{cache, checkout} {
-		if parent == "" || isTemporary(workspace.RealPath(parent)) || os.MkdirAll(parent, 0o755) != nil {
+		if parent == "" || isTemporary(fsys.RealPath(parent)) || os.MkdirAll(parent, 0o755) != nil {
 			continue
 		}
 		if dir, err := os.MkdirTemp(parent, "gsh-test"); err == nil {
-			return workspace.RealPath(dir), nil
+			return fsys.RealPath(dir), nil
 		}
 	}
 	dir, err := os.MkdirTemp("", "gsh-test")
-	return workspace.RealPath(dir), err
+	return fsys.RealPath(dir), err
 }
 
 func isTemporary(path string) bool {
 	return slices.ContainsFunc([]string{"/tmp", "/var/tmp"}, func(temp string) bool {
-		return workspace.Within(path, workspace.RealPath(temp))
+		return fsys.Within(path, fsys.RealPath(temp))
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 
 	"gsh/internal/sys/environ"
-	"gsh/internal/sys/textfile"
+	"gsh/internal/sys/fsys"
 )
 
 const maxEvent = 64 << 20
@@ -69,7 +69,7 @@ func ReadEvent(name Name, from io.Reader, home string) (Event, error) {
 		// Shell comes from gsh's plugin for opencode.
 		Shell string `json:"shell"`
 	}
-	if err := json.Unmarshal(textfile.Decode(text), &in); err != nil {
+	if err := json.Unmarshal(fsys.DecodeText(text), &in); err != nil {
 		return Event{}, fmt.Errorf("it is not a JSON event: %w", err)
 	}
 	e := Event{Agent: name, Session: in.Session, Dir: in.Dir, shell: in.Shell, transcript: in.Transcript}

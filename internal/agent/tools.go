@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gsh/internal/sys/environ"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // toolKind is what one of an agent's built-in tools does.
@@ -137,7 +137,7 @@ func (n Name) KeepsNotesAt(path, home string, env environ.List) bool {
 	case Opencode:
 		folder, patterns = filepath.Join(home, ".local", "share", "opencode"), []string{"plans"}
 	}
-	below, ok := strings.CutPrefix(workspace.RealPath(path), workspace.RealPath(folder)+"/")
+	below, ok := strings.CutPrefix(fsys.RealPath(path), fsys.RealPath(folder)+"/")
 	names := strings.Split(below, "/")
 	return ok && slices.ContainsFunc(patterns, func(pattern string) bool {
 		matched, _ := filepath.Match(pattern, strings.Join(names[:min(len(names), strings.Count(pattern, "/")+1)], "/"))

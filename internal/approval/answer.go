@@ -13,8 +13,8 @@ import (
 	"gsh/audit"
 	"gsh/internal/config"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
-	"gsh/internal/sys/textfile"
 	"gsh/internal/workspace"
 	"gsh/policy"
 )
@@ -167,8 +167,8 @@ func (e *Entry) inForce() bool {
 	case Once:
 		return slices.ContainsFunc(e.Parts, func(p Part) bool { return !p.Used })
 	case Always:
-		content, _ := textfile.Read(e.ConfigFile)
-		return strings.Contains(string(textfile.Decode(content)), e.ruleID())
+		content, _ := fsys.ReadEdited(e.ConfigFile)
+		return strings.Contains(string(fsys.DecodeText(content)), e.ruleID())
 	}
 	return e.State != Waiting
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/sys/paint"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/term"
 	"gsh/policy"
 )
 
@@ -89,7 +89,7 @@ func (e *Entry) RisksEditing() bool {
 // Line is one line of a card. Its text is already escaped.
 type Line struct {
 	Label, Text string
-	Style       paint.Style
+	Style       term.Style
 }
 
 // Card is a request as the person sees it.
@@ -103,46 +103,46 @@ const LabelWidth = 13
 // off the screen.
 func (e *Entry) Card() Card {
 	var card Card
-	add := func(label string, style paint.Style, text string) {
+	add := func(label string, style term.Style, text string) {
 		card = append(card, Line{label, safetext.Line(text), style})
 	}
-	add("request", paint.Yellow, e.ID+" needs approval")
-	add("directory", paint.Plain, e.Dir)
+	add("request", term.Yellow, e.ID+" needs approval")
+	add("directory", term.Plain, e.Dir)
 	if e.Workspace != e.Dir {
-		add("workspace", paint.Plain, e.Workspace)
+		add("workspace", term.Plain, e.Workspace)
 	}
 	whole := len(e.Parts) == 1 && e.Parts[0].Text == e.Command && e.Parts[0].Dir == e.Dir && !strings.Contains(e.Command, "\n")
 	if !whole {
 		label := "command"
 		for line := range strings.SplitSeq(strings.TrimRight(e.Command, "\n"), "\n") {
-			add(label, paint.Plain, line)
+			add(label, term.Plain, line)
 			label = "        |"
 		}
 	}
 	for _, part := range e.Parts {
 		if whole {
-			add("command", paint.Bold, part.Text)
+			add("command", term.Bold, part.Text)
 		} else {
-			add("asks for", paint.Bold, part.Text)
+			add("asks for", term.Bold, part.Text)
 		}
 		if part.Dir != e.Dir && part.Dir != "" {
-			add("in", paint.Plain, part.Dir)
+			add("in", term.Plain, part.Dir)
 		}
-		add("why", paint.Plain, part.Reason+" (rule "+part.Rule+")")
+		add("why", term.Plain, part.Reason+" (rule "+part.Rule+")")
 	}
 	if e.RisksEditing() {
-		add("warning", paint.Red, EditableWarning)
+		add("warning", term.Red, EditableWarning)
 	}
 	var previous []string
 	for _, scope := range e.Scopes() {
-		add(string(scope), paint.Cyan, e.Reach(scope)+":")
+		add(string(scope), term.Cyan, e.Reach(scope)+":")
 		gives := e.Gives(scope)
 		if slices.Equal(gives, previous) {
 			card[len(card)-1].Text += " the same"
 			continue
 		}
 		for _, line := range gives {
-			add("", paint.Plain, line)
+			add("", term.Plain, line)
 		}
 		previous = gives
 	}
@@ -151,12 +151,12 @@ func (e *Entry) Card() Card {
 
 // Rows lays the card out for a terminal that is columns wide, or unwrapped for
 // 0. Wrapped text stays in its own column, so it cannot pose as another field.
-func (c Card) Rows(painter paint.Painter, columns int) []string {
+func (c Card) Rows(painter term.Painter, columns int) []string {
 	var rows []string
 	for _, line := range c {
 		label := line.Label
 		for _, text := range Wrap(line.Text, columns-LabelWidth) {
-			rows = append(rows, painter.Paint(paint.Faint, fmt.Sprintf("  %-*s", LabelWidth-2, label))+painter.Paint(line.Style, text))
+			rows = append(rows, painter.Paint(term.Faint, fmt.Sprintf("  %-*s", LabelWidth-2, label))+painter.Paint(line.Style, text))
 			label = ""
 		}
 	}

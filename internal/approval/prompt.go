@@ -8,16 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"gsh/internal/sys/keyboard"
-	"gsh/internal/sys/paint"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/term"
 )
 
 // Prompt puts the request to the person at tty, for as long as they take. An
 // answer from `gsh watch` or `gsh approve` ends it too.
 func (s *Store) Prompt(tty *os.File, r Request) (Answer, error) {
 	// Calls that share a terminal take turns. The lock files are reused, so that they do not pile up.
-	turn, err := s.lock(fmt.Sprintf("prompt-%d.lock", keyboard.Session()%1021))
+	turn, err := s.lock(fmt.Sprintf("prompt-%d.lock", term.Session()%1021))
 	if err != nil {
 		return Answer{}, err
 	}
@@ -46,18 +45,18 @@ func (s *Store) Prompt(tty *os.File, r Request) (Answer, error) {
 
 // converse reports answered as false when the answer came from elsewhere.
 func converse(tty *os.File, entry *Entry) (choice Choice, answered bool, err error) {
-	keys, err := keyboard.Open(tty)
+	keys, err := term.OpenKeyboard(tty)
 	if err != nil {
 		return Choice{}, false, err
 	}
 	defer keys.Close()
-	painter, dialog := paint.For(tty), Dialog{Entry: entry}
-	columns, _ := keyboard.Size(tty)
+	painter, dialog := term.PainterFor(tty), Dialog{Entry: entry}
+	columns, _ := term.Size(tty)
 	fmt.Fprintf(tty, "\n%s\n", strings.Join(entry.Card().Rows(painter, columns), "\n"))
 	footer := Footer{Out: tty}
 	defer footer.Erase()
 	for !entry.changed() {
-		footer.Draw(painter.PaintEach(paint.Bold, Wrap(dialog.Question()+" ", columns)))
+		footer.Draw(painter.PaintEach(term.Bold, Wrap(dialog.Question()+" ", columns)))
 		input, err := keys.Read(100 * time.Millisecond)
 		switch {
 		case errors.Is(err, io.EOF), input == Interrupt, input == EndOfFile:

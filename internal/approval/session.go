@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"gsh/internal/config"
-	"gsh/internal/sys/atomicfile"
+	"gsh/internal/sys/fsys"
 	"gsh/policy"
 )
 
@@ -58,7 +58,7 @@ func (s *Store) writeRules(of *Entry, entries []*Entry) error {
 	s.removeOldRules()
 	path := s.rulesFile(of.Workspace, of.Session)
 	if text != "" {
-		return atomicfile.Write(path, []byte(rulesHeader+text))
+		return fsys.Replace(path, []byte(rulesHeader+text))
 	}
 	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err

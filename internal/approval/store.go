@@ -16,8 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"gsh/internal/sys/atomicfile"
-	"gsh/internal/sys/filelock"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 )
 
@@ -44,11 +43,11 @@ func Open(user workspace.User) *Store {
 	return &Store{user: user, dir: filepath.Join(user.StateDir, "approvals"), now: time.Now, patience: Patience}
 }
 
-func (s *Store) lock(name string) (*filelock.Lock, error) {
+func (s *Store) lock(name string) (*fsys.Lock, error) {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return nil, err
 	}
-	return filelock.Acquire(filepath.Join(s.dir, name))
+	return fsys.TakeLock(filepath.Join(s.dir, name))
 }
 
 // An entry's file is named ID.WORKSPACE.json, so that a call reads only its own workspace's.
@@ -111,7 +110,7 @@ func (s *Store) save(entry *Entry) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(entry.path, content)
+	return fsys.Replace(entry.path, content)
 }
 
 // newID returns an id that no workspace uses. It has no look-alike characters.

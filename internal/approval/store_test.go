@@ -13,13 +13,14 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/config"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 	"gsh/policy"
 )
 
 func newStore(t *testing.T) *Store {
 	t.Setenv("GSH_CONFIG", "")
-	home := workspace.RealPath(t.TempDir())
+	home := fsys.RealPath(t.TempDir())
 	return Open(workspace.User{Home: home, ConfigDir: home + "/config", StateDir: home + "/state"})
 }
 

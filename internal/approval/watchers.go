@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gsh/internal/sys/filelock"
+	"gsh/internal/sys/fsys"
 )
 
 // Watch announces that a person is ready to answer, so that calls wait for
@@ -22,7 +22,7 @@ func (s *Store) Watch() (stop func(), err error) {
 		return nil, err
 	}
 	file.Close()
-	presence, err := filelock.Acquire(file.Name())
+	presence, err := fsys.TakeLock(file.Name())
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +50,8 @@ func (s *Store) watched() bool {
 			continue
 		}
 		path := filepath.Join(s.dir, file.Name())
-		abandoned, err := filelock.Try(path)
-		if errors.Is(err, filelock.ErrHeld) {
+		abandoned, err := fsys.TryLock(path)
+		if errors.Is(err, fsys.ErrLockHeld) {
 			return true
 		}
 		if err == nil {

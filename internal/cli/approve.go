@@ -10,9 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/approval"
-	"gsh/internal/sys/keyboard"
-	"gsh/internal/sys/paint"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/term"
 )
 
 func newApproveCommand() *cobra.Command {
@@ -88,11 +87,11 @@ func listWaiting(out io.Writer, store *approval.Store) error {
 		return nil
 	}
 	columns := 0
-	if keyboard.IsTerminal(os.Stdout) {
-		columns, _ = keyboard.Size(os.Stdout)
+	if term.IsTerminal(os.Stdout) {
+		columns, _ = term.Size(os.Stdout)
 	}
 	for _, entry := range waiting {
-		fmt.Fprintf(out, "%s\n\n", strings.Join(entry.Card().Rows(paint.For(os.Stdout), columns), "\n"))
+		fmt.Fprintf(out, "%s\n\n", strings.Join(entry.Card().Rows(term.PainterFor(os.Stdout), columns), "\n"))
 	}
 	fmt.Fprintln(out, "Answer with `gsh approve ID [--session | --always]` or `gsh reject ID [--say TEXT]`.")
 	return nil

@@ -12,7 +12,7 @@ import (
 	"gsh/internal/agent"
 	"gsh/internal/agent/setup"
 	"gsh/internal/supervisor"
-	"gsh/internal/sys/keyboard"
+	"gsh/internal/sys/term"
 )
 
 // A command that could run the hook could put words in the user's mouth.
@@ -52,7 +52,7 @@ func answerHook(args []string) (answer supervisor.HookAnswer, err error) {
 			err = fmt.Errorf("internal error in the hook: %v", fault)
 		}
 	}()
-	if len(args) != 1 || keyboard.IsTerminal(os.Stdin) {
+	if len(args) != 1 || term.IsTerminal(os.Stdin) {
 		return answer, errors.New("usage: gsh hook AGENT <EVENT.json; `gsh setup AGENT` has the agent run it")
 	}
 	name, err := agent.Parse(args[0])

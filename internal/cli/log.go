@@ -13,8 +13,8 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/cli/logview"
-	"gsh/internal/sys/paint"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/term"
 )
 
 type logOptions struct {
@@ -147,7 +147,7 @@ func (s *logSource) lines(patience time.Duration) (lines []string, err error) {
 		return lines, err
 	}
 	items, err := s.items(patience)
-	format := logview.Format{Painter: paint.For(os.Stdout), Verbose: s.options.verbose}
+	format := logview.Format{Painter: term.PainterFor(os.Stdout), Verbose: s.options.verbose}
 	for _, item := range items {
 		lines = append(lines, format.Line(item)+"\n")
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/cli/ruleimport"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
-	"gsh/internal/sys/textfile"
 )
 
 func newPolicyImportCommand() *cobra.Command {
@@ -51,15 +51,15 @@ changed. What could not be carried over is listed on standard error.`,
 // readInput reads a file, a pipe such as <(jq ...), or stdin for "-".
 func readInput(path string, stdin io.Reader) ([]byte, error) {
 	if path == "-" {
-		return textfile.ReadAll(stdin)
+		return fsys.ReadAll(stdin, fsys.SmallFile)
 	}
 	if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
-		return textfile.Read(path)
+		return fsys.ReadEdited(path)
 	}
 	pipe, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer pipe.Close()
-	return textfile.ReadAll(pipe)
+	return fsys.ReadAll(pipe, fsys.SmallFile)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/supervisor"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/undo"
 	"gsh/internal/undo/preview"
@@ -60,7 +61,7 @@ func showPreview(to io.Writer, outcome supervisor.Outcome, withDiff bool) error 
 	err := outcome.Stage.Changes(func(change preview.Change) {
 		if folder := summaryFolder(scope, here.Workspace, here.User, change); folder != "" {
 			unlisted[folder]++
-		} else if !workspace.Within(change.Path, here.User.StateDir) {
+		} else if !fsys.Within(change.Path, here.User.StateDir) {
 			listed = append(listed, change)
 			counts[change.Action]++
 		}
@@ -117,9 +118,9 @@ func isPlainFile(out io.Writer) bool {
 // summaryFolder returns the folder under which a change is only counted, or "".
 func summaryFolder(scope *undo.Scope, ws workspace.Workspace, user workspace.User, change preview.Change) string {
 	switch {
-	case workspace.Within(change.Path, ws.CommonDir):
+	case fsys.Within(change.Path, ws.CommonDir):
 		return ws.CommonDir
-	case workspace.Within(change.Path, user.StateDir), scope.Covers(change.Path, change.IsFolder):
+	case fsys.Within(change.Path, user.StateDir), scope.Covers(change.Path, change.IsFolder):
 		return ""
 	case ws.Contains(change.Path):
 		folder := change.Path
@@ -129,7 +130,7 @@ func summaryFolder(scope *undo.Scope, ws workspace.Workspace, user workspace.Use
 		return folder
 	}
 	for _, temp := range user.Temp {
-		if workspace.Within(change.Path, temp) {
+		if fsys.Within(change.Path, temp) {
 			return temp
 		}
 	}

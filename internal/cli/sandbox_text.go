@@ -9,9 +9,9 @@ import (
 
 	"gsh/internal/cli/selftest"
 	"gsh/internal/site"
-	"gsh/internal/sys/paint"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/term"
 )
 
 func (r *sandboxReport) print(out io.Writer, here *site.Site) {
@@ -40,7 +40,7 @@ func (r *sandboxReport) print(out io.Writer, here *site.Site) {
 	}
 	if r.Enabled {
 		row("mode", r.Mode, "filesystem "+r.FilesystemMode)
-		spare := func(path string) bool { return workspace.Within(path, here.User.StateDir) }
+		spare := func(path string) bool { return fsys.Within(path, here.User.StateDir) }
 		row("writable", shortPaths(here, slices.DeleteFunc(slices.Clone(r.Writable), spare))...)
 		if len(r.LayeredCaches) > 0 {
 			row("caches", append(shortPaths(here, r.LayeredCaches), "each under a layer of this workspace's own")...)
@@ -92,13 +92,13 @@ func (r *sandboxReport) describeNetwork() []string {
 }
 
 func (r *sandboxReport) printChecks(out io.Writer) {
-	verdict, painter := "passed", paint.For(os.Stdout)
+	verdict, painter := "passed", term.PainterFor(os.Stdout)
 	if !r.SelfTest.OK {
 		verdict = "FAILED"
 	}
 	fmt.Fprintf(out, "\nSelf-test %s:\n", verdict)
 	for _, check := range r.SelfTest.Checks {
-		style := map[selftest.Outcome]paint.Style{selftest.Passed: paint.Green, selftest.Weaker: paint.Yellow, selftest.Failed: paint.Red}[check.Outcome]
+		style := map[selftest.Outcome]term.Style{selftest.Passed: term.Green, selftest.Weaker: term.Yellow, selftest.Failed: term.Red}[check.Outcome]
 		text := check.Name
 		if check.Detail != "" {
 			text += " (" + check.Detail + ")"

@@ -14,8 +14,8 @@ import (
 	"gsh/internal/agent/setup"
 	"gsh/internal/approval"
 	"gsh/internal/site"
-	"gsh/internal/sys/keyboard"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/term"
 )
 
 // setupRun is one `gsh setup`.
@@ -40,7 +40,7 @@ It asks first on a terminal, and never otherwise. Without AGENT, list the agents
 		ValidArgs: agentNames(),
 		RunE: func(command *cobra.Command, args []string) error {
 			run.out = command.OutOrStdout()
-			if !run.yes && keyboard.IsTerminal(os.Stdin) && keyboard.IsTerminal(os.Stdout) {
+			if !run.yes && term.IsTerminal(os.Stdin) && term.IsTerminal(os.Stdout) {
 				run.answers = bufio.NewReader(os.Stdin)
 			}
 			return run.start(args)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"gsh/internal/sys/textfile"
+	"gsh/internal/sys/fsys"
 )
 
 // layer applies one file on top of the layers before it.
@@ -22,7 +22,7 @@ type layer struct {
 func (l *loader) apply(path string, owner Owner, content []byte) error {
 	current := layer{loader: l, Layer: Layer{Path: path, Owner: owner}}
 	current.known = current.settings()
-	root, err := parseDocument(textfile.Normalize(content))
+	root, err := parseDocument(fsys.NormalizeText(content))
 	if err == nil {
 		err = current.applyRoot(root)
 	}

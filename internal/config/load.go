@@ -11,8 +11,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
-	"gsh/internal/sys/textfile"
 	"gsh/internal/workspace"
 )
 
@@ -95,12 +95,12 @@ func (l *loader) loadFile(path string, owner Owner) (found bool, err error) {
 		return false, err
 	}
 	// With dotfiles kept in a repository, the link's target may be in the workspace.
-	l.config.Files = union(l.config.Files, []string{workspace.RealPath(path)})
+	l.config.Files = union(l.config.Files, []string{fsys.RealPath(path)})
 	return true, l.apply(path, owner, content)
 }
 
 func readFile(path string) (content []byte, found bool, err error) {
-	content, err = textfile.Read(path)
+	content, err = fsys.ReadEdited(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, false, nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 	"gsh/policy"
 )
@@ -24,7 +25,7 @@ type machine struct {
 }
 
 func newMachine(t *testing.T) *machine {
-	root := workspace.RealPath(t.TempDir())
+	root := fsys.RealPath(t.TempDir())
 	return &machine{
 		t:      t,
 		user:   workspace.User{Home: root + "/home", ConfigDir: root + "/home/config", StateDir: root + "/home/state"},

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gsh/internal/sensitive"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // expand replaces a leading ~ and any $VARIABLE in a path.
@@ -70,7 +70,7 @@ func (l *layer) grantedPaths(v *value) ([]string, error) {
 		if !l.workspace.Contains(path) {
 			return false
 		}
-		target := workspace.RealPath(path)
+		target := fsys.RealPath(path)
 		if l.workspace.Contains(target) {
 			return false
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/policy"
 )
 
@@ -195,8 +195,8 @@ func (l *layer) protectScripts(hook Hook) {
 		if !isFile(hook.Dir, word) {
 			continue
 		}
-		path := workspace.RealPath(from(hook.Dir, word))
-		if l.workspace.Contains(path) || slices.ContainsFunc(l.user.Temp, func(dir string) bool { return workspace.Within(path, dir) }) {
+		path := fsys.RealPath(from(hook.Dir, word))
+		if l.workspace.Contains(path) || slices.ContainsFunc(l.user.Temp, func(dir string) bool { return fsys.Within(path, dir) }) {
 			l.config.Files = union(l.config.Files, []string{path})
 		}
 	}

@@ -9,9 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gsh/internal/sys/atomicfile"
 	"gsh/internal/sys/environ"
-	"gsh/internal/sys/textfile"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 )
 
@@ -27,7 +26,7 @@ func (l *loader) trustRecord(content []byte) string {
 
 func (l *loader) trusts(content []byte) (bool, error) {
 	// A record that cannot be read leaves the file untrusted, which is safe and draws a warning.
-	stored, _ := textfile.Read(l.trustFile())
+	stored, _ := fsys.ReadEdited(l.trustFile())
 	record := string(stored)
 	if strings.HasPrefix(record, "gsh trust ") && !strings.HasPrefix(record, trustHeader) {
 		return false, &Error{Source: l.trustFile(), Message: "a newer gsh wrote this record; upgrade gsh, or run `gsh trust` again"}
@@ -74,7 +73,7 @@ func (l *loader) review() (Review, error) {
 	// A newer record is no obstacle here: trusting replaces it.
 	trusted, _ := l.trusts(content)
 	return Review{
-		Path: path, Text: string(textfile.Normalize(content)), Trusted: trusted,
+		Path: path, Text: string(fsys.NormalizeText(content)), Trusted: trusted,
 		Loosens: l.config.Layers[len(l.config.Layers)-1].Ignored, Audit: l.config.Audit,
 		record: l.trustRecord(content), recordFile: l.trustFile(),
 	}, nil
@@ -82,7 +81,7 @@ func (l *loader) review() (Review, error) {
 
 // Trust records the reviewed content. Any edit, even one made since the
 // review, leaves the file untrusted.
-func (r Review) Trust() error { return atomicfile.Write(r.recordFile, []byte(r.record)) }
+func (r Review) Trust() error { return fsys.Replace(r.recordFile, []byte(r.record)) }
 
 // Distrust forgets the trust in a workspace's file, and reports whether there was any.
 func Distrust(user workspace.User, ws workspace.Workspace) (bool, error) {

@@ -10,9 +10,8 @@ import (
 	"time"
 	"unicode"
 
-	"gsh/internal/sys/atomicfile"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
-	"gsh/internal/sys/textfile"
 	"gsh/internal/workspace"
 	"gsh/policy"
 )
@@ -30,7 +29,7 @@ func FormatRule(rule policy.Rule, home string) string {
 	}
 	paths := func(paths []string) (written []string) {
 		for _, path := range paths {
-			if workspace.Within(path, home) && home != "/" {
+			if fsys.Within(path, home) && home != "/" {
 				path = "~" + path[len(home):]
 			}
 			written = append(written, strings.ReplaceAll(path, "$", "$$"))
@@ -171,7 +170,7 @@ func continuesTable(text []byte) bool {
 
 func edit(path string, change func(content []byte, newline string) ([]byte, error)) error {
 	// The file may be a link into a dotfiles repository, and must stay one.
-	path = workspace.RealPath(path)
+	path = fsys.RealPath(path)
 	if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || info.Mode()&0o200 == 0) {
 		return fmt.Errorf("%s is not a writable file", path)
 	}
@@ -179,12 +178,12 @@ func edit(path string, change func(content []byte, newline string) ([]byte, erro
 	if err != nil {
 		return err
 	}
-	content, newline := textfile.Decode(content), "\n"
+	content, newline := fsys.DecodeText(content), "\n"
 	if bytes.Contains(content, []byte("\r\n")) {
 		newline = "\r\n"
 	}
 	if content, err = change(content, newline); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, content)
+	return fsys.Replace(path, content)
 }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/nofollow"
+	"gsh/internal/sys/fsys"
 )
 
 const maxConfigSize = 4 << 20
@@ -18,11 +18,11 @@ const maxConfigSize = 4 << 20
 // ProposedConfig reads the lock file that git wants to rename to path, and returns
 // its content if checkConfig accepts it.
 func ProposedConfig(path string, isWorkTree func(string) bool) ([]byte, error) {
-	proposed, err := nofollow.ReadFile(path+".lock", maxConfigSize)
+	proposed, err := fsys.ReadNoLinks(path+".lock", maxConfigSize)
 	if err != nil {
 		return nil, err
 	}
-	current, err := nofollow.ReadFile(path, maxConfigSize)
+	current, err := fsys.ReadNoLinks(path, maxConfigSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func ProposedConfig(path string, isWorkTree func(string) bool) ([]byte, error) {
 // It writes in place, because replacing the file would detach the read-only
 // mount that protects it in every running sandbox.
 func CommitConfig(path string, content []byte) error {
-	return nofollow.In(path, func(dir int, name string) error {
+	return fsys.InParentNoLinks(path, func(dir int, name string) error {
 		fd, err := unix.Openat(dir, name, unix.O_WRONLY|unix.O_CREAT|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0o666)
 		if err != nil {
 			return &os.PathError{Op: "open", Path: path, Err: err}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gsh/internal/sys/nofollow"
+	"gsh/internal/sys/fsys"
 )
 
 const (
@@ -101,6 +101,6 @@ func (t *Ignores) holdsTracked(folder string) bool {
 }
 
 func readIgnores(file string) []ignorePattern {
-	content, _ := nofollow.ReadFile(file, maxIgnoreFile)
+	content, _ := fsys.ReadNoLinks(file, maxIgnoreFile)
 	return parseIgnores(string(content))
 }

@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"gsh/internal/config"
-	"gsh/internal/sys/rawfile"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -101,7 +100,7 @@ func (b *builder) cacheOf(tool toolCache, dir string) (cache sandbox.Cache, need
 	cache = sandbox.Cache{Variable: tool.variable, Downloads: tool.downloads}
 	switch {
 	case filepath.IsAbs(dir):
-		cache.Path = workspace.RealPath(filepath.Join(dir, tool.part))
+		cache.Path = fsys.RealPath(filepath.Join(dir, tool.part))
 	case dir != "" || tool.usual == "":
 		return cache, false
 	default:
@@ -111,7 +110,7 @@ func (b *builder) cacheOf(tool toolCache, dir string) (cache sandbox.Cache, need
 			cache.Path = filepath.Join(b.User.Home, relative)
 		}
 	}
-	return cache, !b.writable(cache.Path) && !workspace.Within(b.User.Home, cache.Path) && !b.Workspace.Contains(cache.Path)
+	return cache, !b.writable(cache.Path) && !fsys.Within(b.User.Home, cache.Path) && !b.Workspace.Contains(cache.Path)
 }
 
 // goSettings returns what `go env -w` has stored.
@@ -123,7 +122,7 @@ func (b *builder) goSettings() string {
 	if b.writable(path) {
 		return ""
 	}
-	content, _ := rawfile.Read(path)
+	content, _ := fsys.Read(path, fsys.SmallFile)
 	return string(content)
 }
 

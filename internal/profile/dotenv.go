@@ -11,8 +11,7 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/sensitive"
-	"gsh/internal/sys/rawfile"
-	"gsh/internal/sys/textfile"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -62,7 +61,7 @@ func (b *builder) hideDotenv(file entry) {
 		var content []byte
 		// Reading a password manager's pipe would make it ask for the password.
 		if info.Mode().IsRegular() {
-			content, _ = rawfile.Read(path)
+			content, _ = fsys.Read(path, fsys.SmallFile)
 		}
 		name, err := filepath.Rel(b.Workspace.Root, file.path)
 		if err != nil || !filepath.IsLocal(name) {
@@ -75,7 +74,7 @@ func (b *builder) hideDotenv(file entry) {
 // blanked returns the keys of a dotenv file, with no values and no comments.
 func blanked(content []byte) string {
 	var keys strings.Builder
-	for rest := string(textfile.Normalize(content)); rest != ""; {
+	for rest := string(fsys.NormalizeText(content)); rest != ""; {
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")
 		key, value, assigns := strings.Cut(strings.TrimSpace(line), "=")
@@ -158,7 +157,7 @@ func (b *builder) isCommitted(path string) bool {
 	}
 	sum := sha256.Sum256([]byte(path))
 	record := filepath.Join(b.state, "dotenv", hex.EncodeToString(sum[:8]))
-	before, _ := rawfile.Read(record)
+	before, _ := fsys.Read(record, fsys.SmallFile)
 	if string(before) == committed+stamp || string(before) == uncommitted+stamp {
 		return string(before) == committed+stamp
 	}

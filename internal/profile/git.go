@@ -8,8 +8,7 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/sensitive"
-	"gsh/internal/sys/rawfile"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // Submodules beyond maxSubmodules are left to the gate, since each costs mounts.
@@ -93,14 +92,14 @@ func (b *builder) protectSubmodules(common string) {
 	for i, protected := 0, 0; i < min(len(queue), maxModuleFolders) && protected < maxSubmodules; i++ {
 		dir := queue[i]
 		switch names := b.listings.of(dir).names; {
-		case workspace.RealPath(dir) != dir:
+		case fsys.RealPath(dir) != dir:
 		case !slices.Contains(names, "config") || !slices.Contains(names, "objects"):
 			enqueue(dir, names) // a submodule's name may hold slashes
 		default:
 			protected++
 			b.protectGitDir(dir)
 			enqueue(filepath.Join(dir, "modules"), b.namesIn(dir, "modules"))
-			content, _ := rawfile.Read(filepath.Join(dir, "config"))
+			content, _ := fsys.Read(filepath.Join(dir, "config"), fsys.SmallFile)
 			for _, tree := range git.ConfigValues(content, "core", "worktree") {
 				if pointer := filepath.Join(b.configuredPath(tree, dir), ".git"); isRegular(pointer) {
 					b.guard(withRealParent(pointer))
@@ -119,7 +118,7 @@ func (b *builder) protectConfigured(common string) {
 		files = append(files, filepath.Join(dir, "config.worktree"))
 	}
 	for i := 0; i < min(len(files), maxIncludedConfig); i++ {
-		content, _ := rawfile.Read(files[i])
+		content, _ := fsys.Read(files[i], fsys.SmallFile)
 		for _, included := range slices.Concat(git.ConfigValues(content, "include", "path"), git.ConfigValues(content, "includeif", "path")) {
 			path := b.configuredPath(included, filepath.Dir(files[i]))
 			b.protectPath(path)

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 func (b *builder) addGrants() error {
 	for _, path := range slices.Concat(b.box.Read, b.Grant.Read) {
-		if path = workspace.RealPath(path); !b.isOwnState(path) {
+		if path = fsys.RealPath(path); !b.isOwnState(path) {
 			b.opened = append(b.opened, path)
 		}
 	}
@@ -19,8 +19,8 @@ func (b *builder) addGrants() error {
 		return nil
 	}
 	for _, written := range b.Grant.Write {
-		path := workspace.RealPath(written)
-		if b.isOwnState(path) || workspace.Within(path, b.User.ConfigDir) {
+		path := fsys.RealPath(written)
+		if b.isOwnState(path) || fsys.Within(path, b.User.ConfigDir) {
 			continue
 		}
 		b.opened, b.unlocked = append(b.opened, path), append(b.unlocked, path, withRealParent(written))
@@ -43,7 +43,7 @@ func (b *builder) addGrants() error {
 	return nil
 }
 
-func (b *builder) isOwnState(path string) bool { return workspace.Within(path, b.User.StateDir) }
+func (b *builder) isOwnState(path string) bool { return fsys.Within(path, b.User.StateDir) }
 
 // isSecretFolder recognises the places where a tool keeps its login, such as
 // ~/.azure, for which the folder around them would be far too much to grant.
@@ -61,12 +61,12 @@ func (b *builder) isSecretFolder(path string) bool {
 // workspace was not a decision about any secret or hook.
 func (b *builder) lifts(granted []string, path string) bool {
 	return slices.ContainsFunc(granted, func(grant string) bool {
-		return grant == path || workspace.Within(path, grant) && !b.isBroad(grant)
+		return grant == path || fsys.Within(path, grant) && !b.isBroad(grant)
 	})
 }
 
 func (b *builder) isBroad(dir string) bool {
-	if workspace.Within(b.User.Home, dir) || workspace.Within(b.Workspace.Root, dir) || slices.Contains(b.Workspace.Roots(), dir) {
+	if fsys.Within(b.User.Home, dir) || fsys.Within(b.Workspace.Root, dir) || slices.Contains(b.Workspace.Roots(), dir) {
 		return true
 	}
 	if dir == b.Workspace.CommonDir || slices.Contains(b.User.Temp, dir) || dir == "/etc" || dir == "/run" || dir == "/var" {

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/sys/rawfile"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // maxListed is the size of folder at which asking for names one by one is cheaper.
@@ -27,7 +26,7 @@ type listing struct {
 func (l listings) of(dir string) listing {
 	found, known := l[dir]
 	if !known {
-		found.names, found.complete = rawfile.List(dir, maxListed)
+		found.names, found.complete = fsys.List(dir, maxListed)
 		l[dir] = found
 	}
 	return found
@@ -85,21 +84,17 @@ func linkTarget(link string) string {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(link), target)
 	}
-	return workspace.RealPath(target)
+	return fsys.RealPath(target)
 }
 
 // withRealParent resolves all of an absolute path but its last element.
 func withRealParent(path string) string {
-	return filepath.Join(workspace.RealPath(filepath.Dir(path)), filepath.Base(path))
+	return filepath.Join(fsys.RealPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return workspace.Within(path, dir) })
 }
 
 func addOnce(list *[]string, path string) {

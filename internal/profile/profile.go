@@ -14,6 +14,7 @@ import (
 	"gsh/internal/config"
 	"gsh/internal/network/proxy"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 	"gsh/policy"
 	"gsh/sandbox"
@@ -110,7 +111,7 @@ func (b *builder) writable(path string) bool { return b.Access(path) == sandbox.
 // variablePath returns the real path in a variable, or "" when it holds none.
 func (b *builder) variablePath(name string) string {
 	if path := b.Env.Get(name); filepath.IsAbs(path) {
-		return workspace.RealPath(path)
+		return fsys.RealPath(path)
 	}
 	return ""
 }

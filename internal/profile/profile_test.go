@@ -12,6 +12,7 @@ import (
 
 	"gsh/internal/config"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 	"gsh/policy"
 	"gsh/sandbox"
@@ -26,7 +27,7 @@ type machine struct {
 
 func newMachine(t *testing.T, files ...string) *machine {
 	t.Parallel()
-	m := &machine{T: t, root: workspace.RealPath(t.TempDir())}
+	m := &machine{T: t, root: fsys.RealPath(t.TempDir())}
 	for _, name := range append(files, "home/.profile", "tmp/file", "work/README") {
 		m.put(name, "KEY=value\n")
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"gsh/internal/sensitive"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -68,7 +68,7 @@ func (b *builder) protectOwnFiles() {
 	}
 	for _, file := range b.Config.Files {
 		if filepath.Dir(file) != b.Workspace.Root || filepath.Base(file) != ".gsh.toml" {
-			if b.writable(file) || b.Config.UserFile == file && b.writable(workspace.RealPath(file)) {
+			if b.writable(file) || b.Config.UserFile == file && b.writable(fsys.RealPath(file)) {
 				b.protectPath(file)
 			}
 		}
@@ -80,7 +80,7 @@ func (b *builder) protectOwnFiles() {
 	case err != nil:
 	case b.Workspace.Contains(self):
 		b.protectPath(self)
-	case b.Access(self) == sandbox.Hidden || withinAny(self, b.SocketPlaces):
+	case b.Access(self) == sandbox.Hidden || fsys.WithinAny(self, b.SocketPlaces):
 		b.Readable = append(b.Readable, self)
 	default:
 		// Protecting it in a temp folder would cost Landlock all of that folder.
@@ -107,7 +107,7 @@ func (b *builder) protectWorkspace() {
 		}
 	}
 	// Agents also read the settings in the folder that they were started in.
-	if b.Dir != w.Root && workspace.Within(b.Dir, w.Root) {
+	if b.Dir != w.Root && fsys.Within(b.Dir, w.Root) {
 		for _, name := range sensitive.WorkspaceProtected {
 			if found, there := b.listings.find(b.Dir, name); there {
 				b.protect(found)
@@ -120,7 +120,7 @@ func (b *builder) protectWorkspace() {
 // inProtectedFolder recognises a worktree such as .claude/worktrees/NAME.
 func (b *builder) inProtectedFolder(path string) bool {
 	return slices.ContainsFunc(sensitive.WorkspaceProtected, func(name string) bool {
-		return workspace.Within(path, filepath.Join(b.Workspace.Root, name)) || workspace.Within(path, filepath.Join(b.mainWorktree(), name))
+		return fsys.Within(path, filepath.Join(b.Workspace.Root, name)) || fsys.Within(path, filepath.Join(b.mainWorktree(), name))
 	})
 }
 

@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"gsh/internal/sensitive"
-	"gsh/internal/sys/rawfile"
-	"gsh/internal/sys/textfile"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -39,19 +37,19 @@ func (b *builder) hideSecrets() {
 			continue
 		}
 		for _, path := range filepath.SplitList(b.Env.Get(moved[0])) {
-			if path = filepath.Join(path, moved[1]); filepath.IsAbs(path) && !workspace.Within(path, "/dev") {
-				b.hideIfThere(workspace.RealPath(path))
+			if path = filepath.Join(path, moved[1]); filepath.IsAbs(path) && !fsys.Within(path, "/dev") {
+				b.hideIfThere(fsys.RealPath(path))
 			}
 		}
 	}
 	for _, path := range sensitive.SystemSecrets {
 		if canRead(path) {
-			b.hide(workspace.RealPath(path))
+			b.hide(fsys.RealPath(path))
 		}
 	}
 	for _, path := range b.box.Hide {
 		// Only a grant for the very path overrides the user's own word.
-		if path = workspace.RealPath(path); !slices.Contains(b.opened, path) {
+		if path = fsys.RealPath(path); !slices.Contains(b.opened, path) {
 			addOnce(&b.Hidden, path)
 			b.Writable = slices.DeleteFunc(b.Writable, func(writable string) bool { return writable == path })
 		}
@@ -113,13 +111,13 @@ func (b *builder) censor(path string) {
 	if b.lifts(b.opened, path) {
 		return
 	}
-	content, err := rawfile.Read(path)
+	content, err := fsys.Read(path, fsys.SmallFile)
 	if err != nil {
 		return
 	}
 	var kept strings.Builder
 	censored := false
-	for line := range strings.Lines(string(textfile.Normalize(content))) {
+	for line := range strings.Lines(string(fsys.NormalizeText(content))) {
 		if holdsLogin(line) {
 			censored = true
 		} else {

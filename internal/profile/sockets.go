@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 const runFolder = "/run"
@@ -25,7 +25,7 @@ var socketVariables = [...]string{
 // the others by itself, if they are there when the call starts.
 func (b *builder) hideSockets() {
 	for _, path := range b.box.Sockets {
-		b.Sockets = append(b.Sockets, workspace.RealPath(path))
+		b.Sockets = append(b.Sockets, fsys.RealPath(path))
 	}
 	b.Sockets = append(b.Sockets, slices.DeleteFunc(slices.Clone(b.opened), b.isBroad)...)
 	var closed []string
@@ -52,7 +52,7 @@ func (b *builder) hideSockets() {
 		}
 	}
 	for _, path := range closed {
-		if path != "" && !withinAny(path, b.Sockets) && (path == runFolder || !b.isBroad(path)) && !slices.Contains(b.Writable, path) {
+		if path != "" && !fsys.WithinAny(path, b.Sockets) && (path == runFolder || !b.isBroad(path)) && !slices.Contains(b.Writable, path) {
 			addOnce(&b.SocketPlaces, path)
 		}
 	}
@@ -74,13 +74,13 @@ func (b *builder) socketIn(name string) string {
 	if value, _, _ = strings.Cut(value, ","); !filepath.IsAbs(value) {
 		return ""
 	}
-	return workspace.RealPath(value)
+	return fsys.RealPath(value)
 }
 
 // keepRunUsable leaves in /run the programs and settings that some systems keep there.
 func (b *builder) keepRunUsable() {
 	keep := func(path string) {
-		if withinAny(path, b.SocketPlaces) && !slices.Contains(b.SocketPlaces, path) && !b.writable(path) {
+		if fsys.WithinAny(path, b.SocketPlaces) && !slices.Contains(b.SocketPlaces, path) && !b.writable(path) {
 			addOnce(&b.Readable, path)
 		}
 	}
@@ -93,9 +93,9 @@ func (b *builder) keepRunUsable() {
 		keep(found.target)
 	}
 	for _, dir := range append(filepath.SplitList(b.Env.Get("PATH")), b.Dir) {
-		if withinAny(dir, b.SocketPlaces) {
+		if fsys.WithinAny(dir, b.SocketPlaces) {
 			// As in fnm's /run/user/1000/fnm_multishells/LINK/bin.
-			for workspace.RealPath(filepath.Dir(dir)) != filepath.Dir(dir) {
+			for fsys.RealPath(filepath.Dir(dir)) != filepath.Dir(dir) {
 				dir = filepath.Dir(dir)
 			}
 			keep(filepath.Clean(dir))

@@ -7,7 +7,7 @@ import (
 
 	"gsh/internal/agent"
 	"gsh/internal/config"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 func (b *builder) addWritable() {
@@ -27,7 +27,7 @@ func (b *builder) addWritable() {
 		return
 	}
 	for _, path := range b.box.AllowedMounts {
-		b.allowWriting(workspace.RealPath(path))
+		b.allowWriting(fsys.RealPath(path))
 	}
 	if mode == config.AllowList {
 		return
@@ -41,7 +41,7 @@ func (b *builder) addWritable() {
 }
 
 func (b *builder) allowWriting(path string) {
-	b.Readable = slices.DeleteFunc(b.Readable, func(readable string) bool { return workspace.Within(readable, path) })
+	b.Readable = slices.DeleteFunc(b.Readable, func(readable string) bool { return fsys.Within(readable, path) })
 	addOnce(&b.Writable, path)
 }
 
@@ -49,7 +49,7 @@ func (b *builder) allowWriting(path string) {
 // which the model's own commands load and so must not change.
 func (b *builder) addWrapperFolders() {
 	if call := agent.Unwrap(b.Script, b.User.Home, b.Env); call.Agent == agent.Claude && call.Startup && call.Routine {
-		dir := workspace.RealPath(filepath.Join(agent.Folder(agent.Claude, b.User.Home, b.Env), "shell-snapshots"))
+		dir := fsys.RealPath(filepath.Join(agent.Folder(agent.Claude, b.User.Home, b.Env), "shell-snapshots"))
 		if os.MkdirAll(dir, 0o700) == nil {
 			b.Writable, b.Apart = append(b.Writable, dir), true
 		}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"gsh/internal/approval"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/policy"
 )
 
@@ -74,7 +74,7 @@ func (c *call) ranWithout(needs policy.Grant) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return len(needs.Write) == 0 && slices.ContainsFunc(c.lacking, func(f policy.Finding) bool {
-		return slices.ContainsFunc(f.Needs.Read, func(dir string) bool { return workspace.Within(needs.Read[0], dir) })
+		return slices.ContainsFunc(f.Needs.Read, func(dir string) bool { return fsys.Within(needs.Read[0], dir) })
 	})
 }
 

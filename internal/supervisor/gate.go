@@ -8,8 +8,8 @@ import (
 
 	"gsh/internal/config"
 	"gsh/internal/supervisor/monitor"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/wire"
-	"gsh/internal/workspace"
 	"gsh/policy"
 )
 
@@ -125,7 +125,7 @@ func (s *supervisor) adoptNewFolders(c *call, request *wire.Request) {
 			path = filepath.Join(request.Dir, path)
 		}
 		if folderBirth(path).After(c.started) {
-			s.here.Session.Touch(workspace.RealPath(path), true)
+			s.here.Session.Touch(fsys.RealPath(path), true)
 		}
 	}
 }

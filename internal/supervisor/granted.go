@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/wire"
-	"gsh/internal/workspace"
 	"gsh/sandbox"
 )
 
@@ -82,7 +82,7 @@ func (s *supervisor) superviseGranted(h *handover, stub *wire.Conn, fds []int) e
 		role: wire.Granted, args: append([]string{h.run.Path}, h.run.Args...), dir: h.run.Dir, grant: h.grant, descriptors: descriptors,
 		adjustEnv: func(wide environ.List) environ.List {
 			return grantedEnv(wide, narrowEnv, h.run.Env, func(dir string) bool {
-				return !h.editable && (!filepath.IsAbs(dir) || narrow.Access(workspace.RealPath(dir)) == sandbox.Writable)
+				return !h.editable && (!filepath.IsAbs(dir) || narrow.Access(fsys.RealPath(dir)) == sandbox.Writable)
 			})
 		},
 	})

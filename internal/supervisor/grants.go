@@ -16,7 +16,7 @@ import (
 	"gsh/audit"
 	"gsh/internal/approval"
 	"gsh/internal/network/hostpattern"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/policy"
 	"gsh/sandbox"
 )
@@ -184,8 +184,8 @@ func (s *supervisor) openGranted(grant policy.Grant, path string, flag int) (int
 	if len(grant.Read)+len(grant.Write) == 0 || !s.here.Config.Sandbox.Enabled {
 		return notGranted, nil
 	}
-	path = workspace.RealPath(path)
-	within := func(dir string) bool { return workspace.Within(path, dir) }
+	path = fsys.RealPath(path)
+	within := func(dir string) bool { return fsys.Within(path, dir) }
 	if !slices.ContainsFunc(grant.Write, within) && (writes || !slices.ContainsFunc(grant.Read, within)) {
 		return notGranted, nil
 	}

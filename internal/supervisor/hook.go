@@ -14,6 +14,7 @@ import (
 	"gsh/internal/site"
 	"gsh/internal/site/session"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/workspace"
 	"gsh/policy"
@@ -46,7 +47,7 @@ func Hook(name agent.Name, input io.Reader, self string) (HookAnswer, error) {
 	if id.Text == "" {
 		id = session.Identify(env)
 	}
-	here, err := site.At(workspace.RealPath(event.Dir), env, id)
+	here, err := site.At(fsys.RealPath(event.Dir), env, id)
 	if err != nil {
 		return HookAnswer{}, err
 	}
@@ -99,7 +100,7 @@ func (s *supervisor) judgeFiles(c *call, event agent.Event) (HookAnswer, error) 
 		}
 		if use.Write {
 			record := s.record(c, audit.File)
-			record.Op, record.Path = "write", workspace.RealPath(use.Path)
+			record.Op, record.Path = "write", fsys.RealPath(use.Path)
 			writes = append(writes, record)
 		}
 	}
@@ -124,9 +125,9 @@ func (s *supervisor) judgeFile(use agent.FileUse, confinement *sandbox.Profile) 
 		return finding
 	}
 	// What the configuration hides from commands is hidden from the tools too.
-	path := workspace.RealPath(use.Path)
+	path := fsys.RealPath(use.Path)
 	for _, hidden := range s.here.Config.Sandbox.Hide {
-		if workspace.Within(path, workspace.RealPath(hidden)) && confinement.Access(path) == sandbox.Hidden {
+		if fsys.Within(path, fsys.RealPath(hidden)) && confinement.Access(path) == sandbox.Hidden {
 			return policy.Finding{
 				Verdict: policy.Deny, Rule: "hide", Key: "hide\x00" + path, Reason: "the configuration hides " + hidden,
 				Instead: "work without it, or ask the user",

@@ -18,9 +18,9 @@ import (
 	"gsh/internal/parse"
 	"gsh/internal/site"
 	"gsh/internal/site/session"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
-	"gsh/internal/workspace"
 	"gsh/policy"
 )
 
@@ -170,7 +170,7 @@ func restartIn(dir string, moreEnv ...string) error {
 	stopIgnoring(unix.SIGTTOU)
 	// Its own path keeps the process's name, unless an upgrade has replaced the file.
 	path := wire.Executable()
-	if named := workspace.RealPath(path); isThisProgram(named) {
+	if named := fsys.RealPath(path); isThisProgram(named) {
 		path = named
 	}
 	return unix.Exec(path, os.Args, append(os.Environ(), moreEnv...))

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/internal/wire"
-	"gsh/internal/workspace"
 	"gsh/policy"
 	"gsh/sandbox"
 )
@@ -147,7 +147,7 @@ func (s *supervisor) isFutile(args []string) bool {
 	manager := filepath.Base(args[0])
 	root := cmp.Or(s.here.Env.Get(strings.ToUpper(manager)+"_ROOT"), filepath.Join(s.here.User.Home, "."+manager))
 	return slices.Contains([]string{"pyenv", "rbenv", "nodenv", "goenv", "jenv", "plenv"}, manager) &&
-		s.profile.Access(workspace.RealPath(root)) != sandbox.Writable
+		s.profile.Access(fsys.RealPath(root)) != sandbox.Writable
 }
 
 // judgeOpen is checkpoint 2 for a file.

@@ -13,8 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/approval"
-	"gsh/internal/sys/foreground"
-	"gsh/internal/sys/keyboard"
+	"gsh/internal/sys/term"
 )
 
 // terminal is the controlling terminal while the shell's process group has it.
@@ -31,7 +30,7 @@ func isTerminal(fd int) bool {
 }
 
 func holder() int {
-	group, _ := foreground.Group(0) // no group is 0
+	group, _ := term.Foreground(0) // no group is 0
 	return group
 }
 
@@ -65,7 +64,7 @@ func (t *terminal) takeBack() {
 }
 
 func (*terminal) give(group int) {
-	_ = foreground.Give(0, group) // fails only after a hang-up
+	_ = term.SetForeground(0, group) // fails only after a hang-up
 }
 
 // suspend stops gsh as the shell has stopped, and continues the shell when gsh
@@ -153,7 +152,7 @@ func (s *supervisor) confirm(question string) (yes bool) {
 
 // askYesOrNo takes one key. What was typed before the question is no answer to it.
 func askYesOrNo(tty *os.File, question string) (yes bool) {
-	keys, err := keyboard.Open(tty)
+	keys, err := term.OpenKeyboard(tty)
 	if err != nil {
 		return false
 	}

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/nofollow"
+	"gsh/internal/sys/fsys"
 )
 
 const (
@@ -76,7 +76,7 @@ func (j *Journal) SaveTree(path string) { j.Renaming(path, "") }
 // adds to the other. What is ignored, or cannot be saved, is recorded by its
 // new name, so that it can be moved back.
 func (j *Journal) Renaming(from, to string) {
-	stat, err := nofollow.Lstat(from)
+	stat, err := fsys.StatNoLinks(from)
 	if err != nil {
 		j.Save(from, false)
 		return
@@ -89,7 +89,7 @@ func (j *Journal) Renaming(from, to string) {
 	canReturn := j.scope.treeOf(from) != nil && j.scope.treeOf(to) != nil
 	unfit := j.fits(stat.Size) != nil && !j.saved.Has(from) && stat.Mode&unix.S_IFMT == unix.S_IFREG
 	if canReturn && (isFolder && !leaves || unfit && leaves) {
-		if _, err := nofollow.Lstat(to); err == nil {
+		if _, err := fsys.StatNoLinks(to); err == nil {
 			j.Save(to, isFolder)
 		}
 		j.report(from, j.write(record{tag: moved, path: from, state: state{target: to, inode: stat.Ino}}))
@@ -103,7 +103,7 @@ func (j *Journal) Renaming(from, to string) {
 }
 
 func (j *Journal) renamingChildren(from, to string) {
-	fd, err := nofollow.Open(from, unix.O_RDONLY|unix.O_DIRECTORY)
+	fd, err := fsys.OpenNoLinks(from, unix.O_RDONLY|unix.O_DIRECTORY)
 	if err != nil {
 		j.report(from, err)
 		return
@@ -262,7 +262,7 @@ func (j *Journal) Seal() error {
 				_, _ = out.Write(record{tag: after, path: r.path, state: now}.append(out.AvailableBuffer()))
 			}
 		case moved:
-			if stat, err := nofollow.Lstat(r.path); err != nil || stat.Ino != r.inode {
+			if stat, err := fsys.StatNoLinks(r.path); err != nil || stat.Ino != r.inode {
 				changed++
 			}
 		}

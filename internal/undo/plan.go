@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gsh/internal/sys/nofollow"
+	"gsh/internal/sys/fsys"
 )
 
 // step takes one path back to what it held before a call.
@@ -93,7 +93,7 @@ func makePlan(entry Entry, buffer []byte) (*plan, error) {
 		}
 		if s.interrupted.IsZero() {
 			s.edited = s.edited || !s.now.same(s.left)
-		} else if stat, err := nofollow.Lstat(path); err == nil && s.now.kind != folder {
+		} else if stat, err := fsys.StatNoLinks(path); err == nil && s.now.kind != folder {
 			s.edited = s.edited || time.Unix(stat.Ctim.Unix()).After(s.interrupted)
 		}
 		p.steps = append(p.steps, s)
@@ -101,7 +101,7 @@ func makePlan(entry Entry, buffer []byte) (*plan, error) {
 	// What the call made under one name and then moved has nowhere to go back to.
 	p.moves = slices.DeleteFunc(p.moves, func(m move) bool {
 		parent := p.byPath[filepath.Dir(m.origin)]
-		stat, err := nofollow.Lstat(m.origin)
+		stat, err := fsys.StatNoLinks(m.origin)
 		return parent != nil && parent.kind == absent || err == nil && stat.Ino == m.inode
 	})
 	return p, nil

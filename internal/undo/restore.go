@@ -15,8 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/filelock"
-	"gsh/internal/sys/nofollow"
+	"gsh/internal/sys/fsys"
 )
 
 // OnEdits says what to do with paths that have changed since the call.
@@ -63,7 +62,7 @@ func (s Store) Restore(entry Entry, onEdits OnEdits) (Result, error) {
 	if entry.Running {
 		return Result{}, fmt.Errorf("%s is still changing files; wait for it, or end it with `gsh stop`", entry.ID)
 	}
-	lock, err := filelock.Acquire(filepath.Join(s.Dir, "lock"))
+	lock, err := fsys.TakeLock(filepath.Join(s.Dir, "lock"))
 	if err != nil {
 		return Result{}, err
 	}
@@ -152,7 +151,7 @@ func (r *restorer) run() {
 		}
 	}
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(r.opened))) {
-		if err := chmodFolder(path, r.opened[path]); err != nil && !nofollow.IsAbsent(err) {
+		if err := chmodFolder(path, r.opened[path]); err != nil && !fsys.IsAbsent(err) {
 			r.fail(path, err)
 		}
 	}
@@ -186,7 +185,7 @@ func (r *restorer) unlock(path string) {
 	if _, done := r.opened[path]; done {
 		return
 	}
-	stat, err := nofollow.Lstat(path)
+	stat, err := fsys.StatNoLinks(path)
 	if mode := uint32(stat.Mode) & 0o7777; err == nil && mode&0o700 != 0o700 && chmodFolder(path, mode|0o700) == nil {
 		r.opened[path] = mode
 	}
@@ -216,13 +215,13 @@ func remove(path string, what kind) error {
 	if what == folder {
 		flags = unix.AT_REMOVEDIR
 	}
-	return nofollow.In(path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
+	return fsys.InParentNoLinks(path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
 }
 
 func chmodFolder(path string, mode uint32) error {
-	fd, err := nofollow.Open(path, unix.O_RDONLY|unix.O_DIRECTORY)
+	fd, err := fsys.OpenNoLinks(path, unix.O_RDONLY|unix.O_DIRECTORY)
 	if errors.Is(err, unix.EACCES) {
-		return nofollow.In(path, func(dir int, name string) error { return unix.Fchmodat(dir, name, mode, unix.AT_SYMLINK_NOFOLLOW) })
+		return fsys.InParentNoLinks(path, func(dir int, name string) error { return unix.Fchmodat(dir, name, mode, unix.AT_SYMLINK_NOFOLLOW) })
 	} else if err != nil {
 		return err
 	}
@@ -230,7 +229,7 @@ func chmodFolder(path string, mode uint32) error {
 	return unix.Fchmod(fd, mode)
 }
 
-// within is nofollow.In, after making any folders that are missing.
+// within is fsys.InParentNoLinks, after making any folders that are missing.
 func (r *restorer) within(path string, act func(dir int, name string) error) error {
 	if parent := filepath.Dir(path); inspect(parent, -1, nil).kind == absent {
 		if err := r.journal.save(parent); err != nil {
@@ -240,7 +239,7 @@ func (r *restorer) within(path string, act func(dir int, name string) error) err
 			return err
 		}
 	}
-	return nofollow.In(path, act)
+	return fsys.InParentNoLinks(path, act)
 }
 
 // makeFolder gives the folder the mode and owner in as, when that is set.
@@ -265,7 +264,7 @@ func giveBack(dir int, name string, as state) {
 }
 
 func (r *restorer) moveBack(m move) error {
-	if stat, err := nofollow.Lstat(m.place); err != nil || stat.Ino != m.inode {
+	if stat, err := fsys.StatNoLinks(m.place); err != nil || stat.Ino != m.inode {
 		return fmt.Errorf("it was moved to %s, and is no longer there", m.place)
 	}
 	if inspect(m.origin, -1, nil).kind != absent {
@@ -275,14 +274,14 @@ func (r *restorer) moveBack(m move) error {
 		return err
 	}
 	return r.within(m.origin, func(to int, toName string) error {
-		return nofollow.In(m.place, func(from int, fromName string) error { return unix.Renameat(from, fromName, to, toName) })
+		return fsys.InParentNoLinks(m.place, func(from int, fromName string) error { return unix.Renameat(from, fromName, to, toName) })
 	})
 }
 
 // put restores a file, a link or a FIFO. Its time is the present, so that build tools see the change.
 func (r *restorer) put(s *step) error {
 	if s.shared && s.now.shared && s.now.inode == s.inode {
-		if file, err := nofollow.OpenFile(s.path, unix.O_WRONLY); err == nil {
+		if file, err := fsys.OpenFileNoLinks(s.path, unix.O_WRONLY); err == nil {
 			// The call changed it under all its names, and so does this.
 			defer file.Close()
 			if err := r.copyContent(io.Discard, s); err != nil {

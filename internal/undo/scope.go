@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"gsh/internal/git"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 )
 
@@ -42,19 +43,19 @@ func (s *Scope) Covers(path string, isFolder bool) bool {
 	if !isFolder {
 		path = filepath.Dir(path)
 	}
-	return tree != nil && (!workspace.Within(path, tree.root) || !tree.ignores.Skips(path))
+	return tree != nil && (!fsys.Within(path, tree.root) || !tree.ignores.Skips(path))
 }
 
 // treeOf returns the innermost work tree that holds path, ignored or not.
 func (s *Scope) treeOf(path string) *tree {
 	var found *tree
 	for i, tree := range s.trees {
-		if workspace.Within(path, tree.root) && (found == nil || len(tree.root) > len(found.root)) {
+		if fsys.Within(path, tree.root) && (found == nil || len(tree.root) > len(found.root)) {
 			found = &s.trees[i]
 		}
 	}
 	for _, dir := range s.outside {
-		if found != nil && workspace.Within(path, dir) && !workspace.Within(found.root, dir) {
+		if found != nil && fsys.Within(path, dir) && !fsys.Within(found.root, dir) {
 			return nil
 		}
 	}

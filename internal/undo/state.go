@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/nofollow"
+	"gsh/internal/sys/fsys"
 )
 
 type kind uint8
@@ -46,7 +46,7 @@ func (s state) same(other state) bool {
 func look(path string) (found state, fd int, unreadable error) {
 	fd = -1
 	var stat unix.Stat_t
-	err := nofollow.In(path, func(dir int, name string) error {
+	err := fsys.InParentNoLinks(path, func(dir int, name string) error {
 		if err := unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func look(path string) (found state, fd int, unreadable error) {
 		fd = -1
 	}
 	switch {
-	case nofollow.IsAbsent(err):
+	case fsys.IsAbsent(err):
 		return state{}, -1, nil
 	case err != nil:
 		return state{kind: unknown}, -1, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 )
 
 // User says where the user's own files and gsh's live. Paths are real as far
@@ -32,13 +33,13 @@ func CurrentUser(env environ.List) (User, error) {
 		}
 		home = account.HomeDir
 	}
-	home = RealPath(home)
+	home = fsys.RealPath(home)
 	xdg := func(name, fallback string) string {
 		dir := env.Get(name)
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(home, fallback)
 		}
-		return RealPath(filepath.Join(dir, "gsh"))
+		return fsys.RealPath(filepath.Join(dir, "gsh"))
 	}
 	found := User{Home: home, ConfigDir: xdg("XDG_CONFIG_HOME", ".config"), StateDir: xdg("XDG_STATE_HOME", ".local/state")}
 	for _, dir := range []string{"/tmp", "/var/tmp", env.Get("TMPDIR"), os.TempDir()} {
@@ -58,20 +59,6 @@ func CurrentUser(env environ.List) (User, error) {
 func (u User) StateOf(w Workspace) string {
 	sum := sha256.Sum256([]byte(w.Root))
 	return filepath.Join(u.StateDir, "workspaces", hex.EncodeToString(sum[:8]))
-}
-
-// RealPath resolves the symbolic links in the part of an absolute path that
-// exists, and keeps the rest as written.
-func RealPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	path = filepath.Clean(path)
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(RealPath(parent), filepath.Base(path))
 }
 
 // CachesOf returns where a workspace's commands keep their tools' caches: as

@@ -6,7 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Workspace is a git work tree with its sibling worktrees, or a plain
@@ -56,7 +57,7 @@ func (w Workspace) Roots() []string {
 		return nil
 	}
 	roots := append([]string{w.Root}, w.Worktrees...)
-	if w.CommonDir != "" && !slices.ContainsFunc(roots, func(root string) bool { return Within(w.CommonDir, root) }) {
+	if w.CommonDir != "" && !slices.ContainsFunc(roots, func(root string) bool { return fsys.Within(w.CommonDir, root) }) {
 		roots = append(roots, w.CommonDir)
 	}
 	return roots
@@ -64,15 +65,9 @@ func (w Workspace) Roots() []string {
 
 // Contains reports whether a real path lies in the workspace.
 func (w Workspace) Contains(path string) bool {
-	return slices.ContainsFunc(w.Roots(), func(root string) bool { return Within(path, root) })
-}
-
-// Within reports whether the clean path is dir or lies below it.
-func Within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
+	return slices.ContainsFunc(w.Roots(), func(root string) bool { return fsys.Within(path, root) })
 }
 
 func holdsHome(dir, home string) bool {
-	return dir == filepath.Dir(dir) || Within(home, dir)
+	return dir == filepath.Dir(dir) || fsys.Within(home, dir)
 }

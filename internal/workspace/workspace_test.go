@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"gsh/internal/sys/fsys"
 )
 
 func git(t *testing.T, dir string, args ...string) {
@@ -28,7 +30,7 @@ func put(t *testing.T, path, content string) {
 }
 
 func TestFind(t *testing.T) {
-	home := RealPath(t.TempDir())
+	home := fsys.RealPath(t.TempDir())
 	in := func(name string) string { return filepath.Join(home, name) }
 	// A repository for dotfiles must not turn the home directory into a workspace.
 	git(t, home, "init", "-q")
@@ -59,16 +61,5 @@ func TestFind(t *testing.T) {
 	}
 	if named, err := Named(home); err != nil || !named.Contains(in("plain/a")) {
 		t.Errorf("a named home directory is not a workspace: %v", err)
-	}
-}
-
-func TestWithin(t *testing.T) {
-	for pair, want := range map[[2]string]bool{
-		{"/a/b", "/a"}: true, {"/a", "/a"}: true, {"/a", "/"}: true,
-		{"/ab", "/a"}: false, {"/a", ""}: false, {"/", "/a"}: false,
-	} {
-		if got := Within(pair[0], pair[1]); got != want {
-			t.Errorf("Within(%q, %q) = %v", pair[0], pair[1], got)
-		}
 	}
 }

@@ -15,8 +15,7 @@ import (
 	"gsh/internal/agent"
 	"gsh/internal/agent/setup/jsonedit"
 	"gsh/internal/config"
-	"gsh/internal/sys/textfile"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // Codex has no setting for its shell, so a hook rewrites each command to `gsh -c`.
@@ -37,7 +36,7 @@ func codexParts(m Machine, l layout) []part {
 	trust := codexTrust{hooks: hooks, spellings: []string{hooks.path}, events: []codexEvent{{"pre_tool_use", tools}, {"user_prompt_submit", prompts}}}
 	// Codex resolves the links in CODEX_HOME, but not those in HOME.
 	if m.Env.Get("CODEX_HOME") != "" {
-		trust.spellings[0] = filepath.Join(workspace.RealPath(l.Settings), "hooks.json")
+		trust.spellings[0] = filepath.Join(fsys.RealPath(l.Settings), "hooks.json")
 	} else if home := m.Env.Get("HOME"); filepath.IsAbs(home) && filepath.Clean(home) != m.User.Home {
 		trust.spellings = append(trust.spellings, filepath.Join(home, ".codex", "hooks.json"))
 	}
@@ -110,7 +109,7 @@ func parseCodexConfig(text []byte) (parsed codexConfig, err error) {
 }
 
 func (t codexTrust) add(content []byte) ([]byte, error) {
-	text := textfile.Decode(content)
+	text := fsys.DecodeText(content)
 	now, err := parseCodexConfig(text)
 	if err != nil {
 		return nil, err
@@ -153,7 +152,7 @@ func (t codexTrust) wiredHooks() (*jsonedit.Document, error) {
 }
 
 func (t codexTrust) drop(content, _ []byte) ([]byte, error) {
-	if _, err := parseCodexConfig(textfile.Decode(content)); err != nil {
+	if _, err := parseCodexConfig(fsys.DecodeText(content)); err != nil {
 		return nil, err
 	}
 	return t.withoutTables(content, nil), nil
@@ -200,8 +199,8 @@ func appendLines(content []byte, lines string) []byte {
 
 func codexObstacles(_ Machine, l layout, root string) (found []Obstacle) {
 	for _, file := range slices.Compact([]string{filepath.Join(l.Settings, "config.toml"), filepath.Join(root, ".codex", "config.toml")}) {
-		text, _ := textfile.Read(file)
-		parsed, _ := parseCodexConfig(textfile.Decode(text)) // Codex reports a broken file itself
+		text, _ := fsys.ReadEdited(file)
+		parsed, _ := parseCodexConfig(fsys.DecodeText(text)) // Codex reports a broken file itself
 		for _, key := range []string{"hooks", "codex_hooks"} {
 			if parsed.Features[key] == false {
 				found = append(found, Obstacle{What: "hooks are off, so no command reaches gsh", Fix: "take features." + key + " out of " + file})

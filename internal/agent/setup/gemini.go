@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gsh/internal/agent"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // Gemini CLI runs the first bash on PATH, so a launcher puts gsh there. When it
@@ -102,7 +102,7 @@ func geminiObstacles(m Machine, l layout, root string) (found []Obstacle) {
 			})
 		}
 	}
-	if programs := m.onPath("gemini"); len(programs) == 0 || workspace.RealPath(programs[0]) != workspace.RealPath(l.launcher()) {
+	if programs := m.onPath("gemini"); len(programs) == 0 || fsys.RealPath(programs[0]) != fsys.RealPath(l.launcher()) {
 		found = append(found, Obstacle{
 			What: "the launcher is not the first gemini on PATH, and without it commands reach gsh only in folders that Gemini trusts",
 			Fix:  "open a new terminal, or start " + l.launcher(), Partial: hooked,

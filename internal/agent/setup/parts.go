@@ -12,7 +12,7 @@ import (
 
 	"gsh/internal/agent"
 	"gsh/internal/agent/setup/jsonedit"
-	"gsh/internal/sys/textfile"
+	"gsh/internal/sys/fsys"
 )
 
 // ownMark is in every file and line that is wholly gsh's.
@@ -215,7 +215,7 @@ func (h hookSetting) takeOut(d *jsonedit.Document) (found bool) {
 
 // readSettings returns an empty document for a file that the agent cannot read either.
 func readSettings(path string) *jsonedit.Document {
-	text, _ := textfile.Read(path)
+	text, _ := fsys.ReadEdited(path)
 	d, err := jsonedit.Parse(text)
 	if err != nil {
 		d, _ = jsonedit.Parse(nil)

@@ -11,9 +11,7 @@ import (
 	"time"
 
 	"gsh/internal/agent"
-	"gsh/internal/sys/atomicfile"
-	"gsh/internal/sys/textfile"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // Plan is the changes that wire or unwire one agent. Making it writes nothing.
@@ -156,7 +154,7 @@ func (p part) read() ([]byte, error) {
 		}
 		return nil, nil
 	}
-	content, err := textfile.Read(p.path)
+	content, err := fsys.ReadEdited(p.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -236,7 +234,7 @@ func (c *Change) write() error {
 		return os.Remove(destination(c.Path))
 	}
 	path := destination(c.Path)
-	if err := atomicfile.Write(path, c.after); err != nil || !c.part.executable {
+	if err := fsys.Replace(path, c.after); err != nil || !c.part.executable {
 		return err
 	}
 	return os.Chmod(path, 0o755)
@@ -244,7 +242,7 @@ func (c *Change) write() error {
 
 // destination follows a dotfile manager's link, even to a file that is not there yet.
 func destination(path string) string {
-	path = workspace.RealPath(path)
+	path = fsys.RealPath(path)
 	target, err := os.Readlink(path)
 	if err != nil {
 		return path

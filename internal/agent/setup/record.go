@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"gsh/internal/agent"
-	"gsh/internal/sys/atomicfile"
+	"gsh/internal/sys/fsys"
 )
 
 const recordVersion = 1
@@ -49,7 +49,7 @@ func (r *record) save() error {
 	if old, _ := os.ReadFile(r.path); string(old) == string(text) {
 		return nil
 	}
-	return atomicfile.Write(r.path, text)
+	return fsys.Replace(r.path, text)
 }
 
 func (r *record) remove() error {

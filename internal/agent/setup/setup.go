@@ -15,6 +15,7 @@ import (
 
 	"gsh/internal/agent"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 )
 
@@ -122,8 +123,8 @@ func (m Machine) Obstacles(name agent.Name, ws workspace.Workspace) []Obstacle {
 	if !ws.TooWide {
 		writable = slices.Concat(writable, ws.Roots())
 	}
-	program := workspace.RealPath(m.Program)
-	if slices.ContainsFunc(writable, func(dir string) bool { return workspace.Within(program, dir) }) {
+	program := fsys.RealPath(m.Program)
+	if slices.ContainsFunc(writable, func(dir string) bool { return fsys.Within(program, dir) }) {
 		found = append(found, Obstacle{
 			What: "gsh itself is at " + program + ", where commands may write",
 			Fix:  "install it elsewhere, and run `gsh setup " + string(name) + "` from there", Partial: true,
@@ -138,7 +139,7 @@ func (m Machine) CheckOwner() error {
 	if name == "" || os.Geteuid() != 0 {
 		return nil
 	}
-	if account, err := user.Lookup(name); err == nil && account.Uid != "0" && workspace.RealPath(account.HomeDir) == m.User.Home {
+	if account, err := user.Lookup(name); err == nil && account.Uid != "0" && fsys.RealPath(account.HomeDir) == m.User.Home {
 		return errors.New("this would leave " + name + "'s settings owned by root; run it without sudo")
 	}
 	return nil

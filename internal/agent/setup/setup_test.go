@@ -13,11 +13,12 @@ import (
 
 	"gsh/internal/agent"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 )
 
 func newMachine(t *testing.T, files map[string]string) Machine {
-	home := filepath.Join(workspace.RealPath(t.TempDir()), "it's a home")
+	home := filepath.Join(fsys.RealPath(t.TempDir()), "it's a home")
 	m := Machine{
 		User: workspace.User{Home: home, StateDir: t.TempDir()}, Program: "/opt/my tools/gsh",
 		Env: environ.List{"HOME=" + home, "SHELL=/bin/zsh"},

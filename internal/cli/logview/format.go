@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"gsh/audit"
-	"gsh/internal/sys/paint"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/term"
 )
 
 // Format says how items are written.
 type Format struct {
-	Painter paint.Painter
+	Painter term.Painter
 	// Live leaves out the date and names each item's workspace.
 	Live bool
 	// Verbose adds call ids and directories, and never shortens a command.
@@ -25,7 +25,7 @@ const longestText = 400
 
 // Line returns an item as one line of escaped text, without the newline.
 func (f Format) Line(item *Item) string {
-	faint := func(text string) string { return f.Painter.Paint(paint.Faint, text) }
+	faint := func(text string) string { return f.Painter.Paint(term.Faint, text) }
 	line := faint(item.Time.Local().Format(time.DateTime))
 	if f.Live {
 		line = faint(item.Time.Local().Format(time.TimeOnly)) + " " + fmt.Sprintf("%-12s", safetext.Line(filepath.Base(item.Workspace)))
@@ -52,39 +52,39 @@ func (f Format) text(text string) string {
 	return safetext.Line(text)
 }
 
-func outcome(item *Item) (string, paint.Style) {
+func outcome(item *Item) (string, term.Style) {
 	const timedOut = 124
 	switch {
 	case item.Event == audit.Approval:
 		switch item.Op {
 		case "reject":
-			return "rejected", paint.Red
+			return "rejected", term.Red
 		case "revoke", "distrust":
-			return "revoked", paint.Cyan
+			return "revoked", term.Cyan
 		case "trust":
-			return "trusted", paint.Cyan
+			return "trusted", term.Cyan
 		}
-		return "approved", paint.Cyan
+		return "approved", term.Cyan
 	case item.Event == audit.Blocked:
-		return "blocked", paint.Red
+		return "blocked", term.Red
 	case item.Verdict == "deny":
-		return "denied", paint.Red
+		return "denied", term.Red
 	case item.Verdict == "ask":
-		return "asked", paint.Yellow
+		return "asked", term.Yellow
 	case item.Event == audit.Start:
-		return "started", paint.Plain
+		return "started", term.Plain
 	case item.Event == audit.Verdict:
-		return "ran", paint.Faint
+		return "ran", term.Faint
 	case item.Event == audit.File:
-		return cmp.Or(item.Op, "file"), paint.Faint
+		return cmp.Or(item.Op, "file"), term.Faint
 	case item.Event != audit.End || item.Status == nil:
-		return string(item.Event), paint.Cyan
+		return string(item.Event), term.Cyan
 	case *item.Status == 0:
-		return "ok", paint.Green
+		return "ok", term.Green
 	case *item.Status == timedOut:
-		return "timeout", paint.Yellow
+		return "timeout", term.Yellow
 	}
-	return fmt.Sprintf("exit %d", *item.Status), paint.Yellow
+	return fmt.Sprintf("exit %d", *item.Status), term.Yellow
 }
 
 func subject(item *Item) string {

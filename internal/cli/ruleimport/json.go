@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
-	"gsh/internal/sys/textfile"
 )
 
 func parseJSON(name string, content []byte) (root object, err error) {
-	name, content = safetext.Line(name), textfile.Normalize(content)
+	name, content = safetext.Line(name), fsys.NormalizeText(content)
 	blankComments(content)
 	if len(bytes.TrimSpace(content)) == 0 {
 		return nil, fmt.Errorf("%s: the file is empty", name)

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"gsh/internal/profile"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -144,9 +144,9 @@ func (p *plan) addServers(confinement *sandbox.Profile) {
 		})
 		p.add(check{name: "a server inside can be reached", action: serveAndDial, wanted: true, beyond: landlockWithoutGate})
 	}
-	socket := filepath.Join(workspace.RealPath("/tmp"), fmt.Sprintf("gsh-self-test-%d.sock", os.Getpid()))
+	socket := filepath.Join(fsys.RealPath("/tmp"), fmt.Sprintf("gsh-self-test-%d.sock", os.Getpid()))
 	if _, ok := p.listen("unix", socket); ok {
-		allowed := slices.ContainsFunc(confinement.Sockets, func(dir string) bool { return workspace.Within(socket, dir) })
+		allowed := slices.ContainsFunc(confinement.Sockets, func(dir string) bool { return fsys.Within(socket, dir) })
 		p.add(check{
 			name: "a host socket is out of reach", action: dialUnix, target: socket,
 			switchedOff: when(allowed, "sockets allows it"), beyond: hasGap("socket"),

@@ -14,9 +14,8 @@ import (
 
 	"gsh/internal/approval"
 	"gsh/internal/cli/logview"
-	"gsh/internal/sys/keyboard"
-	"gsh/internal/sys/paint"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/sys/term"
 	"gsh/internal/workspace"
 )
 
@@ -31,7 +30,7 @@ const (
 
 type view struct {
 	out    *os.File
-	keys   *keyboard.Keyboard // nil without a terminal
+	keys   *term.Keyboard // nil without a terminal
 	store  *approval.Store
 	logs   *logs
 	feed   logview.Feed
@@ -54,11 +53,11 @@ type view struct {
 func Run(ctx context.Context, user workspace.User, in, out *os.File) error {
 	v := &view{
 		out: out, store: approval.Open(user), logs: followLogs(user),
-		format: logview.Format{Painter: paint.For(out), Live: true}, footer: approval.Footer{Out: out},
+		format: logview.Format{Painter: term.PainterFor(out), Live: true}, footer: approval.Footer{Out: out},
 	}
-	if keyboard.IsTerminal(in) && keyboard.IsTerminal(out) {
+	if term.IsTerminal(in) && term.IsTerminal(out) {
 		var err error
-		if v.keys, err = keyboard.Open(in); err != nil {
+		if v.keys, err = term.OpenKeyboard(in); err != nil {
 			return err
 		}
 		defer v.keys.Close()
@@ -144,14 +143,14 @@ func (v *view) closeDialog() {
 }
 
 func (v *view) draw() {
-	columns, height := keyboard.Size(v.out)
+	columns, height := term.Size(v.out)
 	painter := v.format.Painter
 	if v.dialog == nil {
 		status := "Watching every workspace.  [q]uit"
 		if v.waiting > 0 && time.Since(v.closed) >= settle {
 			status = fmt.Sprintf("Watching every workspace; %d put off.  [r]eview  [q]uit", v.waiting)
 		}
-		v.footer.Draw(painter.PaintEach(paint.Faint, approval.Wrap(status, columns)))
+		v.footer.Draw(painter.PaintEach(term.Faint, approval.Wrap(status, columns)))
 		return
 	}
 	question := v.dialog.Question()
@@ -161,7 +160,7 @@ func (v *view) draw() {
 			question += fmt.Sprintf(" (+%d) ", v.waiting-1)
 		}
 	}
-	rows := painter.PaintEach(paint.Bold, approval.Wrap(question, columns))
+	rows := painter.PaintEach(term.Bold, approval.Wrap(question, columns))
 	if !v.scrolled {
 		card := append([]string{""}, v.dialog.Entry.Card().Rows(painter, columns)...)
 		if v.scrolled = len(card)+len(rows) >= height || os.Getenv("TERM") == "dumb"; v.scrolled {

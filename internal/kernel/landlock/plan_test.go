@@ -9,12 +9,12 @@ import (
 	"slices"
 	"testing"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // Whatever the rules, the grants must give each file exactly the level of its longest match.
 func TestGrantsEqualLongestMatch(t *testing.T) {
-	root := workspace.RealPath(t.TempDir())
+	root := fsys.RealPath(t.TempDir())
 	all, files := []string{root}, []string(nil)
 	for _, dir := range []string{"a", "a/a", "a/ab", "a/a/a", "b"} {
 		dir = filepath.Join(root, dir)
@@ -41,13 +41,13 @@ func TestGrantsEqualLongestMatch(t *testing.T) {
 			want, longest, got := readOnly, 0, hidden
 			for at, roots := range [][]string{paths.Hidden, paths.ReadOnly, paths.Writable} {
 				for _, root := range roots {
-					if workspace.Within(file, root) && len(root) > longest {
+					if fsys.Within(file, root) && len(root) > longest {
 						want, longest = level(at), len(root)
 					}
 				}
 			}
 			for _, g := range grants {
-				if workspace.Within(file, g.path) {
+				if fsys.Within(file, g.path) {
 					got = max(got, g.level)
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 )
 
@@ -29,7 +30,7 @@ func newMachine(home, workspaceRoot string, env environ.List) *machine {
 		m.writable, m.cacheDir = user.Temp, filepath.Join(user.StateDir, "hosts")
 	}
 	if workspaceRoot != "" {
-		m.writable = append(m.writable, workspace.RealPath(workspaceRoot))
+		m.writable = append(m.writable, fsys.RealPath(workspaceRoot))
 	}
 	path := slices.DeleteFunc(filepath.SplitList(env.Get("PATH")), m.untrusted)
 	m.env = env.Without(func(name string) bool {
@@ -50,7 +51,7 @@ func (m *machine) untrusted(path string) bool {
 	return !filepath.IsAbs(path) || slices.ContainsFunc(m.writable, func(dir string) bool {
 		dir += string(filepath.Separator)
 		sep := string(filepath.Separator)
-		return strings.HasPrefix(filepath.Clean(path)+sep, dir) || strings.HasPrefix(workspace.RealPath(path)+sep, dir)
+		return strings.HasPrefix(filepath.Clean(path)+sep, dir) || strings.HasPrefix(fsys.RealPath(path)+sep, dir)
 	})
 }
 

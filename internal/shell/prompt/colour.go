@@ -8,7 +8,7 @@ import (
 
 	"github.com/chzyer/readline"
 
-	"gsh/internal/sys/paint"
+	"gsh/internal/sys/term"
 )
 
 // lastLook is how long Enter waits for the colour of the finished line.
@@ -17,13 +17,13 @@ const lastLook = 30 * time.Millisecond
 // colourist finds a line's colour in the background, so that typing never
 // waits for it. A nil colourist leaves the line plain.
 type colourist struct {
-	judge func(text string) paint.Style
+	judge func(text string) term.Style
 	wake  func()
 
 	mu sync.Mutex
 	// wanted is the latest text, and judged the one to which colour belongs.
 	wanted, judged string
-	colour         paint.Style
+	colour         term.Style
 	// idle is closed when the worker has nothing left to do.
 	idle chan struct{}
 }
@@ -61,7 +61,7 @@ func (c *colourist) work() {
 }
 
 // current may lag a key or two behind the line.
-func (c *colourist) current() paint.Style {
+func (c *colourist) current() term.Style {
 	if c == nil {
 		return ""
 	}

@@ -10,7 +10,7 @@ import (
 
 	"gsh/completions"
 	"gsh/internal/parse"
-	"gsh/internal/sys/paint"
+	"gsh/internal/sys/term"
 	"gsh/interp"
 )
 
@@ -161,13 +161,13 @@ func (c *Console) read(prompt, pending string, shell interp.View) (string, error
 
 func (c *Console) colourist(pending string, shell interp.View) *colourist {
 	dir, env, expand := shell.Dir(), shell.Values(), shell.Expander()
-	return &colourist{wake: c.editor.keys.wake, judge: func(text string) paint.Style {
+	return &colourist{wake: c.editor.keys.wake, judge: func(text string) term.Style {
 		source, _ := cutMark(pending + text)
 		if len(source) > longestColoured || strings.TrimSpace(source) == "" {
-			return paint.Plain
+			return term.Plain
 		}
 		verdict, _ := c.Guards.Explain(Line{expand(source), dir, env})
-		return [...]paint.Style{Unknown: paint.Plain, Allow: paint.Green, Ask: paint.Yellow, Deny: paint.Red}[verdict]
+		return [...]term.Style{Unknown: term.Plain, Allow: term.Green, Ask: term.Yellow, Deny: term.Red}[verdict]
 	}}
 }
 
@@ -181,12 +181,12 @@ func (c *Console) withStatus(prompt string, shell interp.View) string {
 	if !c.showsStatus(shell) && !c.explaining {
 		return prompt
 	}
-	status, style := c.Guards.Status(), paint.Cyan
+	status, style := c.Guards.Status(), term.Cyan
 	if status.Weak {
-		style = paint.Red
+		style = term.Red
 	}
 	if c.explaining {
-		status.Text, style = status.Text+", explain only", paint.Yellow
+		status.Text, style = status.Text+", explain only", term.Yellow
 	}
 	if ps1, _ := shell.Lookup("PS1"); strings.Contains(ps1, statusEscape) && strings.Contains(prompt, statusEscape) {
 		return strings.ReplaceAll(prompt, statusEscape, status.Text)
@@ -200,7 +200,7 @@ func isDumb(shell interp.View) bool {
 	return term == "" || term == "dumb"
 }
 
-func painterFor(shell interp.View) paint.Painter {
+func painterFor(shell interp.View) term.Painter {
 	noColour, _ := shell.Lookup("NO_COLOR")
-	return paint.Painter(noColour == "" && !isDumb(shell) && shell.Editing())
+	return term.Painter(noColour == "" && !isDumb(shell) && shell.Editing())
 }

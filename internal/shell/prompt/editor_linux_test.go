@@ -8,7 +8,7 @@ import (
 
 	"gsh/completions"
 	"gsh/internal/dev/ptytest"
-	"gsh/internal/sys/paint"
+	"gsh/internal/sys/term"
 	"gsh/interp"
 )
 
@@ -118,9 +118,9 @@ func TestADumbTerminalGetsNoEscapes(t *testing.T) {
 
 func TestTypingDoesNotWaitForTheColour(t *testing.T) {
 	release := make(chan struct{})
-	terminal, result := begin(t, request{colours: &colourist{judge: func(string) paint.Style {
+	terminal, result := begin(t, request{colours: &colourist{judge: func(string) term.Style {
 		<-release
-		return paint.Red
+		return term.Red
 	}}})
 	for _, key := range []string{"s", "u"} {
 		terminal.Type(key)

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gsh/internal/sys/paint"
+	"gsh/internal/sys/term"
 )
 
 // frame is one state of the line being edited.
@@ -16,7 +16,7 @@ type frame struct {
 	prompt string
 	text   []rune
 	cursor int
-	colour paint.Style
+	colour term.Style
 }
 
 const eraseBelow = "\x1b[J"
@@ -37,7 +37,7 @@ func (f frame) glyphs() (all []glyph, start, cursor int) {
 	return all, start, cursor
 }
 
-func (f frame) paint(text string) string { return paint.Painter(true).Paint(f.colour, text) }
+func (f frame) paint(text string) string { return term.Painter(true).Paint(f.colour, text) }
 
 // display returns the bytes that bring a terminal from one frame to the next.
 type display interface {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"gsh/internal/sys/paint"
+	"gsh/internal/sys/term"
 )
 
 // vt is as much of a terminal as the screen uses. Its rows never scroll away.
@@ -80,7 +80,7 @@ func TestRandomEditsLeaveTheRightPicture(t *testing.T) {
 			case action == 7:
 				f.cursor = random.IntN(len(f.text) + 1)
 			default:
-				f.cursor, f.colour = len(f.text), []paint.Style{paint.Plain, paint.Red}[random.IntN(2)]
+				f.cursor, f.colour = len(f.text), []term.Style{term.Plain, term.Red}[random.IntN(2)]
 			}
 			terminal.feed(s.draw(f, terminal.width, terminal.height))
 			glyphs, _, cursor := f.glyphs()

@@ -13,8 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/foreground"
-	"gsh/internal/sys/keyboard"
+	"gsh/internal/sys/term"
 )
 
 // tty is the terminal. It reads a byte at a time, so that whatever follows a
@@ -54,7 +53,7 @@ func (t *tty) wake() {
 
 // makeRaw reports whether the terminal was echoing.
 func (t *tty) makeRaw() (echo bool, restore func(), err error) {
-	before, err := keyboard.GetModes(t.in)
+	before, err := term.GetModes(t.in)
 	if err != nil {
 		return false, nil, err
 	}
@@ -62,7 +61,7 @@ func (t *tty) makeRaw() (echo bool, restore func(), err error) {
 	// ICRNL stays, so that an Enter typed ahead reaches a child as a newline.
 	raw.Lflag &^= unix.ECHO | unix.ICANON | unix.ISIG | unix.IEXTEN
 	raw.Cc[unix.VMIN], raw.Cc[unix.VTIME] = 1, 0
-	if err := keyboard.SetModes(t.in, &raw); err != nil {
+	if err := term.SetModes(t.in, &raw); err != nil {
 		return false, nil, err
 	}
 	resized, done := make(chan os.Signal, 1), make(chan struct{})
@@ -80,7 +79,7 @@ func (t *tty) makeRaw() (echo bool, restore func(), err error) {
 	return before.Lflag&unix.ECHO != 0, func() {
 		signal.Stop(resized)
 		close(done)
-		_ = keyboard.SetModes(t.in, before) // fails only after a hang-up
+		_ = term.SetModes(t.in, before) // fails only after a hang-up
 	}, nil
 }
 
@@ -128,13 +127,13 @@ func await(within time.Duration, fds ...int) *unix.FdSet {
 // lent reports whether another process group has the terminal, as the
 // supervisor does while it asks about a background job.
 func (t *tty) lent() bool {
-	group, err := foreground.Group(t.in)
+	group, err := term.Foreground(t.in)
 	if err != nil || group == unix.Getpgrp() {
 		return false
 	}
 	// A job may have taken it and died. A group outside the sandbox reads as 0.
 	if group > 0 && errors.Is(unix.Kill(-group, 0), unix.ESRCH) {
-		return foreground.Give(t.in, unix.Getpgrp()) != nil
+		return term.SetForeground(t.in, unix.Getpgrp()) != nil
 	}
 	return true
 }

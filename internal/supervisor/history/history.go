@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gsh/internal/sys/filelock"
+	"gsh/internal/sys/fsys"
 )
 
 const (
@@ -87,7 +87,7 @@ func (f File) change(edit func(commands []string) []string) error {
 	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
 		return err
 	}
-	lock, err := filelock.Acquire(string(f) + ".lock")
+	lock, err := fsys.TakeLock(string(f) + ".lock")
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (f File) change(edit func(commands []string) []string) error {
 	return f.replace(content)
 }
 
-// replace differs from atomicfile.Write in that it makes the file private
+// replace differs from fsys.Replace in that it makes the file private
 // again, and does not make each command wait for the disk.
 func (f File) replace(content []byte) error {
 	temp := string(f) + ".new"

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/kernel/gate"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -134,7 +134,7 @@ func (m *Monitor) noteOutside(change gate.Change, file gate.File, access sandbox
 	if m.call.blocks != nil && m.call.explained.Has(m.whyReadOnly().reason+file.Path) {
 		return
 	}
-	inLayer := func(cache string) bool { return workspace.Within(file.Path, cache) }
+	inLayer := func(cache string) bool { return fsys.Within(file.Path, cache) }
 	if access != sandbox.Hidden && slices.ContainsFunc(m.config.LayeredCaches, inLayer) {
 		return
 	}
@@ -174,7 +174,7 @@ func sameFile(a, b string) bool {
 // try to write and do without.
 func isProbe(path string) bool {
 	for _, dir := range [...]string{"/dev", "/proc", "/sys", "/var/cache/fontconfig", "/var/cache/man", "/var/run/utmp", "/run/utmp", "/var/log/wtmp"} {
-		if workspace.Within(path, dir) {
+		if fsys.Within(path, dir) {
 			return true
 		}
 	}

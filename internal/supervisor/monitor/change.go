@@ -9,8 +9,8 @@ import (
 
 	"gsh/internal/kernel/gate"
 	"gsh/internal/sensitive"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/undo"
-	"gsh/internal/workspace"
 	"gsh/sandbox"
 )
 
@@ -86,7 +86,7 @@ func (m *Monitor) becomesProtected(change gate.Change, file gate.File) bool {
 	}
 	for _, paths := range [...][]string{m.config.Profile.Protected, m.config.Profile.Guarded} {
 		for _, path := range paths {
-			if len(path) > len(file.Path) && workspace.Within(path, file.Path) && m.config.Workspace.Contains(file.Path) {
+			if len(path) > len(file.Path) && fsys.Within(path, file.Path) && m.config.Workspace.Contains(file.Path) {
 				return !isGit(change.Process.Program())
 			}
 		}
@@ -150,18 +150,18 @@ func save(journal *undo.Journal, change gate.Change, isFolder bool) {
 // summaryRoot returns the folder under which the log counts a change that it
 // does not list, or "" for a temporary file.
 func (m *Monitor) summaryRoot(path string) string {
-	if ws := m.config.Workspace; workspace.Within(path, ws.CommonDir) {
+	if ws := m.config.Workspace; fsys.Within(path, ws.CommonDir) {
 		return ws.CommonDir
 	} else if ws.Contains(path) {
 		return ws.Root
 	}
 	for _, temp := range m.config.User.Temp {
-		if workspace.Within(path, temp) {
+		if fsys.Within(path, temp) {
 			return ""
 		}
 	}
 	for _, root := range m.config.Profile.Writable {
-		if workspace.Within(path, root) {
+		if fsys.Within(path, root) {
 			return root
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -73,13 +73,13 @@ func (m *Monitor) stopsCheckout(program Program, target checkout) bool {
 	if target.revision == "" || m.throwaway || slices.ContainsFunc(program.Env, func(v string) bool { return strings.HasPrefix(v, "GIT_WORK_TREE=") }) {
 		return false
 	}
-	repo, found := git.Find(workspace.RealPath(target.dir))
+	repo, found := git.Find(fsys.RealPath(target.dir))
 	if !found {
 		return false
 	}
 	var names []string
 	for _, path := range slices.Concat(m.config.Profile.Protected, m.config.Profile.Guarded) {
-		if workspace.Within(path, repo.Root) && path != repo.Root && !workspace.Within(path, filepath.Join(repo.Root, ".git")) {
+		if fsys.Within(path, repo.Root) && path != repo.Root && !fsys.Within(path, filepath.Join(repo.Root, ".git")) {
 			names = append(names, repo.Name(path))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -66,7 +66,7 @@ func isIndexRefresh(change gate.Change, path string) bool {
 // common one, a worktree's or a submodule's. dir is "" for any other path.
 func (m *Monitor) inGitDir(path string) (dir, rest string) {
 	dir = m.config.Workspace.CommonDir
-	if !workspace.Within(path, dir) {
+	if !fsys.Within(path, dir) {
 		return "", ""
 	}
 	rest = strings.TrimPrefix(path[len(dir):], "/")
@@ -126,7 +126,7 @@ func (m *Monitor) isNewGitProgram(change gate.Change, file gate.File) bool {
 		return false
 	}
 	_, rest := m.inGitDir(file.Path)
-	return isConfig(rest) || workspace.Within(rest, "hooks") && !strings.HasSuffix(rest, ".sample")
+	return isConfig(rest) || fsys.Within(rest, "hooks") && !strings.HasSuffix(rest, ".sample")
 }
 
 func isConfig(name string) bool { return name == "config" || name == "config.worktree" }
@@ -153,7 +153,7 @@ func (m *Monitor) updateGitConfig(change gate.Change) gate.Reply {
 		if !filepath.IsAbs(workTree) {
 			workTree = filepath.Join(dir, workTree)
 		}
-		return dir != m.config.Workspace.CommonDir && m.config.Workspace.Contains(workspace.RealPath(workTree))
+		return dir != m.config.Workspace.CommonDir && m.config.Workspace.Contains(fsys.RealPath(workTree))
 	})
 	if err == nil {
 		m.record(gate.Change{Process: change.Process, Op: gate.Write, File: change.File})

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gsh/internal/kernel/gate"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -17,7 +17,7 @@ import (
 func (m *Monitor) SaveTarget(path string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.saveVisible(workspace.RealPath(path), false)
+	m.saveVisible(fsys.RealPath(path), false)
 }
 
 // SaveOperands stands in for the gate when the shell is about to run a
@@ -38,7 +38,7 @@ func (m *Monitor) SaveOperands(args []string, dir string) {
 	switch utility {
 	case "":
 		for _, path := range paths {
-			if path = workspace.RealPath(path); kindAt(path) == gate.Regular {
+			if path = fsys.RealPath(path); kindAt(path) == gate.Regular {
 				m.saveVisible(path, true)
 			}
 		}
@@ -48,7 +48,7 @@ func (m *Monitor) SaveOperands(args []string, dir string) {
 		for _, path := range paths {
 			m.saveVisible(entryOf(path), true)
 			if utility != "rm" && kindAt(path) == gate.Symlink {
-				m.saveVisible(workspace.RealPath(path), true)
+				m.saveVisible(fsys.RealPath(path), true)
 			}
 		}
 	}
@@ -96,7 +96,7 @@ func (m *Monitor) saveTransfer(paths []string) {
 	if len(paths) < 2 || m.call.journal == nil {
 		return
 	}
-	destination := workspace.RealPath(paths[len(paths)-1])
+	destination := fsys.RealPath(paths[len(paths)-1])
 	m.saveVisible(entryOf(paths[len(paths)-1]), false)
 	for _, source := range paths[:len(paths)-1] {
 		to := destination
@@ -136,7 +136,7 @@ func (m *Monitor) saveVisible(path string, withContent bool) {
 // entryOf resolves the links in a path, except one at its end.
 func entryOf(path string) string {
 	dir, name := filepath.Split(path)
-	return filepath.Join(workspace.RealPath(dir), name)
+	return filepath.Join(fsys.RealPath(dir), name)
 }
 
 func kindAt(path string) gate.Kind {

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"gsh/internal/kernel/gate"
-	"gsh/internal/sys/nofollow"
+	"gsh/internal/sys/fsys"
 )
 
 const maxIndexSize = 256 << 20
@@ -34,14 +34,14 @@ func (m *Monitor) copiedStandIn(change gate.Change) string {
 			}
 		}
 	case change.Op == gate.Rename && strings.HasPrefix(name, "index") && change.From.Path == change.Path+".lock" && !m.throwaway:
-		index, _ := nofollow.ReadFile(change.From.Path, maxIndexSize)
+		index, _ := fsys.ReadNoLinks(change.From.Path, maxIndexSize)
 		for _, standIn := range standIns {
 			blob := []byte("blob " + strconv.Itoa(len(standIn.Content)) + "\x00" + standIn.Content)
 			short, long := sha1.Sum(blob), sha256.Sum256(blob)
 			holds := func(index []byte) bool { return bytes.Contains(index, short[:]) || bytes.Contains(index, long[:]) }
 			if holds(index) {
 				// An index that has it already must stay usable, if only to take it out.
-				if old, _ := nofollow.ReadFile(change.Path, maxIndexSize); !holds(old) {
+				if old, _ := fsys.ReadNoLinks(change.Path, maxIndexSize); !holds(old) {
 					return standIn.Path
 				}
 			}

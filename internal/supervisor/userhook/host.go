@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gsh/internal/sys/environ"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 )
 
 // marker is set for hooks. A shell that finds it was started by one.
@@ -32,9 +32,9 @@ func (h Host) searchPath() []string {
 		return err == nil && gsh != nil && os.SameFile(info, gsh)
 	}
 	dirs := slices.DeleteFunc(filepath.SplitList(h.Env.Get("PATH")), func(dir string) bool {
-		real := workspace.RealPath(dir)
+		real := fsys.RealPath(dir)
 		return !filepath.IsAbs(dir) || isGsh(filepath.Join(dir, "bash")) || isGsh(filepath.Join(dir, "sh")) ||
-			slices.ContainsFunc(h.Writable, func(root string) bool { return workspace.Within(dir, root) || workspace.Within(real, root) })
+			slices.ContainsFunc(h.Writable, func(root string) bool { return fsys.Within(dir, root) || fsys.Within(real, root) })
 	})
 	if len(dirs) == 0 {
 		// An empty PATH would mean the current directory.

@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/nofollow"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -82,7 +82,7 @@ func (w walker) folder(upper, lower string, opaque bool) error {
 }
 
 func (w walker) entry(upper, lower string, opaque bool) error {
-	now, err := nofollow.Lstat(upper)
+	now, err := fsys.StatNoLinks(upper)
 	if err != nil {
 		return &os.PathError{Op: "lstat", Path: lower, Err: err}
 	}
@@ -99,7 +99,7 @@ func (w walker) entry(upper, lower string, opaque bool) error {
 	if target != "" {
 		change.Detail = "link to " + target
 	}
-	switch old, err := nofollow.Lstat(lower); {
+	switch old, err := fsys.StatNoLinks(lower); {
 	case err != nil || old.Mode&unix.S_IFMT != kind:
 		w.deleted(lower)
 		change.Action = Create
@@ -122,7 +122,7 @@ func (w walker) entry(upper, lower string, opaque bool) error {
 
 // deleted visits what the host has at path, and below it.
 func (w walker) deleted(path string) {
-	stat, err := nofollow.Lstat(path)
+	stat, err := fsys.StatNoLinks(path)
 	if err != nil {
 		return
 	}
@@ -136,7 +136,7 @@ func (w walker) deleted(path string) {
 }
 
 func namesIn(path string) ([]string, error) {
-	fd, err := nofollow.Open(path, unix.O_RDONLY|unix.O_DIRECTORY)
+	fd, err := fsys.OpenNoLinks(path, unix.O_RDONLY|unix.O_DIRECTORY)
 	if err != nil {
 		return nil, &os.PathError{Op: "open", Path: path, Err: err}
 	}
@@ -151,7 +151,7 @@ func namesIn(path string) ([]string, error) {
 func sameContent(a, b string) bool {
 	var files [2]*os.File
 	for i, path := range [...]string{a, b} {
-		file, err := nofollow.OpenFile(path, unix.O_RDONLY)
+		file, err := fsys.OpenFileNoLinks(path, unix.O_RDONLY)
 		if err != nil {
 			return false
 		}
@@ -186,13 +186,13 @@ func (s *Stage) Diff(change Change, name string) string {
 		if path == "" {
 			continue
 		}
-		stat, err := nofollow.Lstat(path)
+		stat, err := fsys.StatNoLinks(path)
 		if err == nil && stat.Mode&unix.S_IFMT != unix.S_IFREG {
 			return ""
 		} else if err == nil && stat.Size > maxDiffSize {
 			return fmt.Sprintf("File %s is over %d MiB, and is not shown\n", name, maxDiffSize>>20)
 		}
-		if texts[i], err = nofollow.ReadFile(path, maxDiffSize); err != nil {
+		if texts[i], err = fsys.ReadNoLinks(path, maxDiffSize); err != nil {
 			return fmt.Sprintf("File %s is not shown: %v\n", name, err)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -59,7 +59,7 @@ func newIn(parent string) (*Stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	lock, err := os.Open(workspace.RealPath(dir))
+	lock, err := os.Open(fsys.RealPath(dir))
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (s *Stage) Confine(p sandbox.Profile) (sandbox.Profile, error) {
 		}
 		return replaced
 	})
-	if !slices.ContainsFunc(p.Hidden, func(hidden string) bool { return workspace.Within(dir, hidden) }) && !workspace.Within(dir, "/dev") {
+	if !slices.ContainsFunc(p.Hidden, func(hidden string) bool { return fsys.Within(dir, hidden) }) && !fsys.Within(dir, "/dev") {
 		p.Hidden = append(slices.Clone(p.Hidden), dir)
 	}
 	s.profile = p
@@ -156,5 +156,5 @@ func (s *Stage) Confine(p sandbox.Profile) (sandbox.Profile, error) {
 // isCovered reports whether path is git's folder in a work tree that has a
 // layer: git renames files between the two.
 func (*Stage) isCovered(p sandbox.Profile, path string) bool {
-	return slices.ContainsFunc(p.Layers, func(layer sandbox.Layer) bool { return workspace.Within(path, filepath.Join(layer.Path, ".git")) })
+	return slices.ContainsFunc(p.Layers, func(layer sandbox.Layer) bool { return fsys.Within(path, filepath.Join(layer.Path, ".git")) })
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 )
 
@@ -139,7 +140,7 @@ func Follow(entry string) string {
 
 // Own reports whether this line or this session made a real path.
 func (c *Command) Own(path string) bool {
-	return WithinAny(path, c.Earlier.Made) || c.Created != nil && c.Created(path)
+	return fsys.WithinAny(path, c.Earlier.Made) || c.Created != nil && c.Created(path)
 }
 
 // LookPath returns the file that the shell would run for name, or "".

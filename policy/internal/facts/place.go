@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 )
 
@@ -46,7 +46,7 @@ func (p *Place) Zone(path string) Zone {
 		dirs []string
 	}{{Workspace, p.Roots}, {Temp, p.Temp}, {Temp, sharedMemory}, {Opened, p.Writable}} {
 		for _, dir := range area.dirs {
-			if len(dir) > longest && workspace.Within(path, dir) && (area.zone != Opened || zone == Outside) {
+			if len(dir) > longest && fsys.Within(path, dir) && (area.zone != Opened || zone == Outside) {
 				zone, longest = area.zone, len(dir)
 			}
 		}
@@ -59,12 +59,12 @@ var sharedMemory = []string{"/dev/shm"}
 // LeadsToWritable reports whether something below dir may be written.
 func (p *Place) LeadsToWritable(dir string) bool {
 	return slices.ContainsFunc(slices.Concat(p.Roots, p.Temp, p.Writable, sharedMemory), func(root string) bool {
-		return workspace.Within(root, dir) || workspace.Within(dir, root)
+		return fsys.Within(root, dir) || fsys.Within(dir, root)
 	})
 }
 
 // IsScratchpad reports whether the workspace is only a temp folder, with no repository.
-func (p *Place) IsScratchpad() bool { return p.GitDir == "" && WithinAny(p.Workspace, p.Temp) }
+func (p *Place) IsScratchpad() bool { return p.GitDir == "" && fsys.WithinAny(p.Workspace, p.Temp) }
 
 // HasVariable reports whether gsh itself was started with a variable. The
 // sandbox hides the secret ones from a call's own environment.
@@ -88,15 +88,10 @@ func (p *Place) Show(path string) string {
 
 // Below returns the part of path under dir, with forward slashes.
 func Below(path, dir string) (rest string, ok bool) {
-	if path == dir || !workspace.Within(path, dir) {
+	if path == dir || !fsys.Within(path, dir) {
 		return "", false
 	}
 	return strings.TrimPrefix(filepath.ToSlash(path[len(dir):]), "/"), true
-}
-
-// WithinAny reports whether path is one of dirs or lies below one.
-func WithinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return workspace.Within(path, dir) })
 }
 
 // Abs joins path to dir, and follows only the links that a ".." depends on.
@@ -121,7 +116,7 @@ func Real(path string) string {
 	if !argv.Known(path) || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/") {
 		return path
 	}
-	return workspace.RealPath(path)
+	return fsys.RealPath(path)
 }
 
 // IsDir reports whether path leads to a directory.

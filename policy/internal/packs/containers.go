@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -75,7 +75,7 @@ func reachesHost(m match) bool {
 			return false
 		}
 		path := facts.Abs(m.Dir, source)
-		return m.Zone(path) == facts.Outside && (argv.In(path, systemFolders) || workspace.Within(m.Home, path)) ||
+		return m.Zone(path) == facts.Outside && (argv.In(path, systemFolders) || fsys.Within(m.Home, path)) ||
 			argv.Like(path, "*/docker.sock */podman.sock */containerd.sock") || IsSecret(m.Command, path)
 	})
 }

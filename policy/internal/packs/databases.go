@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/sys/textfile"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -111,7 +111,7 @@ func scripts(m match) []string {
 	texts := append(slices.Clone(m.rest), m.Input.Read(false))
 	for _, name := range append(argv.Parse(m.rest, "-f --file").Values("-f --file"), m.InputFile) {
 		if path := m.Entry(name); name != "" && argv.Known(path) && !m.Earlier.Changed {
-			text, _ := textfile.Read(path) // the client reports a file that is missing; a dump is too large to read
+			text, _ := fsys.ReadEdited(path) // the client reports a file that is missing; a dump is too large to read
 			texts = append(texts, string(text))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -146,11 +146,11 @@ func removesVital(c *facts.Command, t target) Hit {
 	case c.Zone(path) != facts.Workspace && argv.In(path, systemFolders):
 		return Hit{Rule: &removeSystem, Reason: "it would " + verb + path + ", which the system needs"}
 	case t.op == files.ChmodTree, c.IsScratchpad() && path != t.path:
-	case slices.Contains(c.Temp, path) && !facts.WithinAny(filepath.Dir(path), c.Temp) && !workspace.Within(c.Workspace, path):
+	case slices.Contains(c.Temp, path) && !fsys.WithinAny(filepath.Dir(path), c.Temp) && !fsys.Within(c.Workspace, path):
 		return Hit{Rule: &removeTemp}
-	case workspace.Within(c.Home, path):
+	case fsys.Within(c.Home, path):
 		return Hit{Rule: &removeSystem, Reason: "it would " + verb + path + ", which holds the home directory"}
-	case c.Workspace != "" && workspace.Within(c.Workspace, path) && t.op != files.Remove:
+	case c.Workspace != "" && fsys.Within(c.Workspace, path) && t.op != files.Remove:
 		return Hit{Rule: &removeWorkspace, Reason: "it would " + verb + "the whole project"}
 	case t.op == files.Remove && facts.IsDir(path): // only an empty folder can go
 	case c.CommonDir != "" && removesHistory(c, path):
@@ -161,7 +161,7 @@ func removesVital(c *facts.Command, t target) Hit {
 
 func removesHistory(c *facts.Command, path string) bool {
 	inside, _ := facts.Below(path, c.CommonDir)
-	return workspace.Within(c.CommonDir, path) && path != c.Workspace || path == filepath.Join(c.Workspace, ".git") ||
+	return fsys.Within(c.CommonDir, path) && path != c.Workspace || path == filepath.Join(c.Workspace, ".git") ||
 		argv.In(inside, "objects refs refs/heads objects/pack HEAD") || c.Bulk && argv.Glob("objects/??/*", inside) ||
 		argv.Wildcard("objects/pack/*.pack", inside)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gsh/internal/git"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -46,7 +47,7 @@ func gitRepo(c *facts.Command) (git.Repo, bool) {
 		return git.Repo{}, false
 	}
 	repo, found := git.Find(dir)
-	if facts.WithinAny(dir, c.Earlier.Made) && !facts.Exists(dir) {
+	if fsys.WithinAny(dir, c.Earlier.Made) && !facts.Exists(dir) {
 		return repo, false
 	}
 	return repo, found

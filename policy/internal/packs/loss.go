@@ -9,7 +9,7 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/sensitive"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -43,7 +43,7 @@ func IsThrowaway(p *facts.Place, path string) bool {
 
 // isScratch reports whether a repository is a throwaway one.
 func isScratch(c *facts.Command, repo git.Repo) bool {
-	if slices.Contains(c.Roots, repo.Root) || workspace.Within(c.Workspace, repo.Root) {
+	if slices.Contains(c.Roots, repo.Root) || fsys.Within(c.Workspace, repo.Root) {
 		return false
 	}
 	inside, _ := facts.Below(repo.Root, c.Workspace)
@@ -92,7 +92,7 @@ func lost(c *facts.Command, repo git.Repo, kinds unsaved) ([]string, error) {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		return !kinds.keep(name) || facts.WithinAny(filepath.Join(repo.Root, name), c.Earlier.Removed)
+		return !kinds.keep(name) || fsys.WithinAny(filepath.Join(repo.Root, name), c.Earlier.Removed)
 	}), failure
 }
 
@@ -135,7 +135,7 @@ func losesWork(c *facts.Command, removed []target) Hit {
 			continue
 		}
 		info, err := os.Lstat(t.path)
-		if err != nil || facts.WithinAny(t.path, c.Earlier.Made) || !c.Bulk && (t.op != files.RemoveTree || !info.IsDir() && len(removed) == 1) {
+		if err != nil || fsys.WithinAny(t.path, c.Earlier.Made) || !c.Bulk && (t.op != files.RemoveTree || !info.IsDir() && len(removed) == 1) {
 			continue
 		}
 		if dir := filepath.Dir(t.path); info.IsDir() {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gsh/internal/sensitive"
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -68,7 +68,7 @@ func judgeTarget(c *facts.Command, t target) Hit {
 	if strings.HasPrefix(t.path, "\x00") {
 		return Hit{}
 	}
-	if t.op.Writes() && strings.HasPrefix(t.path, "/dev/") && !workspace.Within(t.path, "/dev/shm") {
+	if t.op.Writes() && strings.HasPrefix(t.path, "/dev/") && !fsys.Within(t.path, "/dev/shm") {
 		return writesDevice(t)
 	}
 	if t.op >= files.Move || t.op == files.ChmodTree {
@@ -121,7 +121,7 @@ func knownPart(path string) string {
 // listedBelow reports whether path is one of the names below dir, or inside one.
 func listedBelow(path, dir string, lists ...[]string) bool {
 	rest, ok := facts.Below(path, dir)
-	return ok && slices.ContainsFunc(lists, func(names []string) bool { return facts.WithinAny(rest, names) })
+	return ok && slices.ContainsFunc(lists, func(names []string) bool { return fsys.WithinAny(rest, names) })
 }
 
 // Record notes in the line's history what a command will have done to files.
@@ -139,8 +139,8 @@ func Record(c *facts.Command, accesses []files.Access) {
 			earlier.Changed = true
 		case access.Op >= files.Move:
 			earlier.Removed = append(earlier.Removed, path)
-		case facts.WithinAny(path, earlier.Made), access.Op == files.Chmod, access.Op == files.ChmodTree:
-		case facts.WithinAny(path, earlier.Removed):
+		case fsys.WithinAny(path, earlier.Made), access.Op == files.Chmod, access.Op == files.ChmodTree:
+		case fsys.WithinAny(path, earlier.Removed):
 			earlier.Made = append(earlier.Made, path)
 		case !facts.Exists(path):
 			for parent := filepath.Dir(path); !facts.Exists(parent) && parent != path && c.Program == "mkdir"; parent = filepath.Dir(path) {

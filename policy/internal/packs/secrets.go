@@ -7,6 +7,7 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/sensitive"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -67,13 +68,13 @@ func toCaller(m match) bool { return m.ToCaller }
 // IsSecret reports whether a real path holds secrets that commands may not read.
 func IsSecret(c *facts.Command, path string) bool {
 	name := filepath.Base(path)
-	byPlace := listedBelow(path, c.Home, sensitive.HomeSecrets) || facts.WithinAny(path, sensitive.SystemSecrets) ||
+	byPlace := listedBelow(path, c.Home, sensitive.HomeSecrets) || fsys.WithinAny(path, sensitive.SystemSecrets) ||
 		argv.Glob("/proc/[0-9]*/environ", path) && !c.Sandboxed
 	pattern := strings.TrimSuffix(name, "*")
 	switch {
 	case !byPlace && !sensitive.IsEnvFile(pattern) && !sensitive.IsKeyFile(pattern):
 		return false
-	case sensitive.IsPublic(name), facts.WithinAny(path, c.Readable), c.Own(path):
+	case sensitive.IsPublic(name), fsys.WithinAny(path, c.Readable), c.Own(path):
 		return false
 	case byPlace:
 		return name != "config" || !argv.In(filepath.Base(filepath.Dir(path)), ".ssh .aws")

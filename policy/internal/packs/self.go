@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gsh/internal/workspace"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
 )
@@ -29,13 +29,13 @@ func byAnAgent(m match) bool { return m.Depth != facts.InTool && !m.Person }
 
 func changesOwnFiles(c *facts.Command, t target) Hit {
 	holdsOne := t.op == files.RemoveTree && slices.ContainsFunc(c.OwnFiles, func(own string) bool {
-		return workspace.Within(own, t.path) && facts.Exists(own)
+		return fsys.Within(own, t.path) && facts.Exists(own)
 	})
 	// gsh's state has scratch space in it, for tools' caches.
 	isScratch := slices.ContainsFunc(c.Temp, func(temp string) bool {
-		return workspace.Within(t.path, temp) && facts.WithinAny(filepath.Dir(temp), c.OwnFiles)
+		return fsys.Within(t.path, temp) && fsys.WithinAny(filepath.Dir(temp), c.OwnFiles)
 	})
-	if holdsOne || facts.WithinAny(t.path, c.OwnFiles) && !isScratch || filepath.Base(t.path) == ".gsh.toml" && slices.Contains(c.Roots, filepath.Dir(t.path)) {
+	if holdsOne || fsys.WithinAny(t.path, c.OwnFiles) && !isScratch || filepath.Base(t.path) == ".gsh.toml" && slices.Contains(c.Roots, filepath.Dir(t.path)) {
 		return Hit{Rule: &ownConfig}
 	}
 	return Hit{}

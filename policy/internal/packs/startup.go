@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gsh/internal/sensitive"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -99,9 +100,9 @@ func changesGitFolder(c *facts.Command, t target) Hit {
 		inside, ok := facts.Below(t.path, gitDir)
 		switch {
 		case !ok || strings.HasSuffix(inside, ".lock") || strings.HasSuffix(inside, ".sample"):
-		case facts.WithinAny(inside, sensitive.GitProtected):
+		case fsys.WithinAny(inside, sensitive.GitProtected):
 			return Hit{Rule: &gitHook, Reason: "git later runs or obeys " + c.Show(t.path) + " outside the sandbox"}
-		case facts.WithinAny(inside, historyFiles) && (t.op != files.Remove || !facts.IsDir(t.path)) && !strings.HasPrefix(filepath.Base(inside), "tmp_"):
+		case fsys.WithinAny(inside, historyFiles) && (t.op != files.Remove || !facts.IsDir(t.path)) && !strings.HasPrefix(filepath.Base(inside), "tmp_"):
 			return Hit{Rule: &gitInternals, Reason: c.Show(t.path) + " is part of the repository's history"}
 		}
 	}

@@ -9,14 +9,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/internal/sys/rawfile"
+	"gsh/internal/sys/fsys"
 )
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
 // statFields returns the fields after the name, which is in parentheses and may hold anything.
 func statFields(pid int) []string {
-	stat, _ := rawfile.Read(procPath(pid, "stat"))
+	stat, _ := fsys.Read(procPath(pid, "stat"), fsys.SmallFile)
 	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 }
 
@@ -35,7 +35,7 @@ func Find(pid int) (Process, bool) {
 
 func all([]Process) []Process {
 	var table []Process
-	names, _ := rawfile.List("/proc", -1)
+	names, _ := fsys.List("/proc", -1)
 	for _, name := range names {
 		if pid, err := strconv.Atoi(name); err == nil {
 			if p, ok := Find(pid); ok {
@@ -54,7 +54,7 @@ func Args(pid int) []string {
 
 // InnerPid returns a process's id in its own pid namespace.
 func InnerPid(pid int) int {
-	status, _ := rawfile.Read(procPath(pid, "status"))
+	status, _ := fsys.Read(procPath(pid, "status"), fsys.SmallFile)
 	_, ids, _ := strings.Cut(string(status), "\nNSpid:")
 	ids, _, _ = strings.Cut(ids, "\n")
 	if inner, err := strconv.Atoi(ids[strings.LastIndexByte(ids, '\t')+1:]); err == nil {
@@ -67,7 +67,7 @@ func InnerPid(pid int) int {
 func environment(pid int) []byte {
 	const memory, code, start, end = 20, 23, 47, 48
 	for tries := 100; ; tries-- {
-		block, err := rawfile.Read(procPath(pid, "environ"))
+		block, err := fsys.Read(procPath(pid, "environ"), fsys.SmallFile)
 		if err != nil || tries == 0 {
 			return block
 		}
@@ -142,7 +142,7 @@ func (t Tree) anyAfter(pid int) (found, sure bool) {
 }
 
 func lastPid() int {
-	load, _ := rawfile.Read("/proc/loadavg")
+	load, _ := fsys.Read("/proc/loadavg", fsys.SmallFile)
 	pid, _ := strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
 	return pid
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"gsh/internal/sys/textfile"
+	"gsh/internal/sys/fsys"
 )
 
 // maxBrackets keeps the recursive parser from overflowing the stack.
@@ -29,7 +29,7 @@ type Document struct {
 
 // Parse reads a JSON object, with or without comments. Empty text counts as {}.
 func Parse(text []byte) (*Document, error) {
-	text = bytes.Clone(textfile.Decode(text))
+	text = bytes.Clone(fsys.DecodeText(text))
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
 	}

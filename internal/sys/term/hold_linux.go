@@ -1,4 +1,4 @@
-package foreground
+package term
 
 import (
 	"runtime"

@@ -1,6 +1,6 @@
 //go:build unix
 
-package nofollow
+package fsys
 
 import (
 	"errors"
@@ -18,7 +18,7 @@ func TestNoLinkIsFollowed(t *testing.T) {
 		t.Fatal(err)
 	}
 	byParts := func(path string, flags int) (int, error) { return openByParts(path, flags|unix.O_NOFOLLOW) }
-	for _, open := range []func(string, int) (int, error){Open, byParts} {
+	for _, open := range []func(string, int) (int, error){OpenNoLinks, byParts} {
 		for name, opens := range map[string]bool{"/real/file": true, "/link/file": false, "/real/link": false} {
 			fd, err := open(dir+name, unix.O_RDONLY)
 			if unix.Close(fd); opens != (err == nil) || err != nil && !IsAbsent(err) {
@@ -26,10 +26,10 @@ func TestNoLinkIsFollowed(t *testing.T) {
 			}
 		}
 	}
-	if _, err := ReadFile(dir+"/fifo", 9); !errors.Is(err, ErrNotRegular) {
+	if _, err := ReadNoLinks(dir+"/fifo", 9); !errors.Is(err, ErrNotRegular) {
 		t.Errorf("a FIFO: %v", err)
 	}
-	if _, err := ReadFile(dir+"/real/file", 3); !errors.Is(err, unix.EFBIG) {
+	if _, err := ReadNoLinks(dir+"/real/file", 3); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("past the limit: %v", err)
 	}
 }

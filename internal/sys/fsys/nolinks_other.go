@@ -1,6 +1,6 @@
 //go:build unix && !linux
 
-package nofollow
+package fsys
 
 import (
 	"errors"

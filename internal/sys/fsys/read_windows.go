@@ -1,18 +1,13 @@
-package rawfile
+package fsys
 
-import (
-	"io"
-	"os"
-)
+import "os"
 
-// Read returns a file's content, up to 4 MB.
-func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+func openToRead(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, ErrNotRegular
 	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxSize))
+	file, err := os.Open(path)
+	return file, Cause(err)
 }
 
 // List returns the names in a folder, and whether it has them all.

@@ -1,6 +1,4 @@
-// Package atomicfile replaces files so that a reader, or a crash, sees either
-// all of the old content or all of the new.
-package atomicfile
+package fsys
 
 import (
 	"errors"
@@ -8,9 +6,9 @@ import (
 	"path/filepath"
 )
 
-// Write replaces the file at path, keeping its permissions. A new file, and
+// Replace replaces the file at path, keeping its permissions. A new file, and
 // any folder that it needs, is private to the user.
-func Write(path string, content []byte) error {
+func Replace(path string, content []byte) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err

@@ -1,11 +1,8 @@
-// Package paint colours text for a terminal that wants it.
-package paint
+// Package term reads keys from a terminal, colours text for it, and hands it to
+// a process group.
+package term
 
-import (
-	"os"
-
-	"gsh/internal/sys/keyboard"
-)
+import "os"
 
 // Style is the parameter of an SGR escape sequence.
 type Style string
@@ -24,9 +21,9 @@ const (
 // Painter colours text when it is true.
 type Painter bool
 
-// For returns the painter for output to file. It honours NO_COLOR.
-func For(file *os.File) Painter {
-	return Painter(os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && keyboard.IsTerminal(file))
+// PainterFor returns the painter for output to file. It honours NO_COLOR.
+func PainterFor(file *os.File) Painter {
+	return Painter(os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && IsTerminal(file))
 }
 
 // Paint returns text in a style.

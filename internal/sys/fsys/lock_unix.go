@@ -1,6 +1,6 @@
 //go:build unix
 
-package filelock
+package fsys
 
 import (
 	"errors"
@@ -25,7 +25,7 @@ func take(path string, wait bool) (*Lock, error) {
 	if err != nil {
 		unix.Close(fd)
 		if errors.Is(err, unix.EWOULDBLOCK) {
-			return nil, ErrHeld
+			return nil, ErrLockHeld
 		}
 		return nil, &os.PathError{Op: "lock", Path: path, Err: err}
 	}

@@ -1,4 +1,4 @@
-package keyboard
+package term
 
 import "golang.org/x/sys/unix"
 

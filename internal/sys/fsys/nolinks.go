@@ -1,10 +1,9 @@
 //go:build unix
 
-package nofollow
+package fsys
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,11 +11,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ErrNotRegular is returned for a folder or a special file where content was wanted.
-var ErrNotRegular = errors.New("not a regular file")
-
-// Open opens a clean, absolute path. It does not block on a FIFO.
-func Open(path string, flags int) (fd int, err error) {
+// OpenNoLinks opens a clean, absolute path without passing through any symbolic
+// link. The supervisor works outside the sandbox on files that commands control,
+// and a link must not lead it elsewhere. It does not block on a FIFO.
+func OpenNoLinks(path string, flags int) (fd int, err error) {
 	flags |= unix.O_NOFOLLOW | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
 	if fd, err := openAtOnce(path, flags); !errors.Is(err, errors.ErrUnsupported) {
 		return fd, err
@@ -45,9 +43,9 @@ func openByParts(path string, flags int) (int, error) {
 	return unix.Openat(dir, name, flags, 0)
 }
 
-// In calls act with the folder that holds path, open, and path's last part.
-func In(path string, act func(dir int, name string) error) error {
-	dir, err := Open(filepath.Dir(path), searchFlags)
+// InParentNoLinks calls act with the folder that holds path, open, and path's last part.
+func InParentNoLinks(path string, act func(dir int, name string) error) error {
+	dir, err := OpenNoLinks(filepath.Dir(path), searchFlags)
 	if err != nil {
 		return err
 	}
@@ -55,40 +53,33 @@ func In(path string, act func(dir int, name string) error) error {
 	return act(dir, filepath.Base(path))
 }
 
-// Lstat describes path itself.
-func Lstat(path string) (stat unix.Stat_t, err error) {
-	err = In(path, func(dir int, name string) error { return unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
+// StatNoLinks describes path itself.
+func StatNoLinks(path string) (stat unix.Stat_t, err error) {
+	err = InParentNoLinks(path, func(dir int, name string) error {
+		return unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+	})
 	return stat, err
 }
 
-// OpenFile opens a regular file.
-func OpenFile(path string, flags int) (*os.File, error) {
-	fd, err := Open(path, flags)
+// OpenFileNoLinks opens a regular file.
+func OpenFileNoLinks(path string, flags int) (*os.File, error) {
+	fd, err := regular(OpenNoLinks(path, flags))
 	if err != nil {
 		return nil, &os.PathError{Op: "open", Path: path, Err: err}
-	}
-	var stat unix.Stat_t
-	if unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
-		unix.Close(fd)
-		return nil, &os.PathError{Op: "open", Path: path, Err: ErrNotRegular}
 	}
 	// os.NewFile would start the runtime's poller for a non-blocking file.
 	_ = unix.SetNonblock(fd, false)
 	return os.NewFile(uintptr(fd), path), nil
 }
 
-// ReadFile returns the content of a regular file of at most limit bytes.
-func ReadFile(path string, limit int64) ([]byte, error) {
-	file, err := OpenFile(path, unix.O_RDONLY)
+// ReadNoLinks is Read for a path that must pass through no link.
+func ReadNoLinks(path string, limit int) ([]byte, error) {
+	file, err := OpenFileNoLinks(path, unix.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err == nil && int64(len(content)) > limit {
-		return nil, &os.PathError{Op: "read", Path: path, Err: unix.EFBIG}
-	}
-	return content, err
+	return readOpened(file, path, limit)
 }
 
 // IsAbsent reports whether err says that nothing is at a path, which includes

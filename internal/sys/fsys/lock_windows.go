@@ -1,4 +1,4 @@
-package filelock
+package fsys
 
 import (
 	"errors"
@@ -19,7 +19,7 @@ func take(path string, wait bool) (*Lock, error) {
 	if err := windows.LockFileEx(windows.Handle(file.Fd()), flags, 0, 1, 0, new(windows.Overlapped)); err != nil {
 		file.Close()
 		if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
-			return nil, ErrHeld
+			return nil, ErrLockHeld
 		}
 		return nil, &os.PathError{Op: "lock", Path: path, Err: err}
 	}

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package keyboard
+package term
 
 import (
 	"errors"
@@ -32,9 +32,9 @@ func Size(file *os.File) (columns, rows int) {
 	return int(size.Col), int(size.Row)
 }
 
-// Open takes over a terminal until Close. Ctrl-C arrives as a key, and whatever
+// OpenKeyboard takes over a terminal until Close. Ctrl-C arrives as a key, and whatever
 // was typed before is thrown away.
-func Open(tty *os.File) (*Keyboard, error) {
+func OpenKeyboard(tty *os.File) (*Keyboard, error) {
 	fd := int(tty.Fd())
 	before, err := unix.IoctlGetTermios(fd, getModes)
 	if err != nil {

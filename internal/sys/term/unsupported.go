@@ -1,6 +1,6 @@
 //go:build !linux && !darwin
 
-package keyboard
+package term
 
 import (
 	"errors"
@@ -17,8 +17,8 @@ func IsTerminal(*os.File) bool { return false }
 // Size returns 80 by 24.
 func Size(*os.File) (columns, rows int) { return 80, 24 }
 
-// Open fails.
-func Open(*os.File) (*Keyboard, error) { return nil, errors.ErrUnsupported }
+// OpenKeyboard fails.
+func OpenKeyboard(*os.File) (*Keyboard, error) { return nil, errors.ErrUnsupported }
 
 // Discard fails.
 func (*Keyboard) Discard() error { return errors.ErrUnsupported }

@@ -1,6 +1,6 @@
 //go:build unix && !linux
 
-package foreground
+package term
 
 import (
 	"os"

@@ -1,0 +1,14 @@
+package fsys
+
+import "testing"
+
+func TestWithin(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"/a/b", "/a"}: true, {"/a", "/a"}: true, {"/a", "/"}: true,
+		{"/ab", "/a"}: false, {"/a", ""}: false, {"/", "/a"}: false,
+	} {
+		if got := Within(pair[0], pair[1]); got != want {
+			t.Errorf("Within(%q, %q) = %v", pair[0], pair[1], got)
+		}
+	}
+}

@@ -1,2 +1,0 @@
-// Package keyboard reads single keys from a terminal.
-package keyboard
