@@ -4,11 +4,20 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
+
+	"gsh/internal/sys/fsys"
 )
 
 // setting is one variable. Its section and name are in lower case.
 type setting struct{ section, subsection, name, value string }
+
+func newSetting(key, value string) setting {
+	section, rest, _ := strings.Cut(key, ".")
+	dot := strings.LastIndexByte(rest, '.')
+	return setting{strings.ToLower(section), rest[:max(dot, 0)], strings.ToLower(rest[dot+1:]), value}
+}
 
 func (e setting) key() string {
 	if e.subsection == "" {
@@ -16,6 +25,8 @@ func (e setting) key() string {
 	}
 	return e.section + "." + e.subsection + "." + e.name
 }
+
+const maxConfigSize = 4 << 20
 
 var errSyntax = errors.New("bad syntax")
 
@@ -143,17 +154,37 @@ func (p *configParser) value() (string, error) {
 	}
 }
 
-// ConfigValues returns what a config file's content gives for a name in a section,
-// with any subsection. Both are in lower case. A malformed file has no values.
-func ConfigValues(content []byte, section, name string) (values []string) {
-	if lower := bytes.ToLower(content); !bytes.Contains(lower, []byte(name)) || !bytes.Contains(lower, []byte(section)) {
+// Config is the content of one config file. It is parsed only if it may hold what is asked for.
+type Config []byte
+
+// ReadConfig reads a config file. One that cannot be read is empty.
+func ReadConfig(file string) Config {
+	content, _ := fsys.Read(file, maxConfigSize)
+	return content
+}
+
+// Values returns the values of a name in a section, with any subsection. Both
+// are in lower case. A malformed file has no values.
+func (c Config) Values(section, name string) (values []string) {
+	if lower := bytes.ToLower(c); !bytes.Contains(lower, []byte(name)) || !bytes.Contains(lower, []byte(section)) {
 		return nil
 	}
-	settings, _ := parseConfig(string(content))
+	settings, _ := parseConfig(string(c))
 	for _, e := range settings {
 		if e.section == section && e.name == name && e.value != "" {
 			values = append(values, e.value)
 		}
 	}
 	return values
+}
+
+// ConfiguredPath returns the file that a setting's value names.
+func ConfiguredPath(value, home, relativeTo string) string {
+	if rest, ok := strings.CutPrefix(value, "~/"); ok {
+		return filepath.Join(home, rest)
+	}
+	if filepath.IsAbs(value) {
+		return filepath.Clean(value)
+	}
+	return filepath.Join(relativeTo, value)
 }

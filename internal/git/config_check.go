@@ -22,6 +22,38 @@ func checkConfig(current, proposed string, isWorkTree func(path string) bool) er
 		return fmt.Errorf("the new file is not valid: %w", err)
 	}
 	trusted, _ := parseConfig(current)
+	return checkSettings(trusted, settings, isWorkTree)
+}
+
+// CheckSet returns the error that the file would meet once git config had set
+// key, or with add had given it one more value.
+func CheckSet(file, key, value string, add bool, isWorkTree func(path string) bool) error {
+	var trusted []setting
+	if !add {
+		trusted, _ = parseConfig(string(ReadConfig(file)))
+	}
+	return checkSettings(trusted, []setting{newSetting(key, value)}, isWorkTree)
+}
+
+// CheckRename is CheckSet for git config --rename-section.
+func CheckRename(file, from, to string, isWorkTree func(path string) bool) error {
+	trusted, _ := parseConfig(string(ReadConfig(file)))
+	renamed := slices.Clone(trusted)
+	for i, e := range trusted {
+		if e == newSetting(from+"."+e.name, e.value) {
+			renamed[i] = newSetting(to+"."+e.name, e.value)
+		}
+	}
+	return checkSettings(trusted, renamed, isWorkTree)
+}
+
+// IsAlwaysUnsafe reports whether no value makes key harmless.
+func IsAlwaysUnsafe(key string) bool {
+	// Where isHarmless looks at the value, it accepts one of these.
+	return !slices.ContainsFunc([]string{"true", "checkout"}, func(value string) bool { return isHarmless(newSetting(key, value)) })
+}
+
+func checkSettings(trusted, settings []setting, isWorkTree func(path string) bool) error {
 	for _, e := range settings {
 		if isHarmless(e) || e.key() == "core.worktree" && isWorkTree(e.value) {
 			continue
@@ -35,7 +67,14 @@ func checkConfig(current, proposed string, isWorkTree func(path string) bool) er
 	return nil
 }
 
-func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+func among(word, list string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}
 
 // isHarmless lists what is allowed in the sections where git keeps programs,
 // files and endpoints. Elsewhere, which includes other tools' sections, a key

@@ -13,8 +13,6 @@ import (
 	"gsh/internal/sys/fsys"
 )
 
-const maxConfigSize = 4 << 20
-
 // ProposedConfig reads the lock file that git wants to rename to path, and returns
 // its content if checkConfig accepts it.
 func ProposedConfig(path string, isWorkTree func(string) bool) ([]byte, error) {

@@ -21,8 +21,8 @@ const (
 // needs it, and then remembers it: a command that deletes .gitignore does not
 // change the answers. It is not safe for concurrent use.
 type Ignores struct {
-	root     string
-	global   string
+	root, home, configHome string
+
 	repo     Repo
 	base     []ignorePattern
 	patterns map[string][]ignorePattern // by folder; only those with an ignore file
@@ -30,8 +30,10 @@ type Ignores struct {
 	index    *Index
 }
 
-// NewIgnores returns the Ignores at root, a real path. global is the user's own ignore file.
-func NewIgnores(root, global string) *Ignores { return &Ignores{root: root, global: global} }
+// NewIgnores returns the Ignores at root, a real path, for a user with that home and XDG config folder.
+func NewIgnores(root, home, configHome string) *Ignores {
+	return &Ignores{root: root, home: home, configHome: configHome}
+}
 
 // Skips reports whether git ignores the folder, given by its real path, and
 // tracks nothing below it.
@@ -45,14 +47,27 @@ func (t *Ignores) Skips(folder string) bool {
 
 func (t *Ignores) load() {
 	t.matched, t.patterns = map[string]bool{}, map[string][]ignorePattern{}
-	if repo, _ := Find(t.root); repo.Root == t.root {
-		t.repo = repo
-	}
-	global, _ := filepath.EvalSymlinks(t.global)
+	t.repo = At(t.root)
+	global, _ := filepath.EvalSymlinks(t.globalFile())
 	t.base = append(parseIgnores(ignoredEverywhere), readIgnores(global)...)
 	if t.repo.GitDir != "" {
-		t.base = append(t.base, readIgnores(path.Join(t.repo.commonDir(), "info/exclude"))...)
+		t.base = append(t.base, readIgnores(path.Join(t.repo.CommonDir, "info/exclude"))...)
 	}
+}
+
+// globalFile returns the user's own ignore file.
+func (t *Ignores) globalFile() string {
+	configs := []string{path.Join(t.configHome, "git/config"), path.Join(t.home, ".gitconfig")}
+	if t.repo.CommonDir != "" {
+		configs = append(configs, path.Join(t.repo.CommonDir, "config"))
+	}
+	file := path.Join(t.configHome, "git/ignore")
+	for _, config := range configs {
+		for _, value := range ReadConfig(config).Values("core", "excludesfile") {
+			file = ConfiguredPath(value, t.home, t.root)
+		}
+	}
+	return file
 }
 
 func (t *Ignores) isMatched(folder string) bool {

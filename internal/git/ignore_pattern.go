@@ -1,8 +1,9 @@
 package git
 
 import (
-	"path"
 	"strings"
+
+	"gsh/internal/parse/pattern"
 )
 
 // ignorePattern is one line of an ignore file, split at its slashes.
@@ -31,7 +32,7 @@ func parseIgnores(text string) []ignorePattern {
 		if !strings.Contains(line, "/") {
 			line = "**/" + line
 		}
-		line = strings.ReplaceAll(strings.TrimPrefix(line, "/"), "[!", "[^")
+		line = strings.TrimPrefix(line, "/")
 		patterns = append(patterns, ignorePattern{strings.Split(line, "/"), negated})
 	}
 	return patterns
@@ -58,7 +59,7 @@ func matches(parts, names []string) bool {
 			}
 			star, resume = p, n
 			p++
-		case p < len(parts) && matchesName(parts[p], names[n]):
+		case p < len(parts) && pattern.Compile(parts[p], pattern.Bytes).Match(names[n]):
 			p, n = p+1, n+1
 		case star >= 0:
 			resume++
@@ -68,9 +69,4 @@ func matches(parts, names []string) bool {
 		}
 	}
 	return p == len(parts)
-}
-
-func matchesName(glob, name string) bool {
-	matched, _ := path.Match(glob, name)
-	return matched
 }

@@ -15,7 +15,8 @@ func TestSkips(t *testing.T) {
 	for name, content := range map[string]string{
 		".gitignore":     "# a comment\n/out\nbuild/\n*.egg-info\n!keep.egg-info\ndocs/**/gen\ncache/*\nlogs\r\nv[!a-z]\n",
 		"app/.gitignore": "!build\nlocal  \n",
-		"build/kit/keep": "", "global": "mine\n",
+		"build/kit/keep": "", "global": "mine\n", ".gitconfig": "[core]\nexcludesFile = ~/global\n",
+		".config/git/ignore": "src\n",
 	} {
 		path := filepath.Join(root, name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
@@ -27,7 +28,7 @@ func TestSkips(t *testing.T) {
 			t.Fatalf("%v: %s", err, out)
 		}
 	}
-	tree := NewIgnores(root, filepath.Join(root, "global"))
+	tree := NewIgnores(root, root, filepath.Join(root, ".config"))
 	for folder, want := range map[string]bool{
 		"": false, "src": false, "out": true, "out/deep/er": true, "src/out": false, "src/build": true,
 		"a.egg-info": true, "keep.egg-info": false, "docs/gen": true, "docs/a/b/gen": true, "gen": false,

@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Index is the list of tracked files. Its names are relative to the root, with
@@ -51,7 +53,7 @@ func (r Repo) Index() (*Index, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	data, err := readFile(path, maxIndexSize)
+	data, err := fsys.Read(path, maxIndexSize)
 	if err != nil {
 		return nil, err
 	}
@@ -181,8 +183,7 @@ func (x *Index) differs(e entry) bool {
 		target, _ := os.Readlink(path)
 		return !isBlob([]byte(target), e.object)
 	}
-	content, err := readFile(path, maxHashedSize)
-	return err != nil || !isBlob(content, e.object) && !isBlob(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), e.object)
+	return !x.holds(e)
 }
 
 func isBlob(content, object []byte) bool {
@@ -199,10 +200,10 @@ func isBlob(content, object []byte) bool {
 // Edited, it trusts no size or time that the index claims.
 func (x *Index) HasContentOf(name string) bool {
 	at, found := x.search(name)
-	if !found {
-		return false
-	}
-	content, err := readFile(filepath.Join(x.root, name), maxHashedSize)
-	object := x.entries[at].object
-	return err == nil && (isBlob(content, object) || isBlob(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), object))
+	return found && x.holds(x.entries[at])
+}
+
+func (x *Index) holds(e entry) bool {
+	content, err := fsys.Read(filepath.Join(x.root, e.name), maxHashedSize)
+	return err == nil && (isBlob(content, e.object) || isBlob(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), e.object))
 }

@@ -13,43 +13,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
+
+	"gsh/internal/sys/fsys"
 )
-
-// Repo is a work tree and its git folder.
-type Repo struct {
-	Root, GitDir string
-}
-
-// Find returns the repository around a real path, which need not exist.
-func Find(path string) (Repo, bool) {
-	for dir := path; ; dir = filepath.Dir(dir) {
-		dotGit := filepath.Join(dir, ".git")
-		if _, err := os.Lstat(filepath.Join(dotGit, "HEAD")); err == nil {
-			return Repo{dir, dotGit}, true
-		}
-		pointer, _ := readFile(dotGit, 4096)
-		if target, ok := strings.CutPrefix(strings.TrimSpace(string(pointer)), "gitdir: "); ok {
-			if !filepath.IsAbs(target) {
-				target = filepath.Join(dir, target)
-			}
-			return Repo{dir, target}, true
-		}
-		if dir == filepath.Dir(dir) {
-			return Repo{}, false
-		}
-	}
-}
 
 // Branch returns the name of the branch that is checked out, or "".
 func (r Repo) Branch() string {
-	head, _ := readFile(filepath.Join(r.GitDir, "HEAD"), 4096)
+	head, _ := fsys.Read(filepath.Join(r.GitDir, "HEAD"), 4096)
 	if name, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok {
 		return name
 	}
@@ -84,26 +59,9 @@ func (r Repo) Setting(key string) string {
 	return strings.TrimSpace(out)
 }
 
-func (r Repo) commonDir() string {
-	dir := r.GitDir
-	if common, err := readFile(filepath.Join(dir, "commondir"), 4096); err == nil {
-		if dir = strings.TrimSpace(string(common)); !filepath.IsAbs(dir) {
-			dir = filepath.Join(r.GitDir, dir)
-		}
-	}
-	return dir
-}
-
 // RemoteURLs returns the addresses of the remotes, without starting git.
 func (r Repo) RemoteURLs() []string {
-	config, _ := readFile(filepath.Join(r.commonDir(), "config"), 1<<20)
-	var urls []string
-	for line := range strings.Lines(string(config)) {
-		if key, value, _ := strings.Cut(line, "="); strings.EqualFold(strings.TrimSpace(key), "url") {
-			urls = append(urls, strings.Trim(strings.TrimSpace(value), `"`))
-		}
-	}
-	return urls
+	return ReadConfig(filepath.Join(r.CommonDir, "config")).Values("remote", "url")
 }
 
 // patience bounds one run of git, which a FIFO in the repository could block.
@@ -150,23 +108,4 @@ func installedGit() (string, error) {
 		}
 	}
 	return "", errors.New("git is not installed in a system folder")
-}
-
-// readFile reads a regular file of at most limit bytes, and never blocks on a FIFO.
-func readFile(path string, limit int64) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size() > limit {
-		return nil, fmt.Errorf("%s is not a regular file of at most %d bytes", path, limit)
-	}
-	content := make([]byte, info.Size())
-	_, err = io.ReadFull(file, content)
-	return content, err
 }

@@ -99,9 +99,8 @@ func (b *builder) protectSubmodules(common string) {
 			protected++
 			b.protectGitDir(dir)
 			enqueue(filepath.Join(dir, "modules"), b.namesIn(dir, "modules"))
-			content, _ := fsys.Read(filepath.Join(dir, "config"), fsys.SmallFile)
-			for _, tree := range git.ConfigValues(content, "core", "worktree") {
-				if pointer := filepath.Join(b.configuredPath(tree, dir), ".git"); isRegular(pointer) {
+			for _, tree := range git.ReadConfig(filepath.Join(dir, "config")).Values("core", "worktree") {
+				if pointer := filepath.Join(git.ConfiguredPath(tree, b.User.Home, dir), ".git"); isRegular(pointer) {
 					b.guard(withRealParent(pointer))
 				}
 			}
@@ -118,14 +117,14 @@ func (b *builder) protectConfigured(common string) {
 		files = append(files, filepath.Join(dir, "config.worktree"))
 	}
 	for i := 0; i < min(len(files), maxIncludedConfig); i++ {
-		content, _ := fsys.Read(files[i], fsys.SmallFile)
-		for _, included := range slices.Concat(git.ConfigValues(content, "include", "path"), git.ConfigValues(content, "includeif", "path")) {
-			path := b.configuredPath(included, filepath.Dir(files[i]))
+		config := git.ReadConfig(files[i])
+		for _, included := range slices.Concat(config.Values("include", "path"), config.Values("includeif", "path")) {
+			path := git.ConfiguredPath(included, b.User.Home, filepath.Dir(files[i]))
 			b.protectPath(path)
 			addOnce(&files, path)
 		}
-		for _, folder := range git.ConfigValues(content, "core", "hookspath") {
-			if folder = b.configuredPath(folder, b.Workspace.Root); !b.isBroad(folder) {
+		for _, folder := range config.Values("core", "hookspath") {
+			if folder = git.ConfiguredPath(folder, b.User.Home, b.Workspace.Root); !b.isBroad(folder) {
 				hookFolders = append(hookFolders, folder)
 				if filepath.Base(folder) == "_" { // husky's own hooks run the project's, one folder up
 					folder = filepath.Dir(folder)
@@ -143,14 +142,4 @@ func (b *builder) protectConfigured(common string) {
 			}
 		}
 	}
-}
-
-func (b *builder) configuredPath(value, relativeTo string) string {
-	if rest, ok := strings.CutPrefix(value, "~/"); ok {
-		return filepath.Join(b.User.Home, rest)
-	}
-	if filepath.IsAbs(value) {
-		return filepath.Clean(value)
-	}
-	return filepath.Join(relativeTo, value)
 }

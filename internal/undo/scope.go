@@ -30,9 +30,8 @@ func NewScope(user workspace.User, ws workspace.Workspace) *Scope {
 	if ws.TooWide {
 		return scope
 	}
-	global := filepath.Join(filepath.Dir(user.ConfigDir), "git", "ignore")
 	for _, root := range append([]string{ws.Root}, ws.Worktrees...) {
-		scope.trees = append(scope.trees, tree{root, git.NewIgnores(root, global)})
+		scope.trees = append(scope.trees, tree{root, git.NewIgnores(root, user.Home, filepath.Dir(user.ConfigDir))})
 	}
 	return scope
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gsh/internal/git"
 	"gsh/internal/sys/fsys"
 )
 
@@ -48,6 +49,15 @@ func Named(dir string) (Workspace, error) {
 		return Workspace{}, fmt.Errorf("%s is not a directory", dir)
 	}
 	return at(root), nil
+}
+
+// at follows only verified pointers. A forged one would make any folder writable.
+func at(root string) Workspace {
+	repo := git.At(root)
+	if !repo.Verified {
+		return Workspace{Root: root}
+	}
+	return Workspace{Root: root, GitDir: repo.GitDir, CommonDir: repo.CommonDir, Worktrees: repo.OtherWorktrees()}
 }
 
 // Roots returns the folders that make up the workspace: none when it is too

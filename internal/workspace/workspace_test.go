@@ -10,7 +10,7 @@ import (
 	"gsh/internal/sys/fsys"
 )
 
-func git(t *testing.T, dir string, args ...string) {
+func runGit(t *testing.T, dir string, args ...string) {
 	t.Helper()
 	command := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"}, args...)...)
 	command.Dir = dir
@@ -33,13 +33,13 @@ func TestFind(t *testing.T) {
 	home := fsys.RealPath(t.TempDir())
 	in := func(name string) string { return filepath.Join(home, name) }
 	// A repository for dotfiles must not turn the home directory into a workspace.
-	git(t, home, "init", "-q")
+	runGit(t, home, "init", "-q")
 	for _, name := range []string{"main", "library"} {
-		git(t, home, "init", "-q", name)
-		git(t, in(name), "commit", "-q", "--allow-empty", "-m", "Start")
+		runGit(t, home, "init", "-q", name)
+		runGit(t, in(name), "commit", "-q", "--allow-empty", "-m", "Start")
 	}
-	git(t, in("main"), "worktree", "add", "-q", in("linked"))
-	git(t, in("main"), "submodule", "-q", "add", in("library"), "sub")
+	runGit(t, in("main"), "worktree", "add", "-q", in("linked"))
+	runGit(t, in("main"), "submodule", "-q", "add", in("library"), "sub")
 	put(t, in("main/src/a"), "")
 	put(t, in("plain/a"), "")
 	// Pointers that nothing points back to, as a command could forge them.

@@ -19,11 +19,17 @@ type checkout struct{ dir, command, revision string }
 
 // checkoutOf reads git's arguments. For any other command, revision is "".
 func checkoutOf(program Program) checkout {
-	line := readGitLine(program.Dir, program.Args)
-	if line.relocated {
+	line, dir := git.ReadCommandLine(program.Args[min(1, len(program.Args)):]), program.Dir
+	if len(line.Words) == 0 || line.Values("--git-dir --work-tree") != nil {
 		return checkout{}
 	}
-	return checkout{line.dir, line.command, revisionOf(line.command, line.args)}
+	for _, step := range line.Values("-C") {
+		if !filepath.IsAbs(step) {
+			step = filepath.Join(dir, step)
+		}
+		dir = step
+	}
+	return checkout{dir, line.Words[0], revisionOf(line.Words[0], line.Words[1:])}
 }
 
 func revisionOf(command string, args []string) string {

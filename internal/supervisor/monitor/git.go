@@ -20,46 +20,15 @@ func isGit(program string) bool {
 	return name == "git" || strings.HasPrefix(name, "git-")
 }
 
-// gitLine is a git command line, split at its subcommand.
-type gitLine struct {
-	// dir is where git runs, after any -C.
-	dir string
-	// relocated is set when options name the git folder or the work tree.
-	relocated bool
-	command   string
-	args      []string
-}
-
-func readGitLine(dir string, argv []string) gitLine {
-	line := gitLine{dir: dir}
-	for i := 1; i < len(argv); i++ {
-		word := argv[i]
-		if !strings.HasPrefix(word, "-") {
-			line.command, line.args = word, argv[i+1:]
-			break
-		}
-		line.relocated = line.relocated || strings.HasPrefix(word, "--git-dir") || strings.HasPrefix(word, "--work-tree")
-		if i+1 == len(argv) || !slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree"}, word) {
-			continue
-		}
-		i++
-		if word == "-C" && filepath.IsAbs(argv[i]) {
-			line.dir = argv[i]
-		} else if word == "-C" {
-			line.dir = filepath.Join(line.dir, argv[i])
-		}
-	}
-	return line
-}
-
 // isIndexRefresh recognises a git command that only reads, and would save the
 // file times that it has looked up if it could.
 func isIndexRefresh(change gate.Change, path string) bool {
 	if filepath.Base(path) != "index.lock" || !isGit(change.Process.Program()) {
 		return false
 	}
-	line := readGitLine("", change.Process.Args())
-	return slices.Contains([]string{"status", "diff", "describe"}, line.command)
+	args := change.Process.Args()
+	words := git.ReadCommandLine(args[min(1, len(args)):]).Words
+	return len(words) > 0 && slices.Contains([]string{"status", "diff", "describe"}, words[0])
 }
 
 // inGitDir splits a path in the repository at the innermost git folder: the
@@ -92,30 +61,25 @@ func (m *Monitor) damagesRepository(change gate.Change, file gate.File) bool {
 		return false
 	}
 	dir, rest := m.inGitDir(file.Path)
-	if dir == "" || isScratch(rest) || m.call.made.Has(file.Path) {
+	if dir == "" || git.IsTemporary(rest) || m.call.made.Has(file.Path) {
 		return false
 	}
 	top, _, _ := strings.Cut(rest, "/")
-	switch top {
-	case "objects":
-	case "", "HEAD", "index", "refs", "packed-refs", "reftable", "logs", "shallow", "modules", "worktrees", "gitdir", "commondir":
+	switch {
+	case top == "objects":
+	case top == "" || git.IsHistory(rest):
 		if change.Op == gate.Write {
 			return false
 		}
-	case "info", "lfs":
+	case top == "info" || top == "lfs":
 		if change.Op != gate.Remove || strings.HasPrefix(rest, "lfs/") && !strings.HasPrefix(rest, "lfs/objects") {
 			return false
 		}
 	default:
 		return false
 	}
-	replaces := change.Op == gate.Rename && file == change.File && isScratch(change.From.Path)
+	replaces := change.Op == gate.Rename && file == change.File && git.IsTemporary(change.From.Path)
 	return !replaces && !isGit(change.Process.Program())
-}
-
-func isScratch(path string) bool {
-	name := filepath.Base(path)
-	return strings.HasSuffix(name, ".lock") || strings.HasPrefix(name, "tmp_") || strings.HasPrefix(name, ".tmp-")
 }
 
 // isNewGitProgram reports whether a change writes a hook or the config of a
@@ -126,10 +90,8 @@ func (m *Monitor) isNewGitProgram(change gate.Change, file gate.File) bool {
 		return false
 	}
 	_, rest := m.inGitDir(file.Path)
-	return isConfig(rest) || fsys.Within(rest, "hooks") && !strings.HasSuffix(rest, ".sample")
+	return git.IsConfigFile(rest) || fsys.Within(rest, "hooks") && !strings.HasSuffix(rest, ".sample")
 }
-
-func isConfig(name string) bool { return name == "config" || name == "config.worktree" }
 
 // isGitConfigUpdate recognises the last step of git config: the rename of a
 // lock file over a protected config file.
@@ -137,7 +99,7 @@ func (m *Monitor) isGitConfigUpdate(change gate.Change) bool {
 	if change.Op != gate.Rename || change.From.Path != change.Path+".lock" || m.config.Profile.Access(change.From.Path) != sandbox.Writable {
 		return false
 	}
-	if _, rest := m.inGitDir(change.Path); isConfig(rest) {
+	if _, rest := m.inGitDir(change.Path); git.IsConfigFile(rest) {
 		// A grant that names the file itself allows any content.
 		return !slices.Contains(m.config.Profile.Writable, change.Path)
 	}

@@ -3,6 +3,7 @@ package packs
 import (
 	"strings"
 
+	"gsh/internal/git"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -43,7 +44,7 @@ func DepthUnder(ancestors [][]string) facts.Depth {
 
 // startsUsersCommand reports whether a git process runs a command that git did not choose.
 func startsUsersCommand(args []string) bool {
-	words := gitOptions(&facts.Command{Args: args}).Operands
+	words := git.ReadCommandLine(args[1:]).Words
 	return argv.Base(args[0]) == "git" && (!argv.In(argv.At(words, 0), gitWithHelpers) || argv.HasFlag(words, "-x --exec") || argv.AnyIn(words, "foreach run"))
 }
 

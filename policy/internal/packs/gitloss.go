@@ -11,19 +11,17 @@ import (
 	"gsh/policy/internal/facts"
 )
 
-func gitOptions(c *facts.Command) argv.Options {
-	return argv.ParseLeading(c.Rest(), "-C -c --git-dir --work-tree --namespace --config-env")
-}
+func gitOptions(c *facts.Command) git.CommandLine { return git.ReadCommandLine(c.Rest()) }
 
 // gitWords returns git's subcommand and its arguments, through an alias that -c defines.
 func gitWords(c *facts.Command) []string {
 	o := gitOptions(c)
 	for _, setting := range o.Values("-c") {
-		if alias, ok := strings.CutPrefix(setting, "alias."+o.Operand(0)+"="); ok && len(o.Operands) > 0 {
-			return append(strings.Fields(strings.TrimPrefix(alias, "!git ")), o.Operands[1:]...)
+		if alias, ok := strings.CutPrefix(setting, "alias."+argv.At(o.Words, 0)+"="); ok && len(o.Words) > 0 {
+			return append(strings.Fields(strings.TrimPrefix(alias, "!git ")), o.Words[1:]...)
 		}
 	}
-	return o.Operands
+	return o.Words
 }
 
 // gitDir returns the directory in which git works.
@@ -32,7 +30,8 @@ func gitDir(c *facts.Command) string {
 	for _, step := range o.Values("-C") {
 		dir = facts.Abs(dir, step)
 	}
-	for _, tree := range [...]string{o.Value("--work-tree"), c.Getenv("GIT_WORK_TREE")} {
+	trees := o.Values("--work-tree")
+	for _, tree := range [...]string{argv.At(trees, len(trees)-1), c.Getenv("GIT_WORK_TREE")} {
 		if tree != "" && tree != argv.Unknown {
 			return facts.Real(facts.Abs(dir, tree))
 		}

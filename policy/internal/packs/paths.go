@@ -25,6 +25,9 @@ func JudgePaths(c *facts.Command, accesses []files.Access) []Hit {
 	var removed []target
 	for _, access := range accesses {
 		t := target{RealPath(c, access), access.Op}
+		if c.Program == "git" && argv.At(gitWords(c), 0) == "config" && isCheckedConfig(c, t.path) {
+			continue // setsUnsafeKey judges the setting
+		}
 		hit := judgeTarget(c, t)
 		if hit.Rule == nil && t.op >= files.Remove && argv.Known(t.path) && c.Host == facts.Local {
 			removed = append(removed, t)

@@ -31,7 +31,7 @@ var readingForms = []Form{
 		return gitOnlyReads(m) && (len(argv.Parse(m.rest, "-n").Operands) == 0 || argv.In(argv.At(m.rest, 0), "show get-url"))
 	}},
 	{Program: "git", Words: "stash|worktree|submodule|notes list|show|status", When: gitOnlyReads},
-	{Program: "git", Words: "config", When: func(m match) bool { return gitOnlyReads(m) && !setsGitConfig(m) }},
+	{Program: "git", Words: "config", When: func(m match) bool { return gitOnlyReads(m) && !changesGitConfig(readGitConfig(m.rest)) }},
 	{Program: "gh", Words: "* view|list|status|diff|checks", Unless: "-w --web"}, {Program: "gh", Words: "search|status"},
 	{Program: "gh", Words: "api", When: func(m match) bool {
 		o := argv.Parse(m.rest, "-X -f -F -H -q -t --method --jq")

@@ -1,13 +1,12 @@
 package packs
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"gsh/internal/git"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
-	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
 )
@@ -21,7 +20,7 @@ var startupFile = Rule{
 	Covers:  "Changing a shell's start-up file, or the settings of git, ssh, an editor or an agent in the home directory.",
 	Forms: []Form{
 		{Program: "git", Words: "config", Flags: "--global --system", When: func(m match) bool {
-			return setsGitConfig(m) && (m.Getenv("HOME") == "" || facts.Real(m.Getenv("HOME")) == m.Home)
+			return changesGitConfig(readGitConfig(m.rest)) && (m.Getenv("HOME") == "" || facts.Real(m.Getenv("HOME")) == m.Home)
 		}},
 		{Program: "conda", Words: "init"}, {Program: "defaults", Words: "write|delete"}, {Program: "ssh-copy-id"},
 		{Program: "npm", Words: "config set|delete", Unless: "--location=project"}, {Program: "pip", Words: "config set|unset", Unless: "--site"},
@@ -47,33 +46,9 @@ var gitHook = Rule{
 	Reason:  "git later runs it outside the sandbox",
 	Instead: "put the script in the project, and ask the user to install it",
 	Covers:  "Changing the repository's hooks or its config file.",
-	Forms: []Form{{Program: "git", Words: "config", When: func(m match) bool {
-		key := strings.ToLower(configKey(m))
-		repo, known := gitRepo(m.Command)
-		return setsGitConfig(m) && argv.Like(key, programKeys) && known && !isScratch(m.Command, repo)
-	}}},
+	Forms:   []Form{{Program: "git", Words: "config", When: setsUnsafeKey}},
 	Match:   []string{"ln -s ../../check.sh .git/hooks/pre-push", "rm -r .git/hooks", "git config core.hooksPath /dev/null"},
 	NoMatch: []string{"head .git/hooks/*", "git config user.name Me", "git config --get core.hooksPath"},
-}
-
-// programKeys are the git settings that name a program or another file of settings.
-const programKeys = "core.hookspath core.fsmonitor core.sshcommand core.pager core.editor core.askpass include.path includeif.* " +
-	"credential.helper credential.*.helper filter.* diff.external diff.*.textconv diff.*.command merge.*.driver alias.* gpg.program"
-
-const configFlags = "-f --file --type --default"
-
-func configKey(m match) string {
-	o := argv.Parse(m.rest, configFlags)
-	if argv.In(o.Operand(0), "set unset") {
-		return o.Operand(1)
-	}
-	return o.Operand(0)
-}
-
-func setsGitConfig(m match) bool {
-	o := argv.Parse(m.rest, configFlags)
-	return !o.Has("--get --get-all --get-regexp --get-urlmatch -l --list") && !argv.In(o.Operand(0), "get list") &&
-		(len(o.Operands) > 1 || o.Has("--unset --unset-all --remove-section -e --edit"))
 }
 
 var agentSettings = Rule{
@@ -102,11 +77,9 @@ func changesGitFolder(c *facts.Command, t target) Hit {
 		case !ok || strings.HasSuffix(inside, ".lock") || strings.HasSuffix(inside, ".sample"):
 		case fsys.WithinAny(inside, sensitive.GitProtected):
 			return Hit{Rule: &gitHook, Reason: "git later runs or obeys " + c.Show(t.path) + " outside the sandbox"}
-		case fsys.WithinAny(inside, historyFiles) && (t.op != files.Remove || !facts.IsDir(t.path)) && !strings.HasPrefix(filepath.Base(inside), "tmp_"):
+		case git.IsHistory(inside) && (t.op != files.Remove || !facts.IsDir(t.path)) && !git.IsTemporary(inside):
 			return Hit{Rule: &gitInternals, Reason: c.Show(t.path) + " is part of the repository's history"}
 		}
 	}
 	return Hit{}
 }
-
-var historyFiles = []string{"objects", "refs", "logs", "modules", "HEAD", "index", "packed-refs"}

@@ -1,0 +1,100 @@
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gsh/internal/sys/fsys"
+)
+
+// Repo is a work tree and its git folders.
+type Repo struct {
+	// GitDir is Root's own git folder, and CommonDir the one that all the worktrees share.
+	Root, GitDir, CommonDir string
+	// Verified is set when GitDir is Root's .git, or points back to Root. git
+	// follows any pointer, but commands can forge one, so nothing may be made
+	// writable on the word of a repository that is not verified.
+	Verified bool
+}
+
+// Find returns the repository that git would use around a real path, which need not exist.
+func Find(path string) (Repo, bool) {
+	for dir := path; ; dir = filepath.Dir(dir) {
+		if repo := At(dir); repo.GitDir != "" || dir == filepath.Dir(dir) {
+			return repo, repo.GitDir != ""
+		}
+	}
+}
+
+// At returns the repository whose work tree starts at a real path, or else the zero Repo.
+func At(root string) Repo {
+	dotGit := filepath.Join(root, ".git")
+	info, err := os.Lstat(dotGit)
+	if err != nil {
+		return Repo{}
+	}
+	if head, err := os.Lstat(filepath.Join(dotGit, "HEAD")); err == nil {
+		return Repo{root, dotGit, dotGit, info.IsDir() && !head.IsDir()}
+	}
+	gitDir := follow(dotGit, "gitdir: ")
+	if gitDir == "" {
+		return Repo{}
+	}
+	worktrees := filepath.Dir(gitDir)
+	if back := follow(filepath.Join(gitDir, "gitdir"), ""); back != "" && filepath.Base(worktrees) == "worktrees" {
+		return Repo{root, gitDir, filepath.Dir(worktrees), back == dotGit}
+	}
+	trees := ReadConfig(filepath.Join(gitDir, "config")).Values("core", "worktree") // as a submodule records it
+	return Repo{root, gitDir, gitDir, len(trees) > 0 && resolve(gitDir, trees[len(trees)-1]) == root}
+}
+
+// OtherWorktrees returns the roots of the repository's other verified work trees.
+func (r Repo) OtherWorktrees() []string {
+	var roots []string
+	if filepath.Base(r.CommonDir) == ".git" {
+		roots = append(roots, filepath.Dir(r.CommonDir))
+	}
+	entries, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees"))
+	for _, entry := range entries {
+		gitDir := filepath.Join(r.CommonDir, "worktrees", entry.Name())
+		if dotGit := follow(filepath.Join(gitDir, "gitdir"), ""); filepath.Base(dotGit) == ".git" && follow(dotGit, "gitdir: ") == gitDir {
+			roots = append(roots, filepath.Dir(dotGit))
+		}
+	}
+	return slices.DeleteFunc(roots, func(root string) bool { return root == r.Root })
+}
+
+// follow returns the real path that a pointer file names after prefix, or "".
+func follow(file, prefix string) string {
+	pointer, _ := fsys.Read(file, 4096)
+	target, ok := strings.CutPrefix(strings.TrimRight(string(pointer), "\r\n"), prefix)
+	if !ok || target == "" {
+		return ""
+	}
+	return resolve(filepath.Dir(file), target)
+}
+
+func resolve(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	resolved, _ := filepath.EvalSymlinks(path)
+	return resolved
+}
+
+// IsConfigFile reports whether a name inside a git folder holds its settings.
+func IsConfigFile(name string) bool { return name == "config" || name == "config.worktree" }
+
+// IsHistory reports whether a name inside a git folder holds commits, or is needed to find them.
+func IsHistory(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return among(top, "objects HEAD index refs packed-refs reftable logs shallow modules worktrees gitdir commondir")
+}
+
+// IsTemporary reports whether git, or a library that does its job, writes the file only to rename it.
+func IsTemporary(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasSuffix(name, ".lock") || strings.HasPrefix(name, "tmp_") || strings.HasPrefix(name, ".tmp-")
+}
