@@ -5,11 +5,9 @@ package interp
 import (
 	"bytes"
 	"strconv"
-	"strings"
 	"time"
 
 	"gsh/internal/parse/printf"
-	"gsh/internal/parse/quote"
 )
 
 // writeScratch writes what a builtin has built in sh.scratch, and keeps a small
@@ -22,34 +20,8 @@ func (sh *shell) writeScratch(out []byte) int {
 }
 
 func builtinEcho(sh *shell, args []string) int {
-	newline, escapes := true, sh.options[optXpgEcho]
-	takesOptions := !escapes || !sh.options[optPosix]
-	for ; takesOptions && len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
-		for _, letter := range args[0][1:] {
-			if letter == 'n' {
-				newline = false
-			} else {
-				escapes = letter == 'e'
-			}
-		}
-	}
-	out := sh.scratch[:0]
-	for i, arg := range args {
-		if i > 0 {
-			out = append(out, ' ')
-		}
-		stop := false
-		if escapes {
-			arg, stop = quote.Unescape(arg, quote.Echo)
-		}
-		if out = append(out, arg...); stop {
-			return sh.writeScratch(out)
-		}
-	}
-	if newline {
-		out = append(out, '\n')
-	}
-	return sh.writeScratch(out)
+	escapes := sh.options[optXpgEcho]
+	return sh.writeScratch(printf.AppendEcho(sh.scratch[:0], args, escapes, !escapes || !sh.options[optPosix]))
 }
 
 func builtinPrintf(sh *shell, args []string) int {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gsh/internal/parse"
 	"gsh/internal/parse/quote"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
@@ -125,7 +126,7 @@ func (sh *shell) appendFields(fields []string, word *tree.Word) []string {
 	if !word.Braces || !sh.options[optBraceexpand] {
 		return sh.appendSplit(fields, word)
 	}
-	texts, err := tree.ExpandBraces(word.Text)
+	texts, err := parse.ExpandBraces(word.Text, parse.MaxBraceWords)
 	if err != nil {
 		sh.overLimit("%v", err)
 	}

@@ -16,10 +16,7 @@ import (
 
 // multibyte reports whether characters are UTF-8 rather than bytes.
 func (sh *shell) multibyte() bool {
-	locale := cmp.Or(sh.value("LC_ALL"), sh.value("LC_CTYPE"), sh.value("LANG"))
-	_, charset, _ := strings.Cut(locale, ".")
-	charset, _, _ = strings.Cut(charset, "@")
-	return strings.EqualFold(charset, "UTF-8") || strings.EqualFold(charset, "utf8") || locale == "UTF-8"
+	return pattern.IsUTF8(cmp.Or(sh.value("LC_ALL"), sh.value("LC_CTYPE"), sh.value("LANG")))
 }
 
 func isASCII(text string) bool {

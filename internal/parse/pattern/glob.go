@@ -17,6 +17,8 @@ type Globber struct {
 	// Hidden lets wildcards match a leading dot, Dots offers . and .. too, and
 	// Recursive makes ** cross directories.
 	Hidden, Dots, Recursive bool
+	// MayList, if set, is asked before each folder is listed.
+	MayList func() bool
 }
 
 // Glob returns the sorted names that match text.
@@ -73,6 +75,9 @@ func (g Globber) exists(path string) bool {
 }
 
 func (g Globber) entries(dir string) []fs.DirEntry {
+	if g.MayList != nil && !g.MayList() {
+		return nil
+	}
 	file, err := os.Open(g.locate(dir)) // dir ends in a slash, so this is never a FIFO
 	if err != nil {
 		return nil
@@ -137,7 +142,8 @@ func (g Globber) descend(paths []string, dir string, everything, links bool) []s
 // MatchPath reports whether text matches a path, with wildcards never matching
 // a slash.
 func MatchPath(text, path string, flags Flags) bool {
-	return slices.EqualFunc(strings.Split(text, "/"), strings.Split(path, "/"), func(component, name string) bool {
-		return Compile(component, flags).Match(name)
-	})
+	return strings.Count(text, "/") == strings.Count(path, "/") &&
+		slices.EqualFunc(strings.Split(text, "/"), strings.Split(path, "/"), func(component, name string) bool {
+			return Compile(component, flags).Match(name)
+		})
 }

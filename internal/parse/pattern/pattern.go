@@ -23,6 +23,13 @@ const (
 	Bytes // a character is a byte, as in the C locale
 )
 
+// IsUTF8 reports whether a locale has characters of several bytes. Any other needs the flag Bytes.
+func IsUTF8(locale string) bool {
+	_, charset, _ := strings.Cut(locale, ".")
+	charset, _, _ = strings.Cut(charset, "@")
+	return strings.EqualFold(charset, "UTF-8") || strings.EqualFold(charset, "utf8") || locale == "UTF-8"
+}
+
 // Pattern is a compiled pattern. It never changes.
 type Pattern struct {
 	flags    Flags

@@ -25,6 +25,7 @@ type Shell interface {
 
 type formatter struct {
 	shell   Shell
+	limit   int
 	out     []byte
 	args    []string
 	failed  bool
@@ -40,7 +41,25 @@ type directive struct {
 // Append appends the formatted arguments to out, using the format as often as
 // needed. ok is false if there was an error.
 func Append(out []byte, format string, args []string, shell Shell) (result []byte, ok bool) {
-	f := formatter{shell: shell, out: out, args: args}
+	return (&formatter{shell: shell, limit: maxOutput, out: out, args: args}).run(format)
+}
+
+// Predict returns what printf would print. ok is false if that depends on the
+// shell, is an error, or is longer than limit.
+func Predict(format string, args []string, limit int) (text string, ok bool) {
+	var shell noShell
+	out, ok := (&formatter{shell: &shell, limit: limit, args: args}).run(format)
+	return string(out), ok && !shell.needed
+}
+
+type noShell struct{ needed bool }
+
+func (s *noShell) Zone() *time.Location { s.needed = true; return time.UTC }
+func (s *noShell) Started() time.Time   { s.needed = true; return time.Time{} }
+func (s *noShell) Count(string, int)    { s.needed = true }
+func (s *noShell) Warn(string)          { s.needed = true }
+
+func (f *formatter) run(format string) (result []byte, ok bool) {
 	for {
 		before := len(f.args)
 		if f.pass(format); f.stopped || len(f.args) == 0 || len(f.args) == before {
@@ -88,7 +107,7 @@ func (f *formatter) convert(format string) string {
 	switch {
 	case rest == "":
 		return f.stop("`" + format + "': missing format character")
-	case d.width+len(f.out) > maxOutput || d.precision > maxOutput && !strings.ContainsAny(rest[:1], "sbqQ"):
+	case d.width+len(f.out) > f.limit || d.precision > f.limit && !strings.ContainsAny(rest[:1], "sbqQ"):
 		return f.stop("the output would be larger than 128 MB")
 	}
 	switch verb := rest[0]; verb {

@@ -5,8 +5,10 @@
 package argv
 
 import (
-	"path"
 	"strings"
+
+	"gsh/internal/parse/pattern"
+	"gsh/internal/parse/quote"
 )
 
 // Marks stand in a word for text that only running the command would reveal.
@@ -51,7 +53,7 @@ func Join(words []string) string {
 		}
 		word = Show(word)
 		if word == "" || strings.ContainsAny(word, " \t\r\n'\"\\$`|&;<>()*?[]{}#!") || word[0] == '~' {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			word = quote.Single(word)
 		}
 		out.WriteString(word)
 	}
@@ -122,11 +124,8 @@ func fits(pattern, wildcard, word string) bool {
 	return false
 }
 
-// Glob reports whether name fits a shell pattern.
-func Glob(pattern, name string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
-	return matched
-}
+// Glob reports whether a path fits a shell pattern, whose wildcards match no slash.
+func Glob(text, path string) bool { return pattern.MatchPath(text, path, 0) }
 
 // At returns words[i], or "" past the end.
 func At(words []string, i int) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"gsh/internal/parse/pattern"
 	"gsh/internal/sensitive"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
@@ -135,16 +136,17 @@ func (s *Search) primary() predicate {
 		negated := s.primary()
 		s.names = names
 		return func(v *visit) bool { return !negated(v) }
-	case "-name", "-iname":
-		pattern := s.next()
-		s.names = append(s.names, pattern)
-		return func(v *visit) bool {
-			name := path.Base(v.path)
-			return argv.Glob(pattern, name) || word == "-iname" && argv.Glob(strings.ToLower(pattern), strings.ToLower(name))
+	case "-name", "-iname", "-path", "-ipath", "-wholename":
+		text, flags := s.next(), pattern.Flags(0)
+		if word[1] == 'i' {
+			flags = pattern.FoldCase
 		}
-	case "-path", "-ipath", "-wholename":
-		pattern := strings.ReplaceAll(s.next(), "/", "\n") // here * crosses slashes
-		return func(v *visit) bool { return argv.Glob(pattern, strings.ReplaceAll(v.path, "/", "\n")) }
+		compiled := pattern.Compile(text, flags)
+		if !argv.In(word, "-name -iname") {
+			return func(v *visit) bool { return compiled.Match(v.path) }
+		}
+		s.names = append(s.names, text)
+		return func(v *visit) bool { return compiled.Match(path.Base(v.path)) }
 	case "-regex", "-iregex":
 		expression, err := regexp.Compile("^(?:" + strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|").Replace(s.next()) + ")$")
 		return func(v *visit) bool { return err == nil && expression.MatchString(v.path) }

@@ -61,7 +61,7 @@ func (w *walker) builtin(c *facts.Command, s state, around streams) outcome {
 	case "set":
 		setOptions(args, &s)
 	case "shopt":
-		s.dotGlob = s.dotGlob || argv.At(args, 0) == "-s" && argv.AnyIn(args, "dotglob")
+		s.setShopts(argv.Parse(args, ""))
 	case "shift":
 		if len(args) > 0 || !argv.AllKnown(s.args) {
 			s.args = unknown
@@ -81,7 +81,8 @@ func (w *walker) builtin(c *facts.Command, s state, around streams) outcome {
 		read(argv.Parse(args, "-a -d -i -n -N -p -t -u"), around.input.Read(false), &s)
 	case "printf":
 		if argv.At(args, 0) == "-v" {
-			s.set(argv.At(args, 1), printf(argv.From(args, 2)))
+			value, _, _ := strings.Cut(formatted(argv.From(args, 2)), "\x00")
+			s.set(argv.At(args, 1), showMarks(value))
 		}
 	case "mapfile", "readarray", "getopts", "wait", "let", "export", "declare", "typeset", "local", "readonly":
 		for _, arg := range args {

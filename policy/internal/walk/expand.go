@@ -1,14 +1,16 @@
 package walk
 
 import (
-	"os"
 	"os/user"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"gsh/internal/parse"
+	"gsh/internal/parse/pattern"
+	"gsh/internal/parse/quote"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -17,12 +19,17 @@ import (
 type expansion struct {
 	*walker
 	state *state
-	// whole is set where bash neither splits nor globs.
-	whole  bool
-	fields []string
+	// whole is set where bash neither splits nor globs, and isPattern where it then matches the result.
+	whole, isPattern bool
+	fields           []string
 	// text is the unfinished field, and pattern the same with quoted characters escaped.
 	text, pattern []byte
+	flags         pattern.Flags
 	started, wild bool
+	// afterBlank is set when a blank has ended the last field.
+	afterBlank bool
+	// inOperand is set inside ${x:-...}, where literal text is split too.
+	inOperand bool
 }
 
 // fields expands words as the arguments of a command.
@@ -33,13 +40,10 @@ func (w *walker) fields(words []*syntax.Word, s *state) []string {
 			e.fields = append(e.fields, literal.Value)
 			continue
 		}
-		if names := w.allExcept(word, s); names != nil {
-			e.fields = append(e.fields, names...)
-			continue
-		}
-		for _, parts := range braces(word) {
-			e.parts(parts, false)
-			e.finish()
+		if slices.ContainsFunc(word.Parts, opensBrace) {
+			e.braces(word)
+		} else {
+			e.word(word)
 		}
 	}
 	return e.fields
@@ -65,6 +69,18 @@ func (e *expansion) parts(parts []syntax.WordPart, quoted bool) {
 	}
 }
 
+// joiner returns what comes between the values of $@, if separate, or else of $*.
+func (e *expansion) joiner(separate bool) string {
+	separators := e.state.separators()
+	if separate {
+		return " "
+	} else if !argv.Known(separators) {
+		return argv.Unknown
+	}
+	_, size := utf8.DecodeRuneInString(separators)
+	return separators[:size]
+}
+
 // literal adds unquoted text.
 func (e *expansion) literal(text string, first, only bool) {
 	if name, value, _ := strings.Cut(text, "="); first && strings.HasPrefix(value, "~") && argv.IsAssignment(text) {
@@ -77,7 +93,12 @@ func (e *expansion) literal(text string, first, only bool) {
 	}
 	for {
 		before, after, escaped := strings.Cut(text, `\`)
-		if e.add(before, false); !escaped || after == "" {
+		if e.inOperand {
+			e.value(before, false)
+		} else {
+			e.add(before, false)
+		}
+		if !escaped || after == "" {
 			return
 		}
 		if after[0] != '\n' {
@@ -112,7 +133,8 @@ func (e *expansion) part(part syntax.WordPart, quoted bool) {
 	case *syntax.SglQuoted:
 		text := showMarks(part.Value)
 		if part.Dollar {
-			text = decodeEscapes(text)
+			text, _ = quote.Unescape(part.Value, quote.Dollar)
+			text = showMarks(text)
 		}
 		e.add(text, true)
 	case *syntax.DblQuoted:
@@ -120,8 +142,8 @@ func (e *expansion) part(part syntax.WordPart, quoted bool) {
 		e.parts(part.Parts, true)
 	case *syntax.ParamExp:
 		values, separate := e.parameter(part, quoted)
-		if !separate || e.whole {
-			values = []string{strings.Join(values, " ")}
+		if !separate && quoted || e.whole {
+			values = []string{strings.Join(values, e.joiner(separate))}
 		}
 		for i, value := range values {
 			if i > 0 {
@@ -130,10 +152,18 @@ func (e *expansion) part(part syntax.WordPart, quoted bool) {
 			e.value(value, quoted)
 		}
 	case *syntax.CmdSubst:
-		thorough := e.thorough
+		thorough, nuls := e.thorough, e.printedNULs
 		output := e.list(part.Stmts, *e.state, streams{host: e.host}).output.Read(thorough)
-		e.thorough = thorough
+		if e.thorough = thorough; e.printedNULs > nuls {
+			output = taint(output)
+		}
 		e.value(strings.TrimRight(output, "\n"), quoted)
+	case *syntax.ExtGlob:
+		if e.flags = pattern.Extended; strings.ContainsAny(part.Pattern.Value, "$`'\"\\{"+hiddenMark) {
+			e.add(argv.Unknown, true) // the parser leaves these unread
+		} else {
+			e.add(part.Op.String()+part.Pattern.Value+")", false)
+		}
 	case *syntax.ProcSubst:
 		e.lastPipe = e.list(part.Stmts, *e.state, streams{host: e.host}).output
 		e.add(substitutedPipe, true)
@@ -149,12 +179,12 @@ func (e *expansion) value(text string, quoted bool) {
 		text = argv.Unknown
 	}
 	if quoted || e.whole {
-		e.add(text, true)
+		e.add(text, quoted)
 		return
 	}
-	separators := " \t\n"
-	if ifs := e.state.lookup("IFS"); len(ifs.values) > 0 && argv.Known(ifs.values[0]) {
-		separators = ifs.values[0]
+	separators := e.state.separators()
+	if !argv.Known(separators) && text != "" {
+		text, separators = taint(text), ""
 	}
 	for {
 		at := strings.IndexAny(text, separators)
@@ -163,128 +193,77 @@ func (e *expansion) value(text string, quoted bool) {
 			return
 		}
 		e.add(text[:at], false)
+		// Blanks only end a field. Any other separator makes one, unless blanks just have.
+		blank := strings.IndexByte(blanks, text[at]) >= 0
+		afterBlank := blank && (e.started || e.afterBlank)
+		e.started = e.started || !blank && !e.afterBlank
 		e.finish()
-		text = text[at+1:]
+		_, size := utf8.DecodeRuneInString(text[at:])
+		text, e.afterBlank = text[at+size:], afterBlank
 	}
 }
 
 func (e *expansion) add(text string, quoted bool) {
 	e.started = e.started || quoted || text != ""
 	e.text = append(e.text, text...)
-	if e.whole {
-		return
+	if quoted && (!e.whole || e.isPattern) {
+		text = quote.Escape(text, pattern.Special)
 	}
-	for i := range len(text) {
-		if special := text[i] == '*' || text[i] == '?' || text[i] == '['; special && !quoted {
-			e.wild = true
-		} else if special || text[i] == '\\' {
-			e.pattern = append(e.pattern, '\\')
-		}
-		e.pattern = append(e.pattern, text[i])
+	if !e.whole || e.isPattern {
+		e.pattern = append(e.pattern, text...)
+		e.wild = e.wild || !quoted && strings.ContainsAny(text, "*?[(")
 	}
+}
+
+func (e *expansion) word(word *syntax.Word) {
+	e.parts(word.Parts, false)
+	e.finish()
 }
 
 func (e *expansion) finish() {
-	var matches []string
-	if text := string(e.text); e.started {
-		if e.wild && !e.state.noGlob && e.host == facts.Local && argv.Known(text) && text != "[" {
-			matches = glob(e.state, string(e.pattern))
-		}
-		if matches == nil {
-			matches = []string{text}
-		}
+	if text := string(e.text); e.wild && e.host == facts.Local && argv.Known(text) {
+		e.fields = append(e.fields, e.state.glob(string(e.pattern), text, e.flags)...)
+	} else if e.started {
+		e.fields = append(e.fields, text)
 	}
-	e.fields = append(e.fields, matches...)
-	e.text, e.pattern, e.started, e.wild = e.text[:0], e.pattern[:0], false, false
+	e.text, e.pattern, e.flags = e.text[:0], e.pattern[:0], 0
+	e.started, e.wild, e.afterBlank = false, false, false
 }
 
-// maxGlobbed bounds the folders that one pattern may list.
-const maxGlobbed = 500
-
-func glob(s *state, pattern string) []string {
-	found, listed := []string{""}, 0
-	components := strings.Split(pattern, "/")
-	for i, component := range components {
-		slash := "/"
-		if i == len(components)-1 {
-			slash = ""
+// braces adds the words that a{b,c} stands for. Like bash, it expands the
+// word's text, and then reads the results as words.
+func (e *expansion) braces(word *syntax.Word) {
+	var text strings.Builder
+	_ = syntax.NewPrinter().Print(&text, word) // a Builder never fails
+	texts, err := parse.ExpandBraces(text.String(), maxValues)
+	if err == nil && len(texts) == 1 && texts[0] == text.String() {
+		e.word(word)
+		return
+	}
+	source := ":"
+	for _, text := range texts {
+		if strings.HasPrefix(text, "#") {
+			text = `\` + text
 		}
-		var next []string
-		for _, prefix := range found {
-			if !strings.ContainsAny(component, "*?[") {
-				next = append(next, prefix+unescape(component, `\`)+slash)
-				continue
+		source += " " + text
+	}
+	if statements, unread := parse.Script(source); err == nil && unread == nil && len(statements) == 1 {
+		if call, ok := statements[0].Cmd.(*syntax.CallExpr); ok {
+			e.source, source = source, e.source
+			for _, word := range call.Args[1:] {
+				e.word(word)
 			}
-			dir := facts.Abs(s.dir, prefix+".")
-			if listed++; listed > maxGlobbed || !argv.Known(dir) {
-				return []string{argv.Unknown}
-			}
-			entries, _ := os.ReadDir(dir)
-			for _, entry := range entries {
-				if name := entry.Name(); (name[0] != '.' || component[0] == '.' || s.dotGlob) && argv.Glob(component, name) {
-					next = append(next, prefix+name+slash)
-				}
-			}
+			e.source = source
+			return
 		}
-		found = next
 	}
-	if last := components[len(components)-1]; !strings.ContainsAny(last, "*?[") {
-		found = slices.DeleteFunc(found, func(path string) bool {
-			return !facts.Exists(facts.Abs(s.dir, path)) || last == "" && !facts.IsDir(facts.Abs(s.dir, path))
-		})
-	}
-	if len(found) == 0 {
-		return nil
-	}
-	return found
+	start, _, _ := strings.Cut(e.walker.text(word, e.state), "{")
+	e.fields = append(e.fields, start+argv.Unknown)
 }
 
-// allExcept expands a word of the form dir/!(a|b), or else returns nil.
-func (w *walker) allExcept(word *syntax.Word, s *state) []string {
-	last, ok := word.Parts[len(word.Parts)-1].(*syntax.ExtGlob)
-	if !ok || last.Op != syntax.GlobExcept || w.host != facts.Local {
-		return nil
-	}
-	dir := (&syntax.Word{Parts: word.Parts[:len(word.Parts)-1]}).Lit()
-	if len(word.Parts) > 1 && !strings.HasSuffix(dir, "/") {
-		return nil
-	}
-	return slices.DeleteFunc(glob(s, dir+"*"), func(name string) bool {
-		return slices.ContainsFunc(strings.Split(last.Pattern.Value, "|"), func(kept string) bool { return argv.Glob(dir+kept, name) })
-	})
-}
-
-// braces returns the words that a{b,c} stands for.
-func braces(word *syntax.Word) [][]syntax.WordPart {
-	split := *word
-	if !syntax.SplitBraces(&split) {
-		return [][]syntax.WordPart{word.Parts}
-	}
-	return alternatives(split.Parts)
-}
-
-func alternatives(parts []syntax.WordPart) [][]syntax.WordPart {
-	words := [][]syntax.WordPart{nil}
-	for _, part := range parts {
-		choices := [][]syntax.WordPart{{part}}
-		if brace, ok := part.(*syntax.BraceExp); ok {
-			choices = nil
-			for _, element := range brace.Elems {
-				choices = append(choices, alternatives(element.Parts)...)
-			}
-			if brace.Sequence || len(choices)*len(words) > maxValues {
-				choices = [][]syntax.WordPart{{&syntax.Lit{Value: argv.Unknown}}}
-			}
-		}
-		var longer [][]syntax.WordPart
-		for _, word := range words {
-			for _, choice := range choices {
-				longer = append(longer, slices.Concat(word, choice))
-			}
-		}
-		words = longer
-	}
-	return words
+func opensBrace(part syntax.WordPart) bool {
+	literal, ok := part.(*syntax.Lit)
+	return ok && strings.Contains(literal.Value, "{")
 }
 
 // unescape removes the backslash before each of the given characters.
@@ -300,30 +279,4 @@ func unescape(text, escapable string) string {
 		out.WriteByte(text[i])
 	}
 	return out.String()
-}
-
-// decodeEscapes reads the escapes of $'...' and printf. A NUL becomes a newline.
-func decodeEscapes(text string) string {
-	var out strings.Builder
-	for {
-		before, after, escaped := strings.Cut(text, `\`)
-		if out.WriteString(before); !escaped || after == "" {
-			return out.String()
-		}
-		value, _, rest, err := strconv.UnquoteChar(`\`+after, 0)
-		if digits := after[:len(after)-len(strings.TrimLeft(after, "01234567"))]; err != nil && digits != "" {
-			digits = digits[:min(len(digits), 3)]
-			number, _ := strconv.ParseInt(digits, 8, 32)
-			value, rest = rune(number), after[len(digits):]
-		} else if err != nil {
-			if value, rest = rune(after[0]), after[1:]; value != '\'' && value != '"' {
-				value, rest = '\\', after
-			}
-		}
-		if value == 0 {
-			value = '\n'
-		}
-		out.WriteRune(value)
-		text = rest
-	}
 }

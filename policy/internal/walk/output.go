@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gsh/internal/git"
+	"gsh/internal/parse/printf"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -38,6 +39,8 @@ func (w *walker) output(c *facts.Command, s *state) facts.Stream {
 	case "curl", "wget", "fetch", "http", "https", "xh", "aria2c", "nc", "ncat", "lynx":
 		w.noteDownloads(files.Downloads(c), facts.Text(argv.Downloaded), s)
 		return facts.Text(argv.Downloaded)
+	case "echo", "printf":
+		return func(bool) string { return w.echoed(c) }
 	case ":", "true", "false", "set", "test", "[", "shift", "unset", "exit", "return":
 		return facts.Text("")
 	}
@@ -53,10 +56,6 @@ func (w *walker) undisturbed(c *facts.Command) bool {
 func printed(c *facts.Command, thorough, undisturbed bool) string {
 	args := c.Rest()
 	switch c.Program {
-	case "echo":
-		return echo(args)
-	case "printf":
-		return printf(args)
 	case "pwd":
 		return c.Dir + "\n"
 	case "printenv":
@@ -188,41 +187,41 @@ func column(c *facts.Command, input string) string {
 	return strings.Join(lines, "\n")
 }
 
-func echo(args []string) string {
-	flags := ""
-	for len(args) > 0 && argv.IsFlag(args[0]) && strings.Trim(args[0][1:], "neE") == "" {
-		flags, args = flags+args[0], args[1:]
+// echoed returns what echo or printf prints. A NUL becomes a newline, so that it still separates names.
+func (w *walker) echoed(c *facts.Command) string {
+	var text string
+	if c.Program == "printf" {
+		text = formatted(c.Rest())
+	} else {
+		text = string(printf.AppendEcho(nil, marksHidden(c.Rest()), false, true))
 	}
-	text := strings.Join(args, " ")
-	if strings.Contains(flags, "e") {
-		text = decodeEscapes(text)
+	if strings.Contains(text, "\x00") {
+		w.printedNULs++
 	}
-	if !strings.Contains(flags, "n") {
-		text += "\n"
-	}
-	return text
+	return showMarks(strings.ReplaceAll(text, "\x00", "\n"))
 }
 
-// printf handles formats whose only conversion is %s.
-func printf(args []string) string {
+// formatted returns what printf prints, with its marks hidden.
+func formatted(args []string) string {
+	hasOption := argv.IsFlag(argv.At(args, 0))
 	if argv.At(args, 0) == "--" {
-		args = args[1:]
+		args, hasOption = args[1:], false
 	}
-	pieces, values := strings.Split(decodeEscapes(argv.At(args, 0)), "%s"), argv.From(args, 1)
-	if slices.ContainsFunc(pieces, func(piece string) bool { return strings.Contains(piece, "%") }) {
-		return argv.Unknown
-	}
-	var out strings.Builder
-	for {
-		out.WriteString(pieces[0])
-		for _, piece := range pieces[1:] {
-			out.WriteString(argv.At(values, 0) + piece)
-			values = argv.From(values, 1)
-		}
-		if len(values) == 0 || len(pieces) == 1 || out.Len() > maxText {
-			return out.String()
+	format := hideMarks(argv.At(args, 0))
+	// Only a plain %s is sure to leave a mark whole.
+	if !hasOption && (argv.AllKnown(args) || strings.Count(format, "%") == strings.Count(format, "%s")) {
+		if text, ok := printf.Predict(format, marksHidden(argv.From(args, 1)), maxText); ok {
+			return text
 		}
 	}
+	return hideMarks(taint(strings.Join(args, "")))
+}
+
+func marksHidden(words []string) (hidden []string) {
+	for _, word := range words {
+		hidden = append(hidden, hideMarks(word))
+	}
+	return hidden
 }
 
 func pathText(c *facts.Command) string {

@@ -24,7 +24,9 @@ type state struct {
 	// unsetUnknown is set when unseen code may have set variables.
 	unsetUnknown bool
 	// stopsOnUnset is set -u, and stopsOnError is set -e.
-	stopsOnUnset, stopsOnError, noGlob, dotGlob, outputRedirected bool
+	stopsOnUnset, stopsOnError, noGlob, outputRedirected bool
+	// shopts lists what shopt has switched on.
+	shopts string
 }
 
 // variable is one assignment in a list that branches share, newest first.
@@ -60,7 +62,7 @@ func (s *state) lookup(name string) variable {
 	case "PWD":
 		return variable{values: []string{s.dir}, exported: true}
 	case "IFS":
-		return variable{values: []string{" \t\n"}}
+		return variable{values: []string{blanks}}
 	}
 	value, set := s.env.Lookup(name)
 	switch {
@@ -73,6 +75,16 @@ func (s *state) lookup(name string) variable {
 }
 
 func (s *state) get(name string) string { return argv.At(s.lookup(name).values, 0) }
+
+const blanks = " \t\n"
+
+// separators returns the characters at which expansions are split.
+func (s *state) separators() string {
+	if ifs := s.lookup("IFS").values; len(ifs) > 0 {
+		return ifs[0]
+	}
+	return blanks
+}
 
 func (s *state) set(name string, values ...string) {
 	v := s.lookup(name)
@@ -157,6 +169,9 @@ func merge(a, b state) state {
 	}
 	if !slices.Equal(a.pushed, b.pushed) {
 		merged.pushed = nil
+	}
+	if a.shopts != b.shopts {
+		merged.shopts = argv.Unknown
 	}
 	if a.absent != b.absent {
 		merged.absent = ""

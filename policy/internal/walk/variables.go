@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"gsh/internal/parse/pattern"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -22,7 +23,8 @@ func (e *expansion) parameter(p *syntax.ParamExp, quoted bool) (values []string,
 	values, separate = e.read(p)
 	if p.Repl != nil {
 		old, replacement := e.walker.text(p.Repl.Orig, s), e.walker.text(p.Repl.With, s)
-		if len(values) != 1 || old == "" || strings.ContainsAny(old, "*?[#%\x00") || !argv.Known(values[0]) || len(values[0])*len(replacement) > maxText {
+		isPlain := !strings.ContainsAny(old, "*?[(#%\\\x00") && !strings.ContainsAny(replacement, `&\`)
+		if len(values) != 1 || old == "" || !isPlain || !argv.Known(values[0]) || len(values[0])*len(replacement) > maxText {
 			return unknown, false
 		}
 		count := 1
@@ -37,8 +39,14 @@ func (e *expansion) parameter(p *syntax.ParamExp, quoted bool) (values []string,
 		}
 		return values, separate
 	}
-	operand, value := e.walker.text(p.Exp.Word, s), strings.Join(values, " ")
-	operator := p.Exp.Op.String()
+	operator, value := p.Exp.Op.String(), strings.Join(values, " ")
+	if len(values) <= 1 && (operator[0] == '#' || operator[0] == '%') {
+		return []string{e.trim(value, p.Exp)}, false
+	}
+	operand := e.walker.text(p.Exp.Word, s)
+	if quoted && p.Exp.Word != nil && strings.ContainsAny(e.spelling(p.Exp.Word), `'\~`) {
+		operand = taint(operand) // inside double quotes these mean something else
+	}
 	missing := len(values) == 0 || value == "" && operator[0] == ':'
 	switch operator = strings.TrimPrefix(operator, ":"); {
 	case !argv.Known(value):
@@ -48,7 +56,10 @@ func (e *expansion) parameter(p *syntax.ParamExp, quoted bool) (values []string,
 		return []string{operand}, false
 	case operator == "-" && missing, operator == "+" && !missing:
 		if !quoted && !e.whole && p.Exp.Word != nil {
+			outer := e.inOperand
+			e.inOperand = true
 			e.parts(p.Exp.Word.Parts, false)
+			e.inOperand = outer
 			return nil, true
 		}
 		return []string{operand}, false
@@ -59,8 +70,6 @@ func (e *expansion) parameter(p *syntax.ParamExp, quoted bool) (values []string,
 		return unknown, false
 	case operator == "-", operator == "=", operator == "?":
 		return values, separate
-	case len(values) <= 1 && (operator[0] == '#' || operator[0] == '%'):
-		return []string{trim(value, operand, operator)}, false
 	}
 	return unknown, false
 }
@@ -97,23 +106,20 @@ func element(values []string, i int) []string {
 	return values[min(i, len(values)):min(i+1, len(values))]
 }
 
-// trim applies ${x#pattern} and its kin, for patterns whose only wildcard is *.
-func trim(value, pattern, operator string) string {
-	if strings.ContainsAny(pattern, "?[(\x00") || len(value) > 4096 {
+// trim applies ${x#pattern} and its kin.
+func (e *expansion) trim(value string, p *syntax.Expansion) string {
+	operand, operator := expansion{walker: e.walker, state: e.state, whole: true, isPattern: true}, p.Op.String()
+	if p.Word != nil {
+		operand.parts(p.Word.Parts, false)
+	}
+	if !argv.Known(value+string(operand.text)) || strings.Contains(string(operand.text), "(") || len(value) > 4096 {
 		return argv.Unknown
 	}
-	for n := range len(value) + 1 {
-		if len(operator) == 2 {
-			n = len(value) - n
-		}
-		if operator[0] == '#' && argv.Wildcard(pattern, value[:n]) {
-			return value[n:]
-		}
-		if operator[0] == '%' && argv.Wildcard(pattern, value[len(value)-n:]) {
-			return value[:len(value)-n]
-		}
+	compiled, longest := pattern.Compile(string(operand.pattern), e.state.patternFlags()), len(operator) == 2
+	if operator[0] == '#' {
+		return value[max(0, compiled.Prefix(value, longest)):]
 	}
-	return value
+	return value[:len(value)-max(0, compiled.Suffix(value, longest))]
 }
 
 // sideEffects walks the substitutions inside a node whose own value is not

@@ -48,6 +48,8 @@ type walker struct {
 	lastPipe facts.Stream
 	// thorough is set while expanding the words of a command that destroys its operands.
 	thorough bool
+	// printedNULs counts the outputs whose NULs became newlines. $(...) would drop them instead.
+	printedNULs int
 	// host is that of the statement being walked.
 	host           facts.Host
 	nesting, steps int

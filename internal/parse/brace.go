@@ -1,47 +1,47 @@
-package tree
+package parse
 
 import (
 	"errors"
 	"strconv"
 	"strings"
-
-	"gsh/internal/parse"
 )
 
-// Limits on brace expansion.
+// Limits on brace expansion: in words, and in bytes.
 const (
-	maxBraceWords = 1 << 24
+	MaxBraceWords = 1 << 24
 	maxBraceBytes = 1 << 27
 )
 
-// ErrTooManyWords is the error for a brace expansion past the limits.
-var ErrTooManyWords = errors.New("brace expansion: more than 16777216 words or 128 MB")
+var errTooManyWords = errors.New("brace expansion: more than 16777216 words or 128 MB")
 
-// ExpandBraces returns the texts of the words that text stands for.
-func ExpandBraces(text string) ([]string, error) { return expandBraces(text, 0) }
+// ExpandBraces returns the texts of the words that text stands for, unless they
+// are more than limit.
+func ExpandBraces(text string, limit int) ([]string, error) { return braces{limit}.expand(text, 0) }
 
-func expandBraces(text string, depth int) ([]string, error) {
-	if depth > parse.MaxNesting {
+type braces struct{ maxWords int }
+
+func (b braces) expand(text string, depth int) ([]string, error) {
+	if depth > MaxNesting {
 		return nil, errors.New("brace expansion: nested too deeply")
 	}
 	words, done := []string{""}, 0
-	for i := 0; i >= 0 && i < len(text); i = parse.Skip(text, i, false) {
+	for i := 0; i >= 0 && i < len(text); i = Skip(text, i, false) {
 		if text[i] != '{' {
 			continue
 		}
-		choices, end, err := braceChoices(text, i, depth)
+		choices, end, err := b.choices(text, i, depth)
 		if err == nil && choices != nil {
-			words, err = product(words, text[done:i], choices)
+			words, err = b.product(words, text[done:i], choices)
 			i, done = end, end+1
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return product(words, text[done:], []string{""})
+	return b.product(words, text[done:], []string{""})
 }
 
-func product(starts []string, middle string, ends []string) ([]string, error) {
+func (b braces) product(starts []string, middle string, ends []string) ([]string, error) {
 	switch {
 	case middle == "" && len(starts) == 1 && starts[0] == "":
 		return ends, nil
@@ -49,8 +49,8 @@ func product(starts []string, middle string, ends []string) ([]string, error) {
 		return starts, nil
 	}
 	count := len(starts) * len(ends)
-	if count > maxBraceWords || count*len(middle)+size(starts)*len(ends)+size(ends)*len(starts) > maxBraceBytes {
-		return nil, ErrTooManyWords
+	if count > b.maxWords || count*len(middle)+size(starts)*len(ends)+size(ends)*len(starts) > maxBraceBytes {
+		return nil, errTooManyWords
 	}
 	words := make([]string, 0, count)
 	for _, start := range starts {
@@ -68,14 +68,14 @@ func size(words []string) (total int) {
 	return total
 }
 
-// braceChoices expands the braces that open at text[open] and close at
+// choices expands the braces that open at text[open] and close at
 // text[end]. It returns no choices if they are ordinary characters.
-func braceChoices(text string, open, depth int) (choices []string, end int, err error) {
+func (b braces) choices(text string, open, depth int) (choices []string, end int, err error) {
 	bounds, level := []int{open}, 0
-	for end = open + 1; end >= 0 && end < len(text) && (text[end] != '}' || level > 0); end = parse.Skip(text, end, false) {
+	for end = open + 1; end >= 0 && end < len(text) && (text[end] != '}' || level > 0); end = Skip(text, end, false) {
 		switch text[end] {
 		case '{':
-			if level++; level > parse.MaxNesting {
+			if level++; level > MaxNesting {
 				return nil, 0, errors.New("brace expansion: nested too deeply")
 			}
 		case '}':
@@ -90,24 +90,24 @@ func braceChoices(text string, open, depth int) (choices []string, end int, err 
 		return nil, 0, nil
 	}
 	if len(bounds) == 1 {
-		choices, err = sequence(text[open+1 : end])
+		choices, err = b.sequence(text[open+1 : end])
 		return choices, end, err
 	}
 	bounds = append(bounds, end)
 	for i, start := range bounds[:len(bounds)-1] {
-		words, err := expandBraces(text[start+1:bounds[i+1]], depth+1)
+		words, err := b.expand(text[start+1:bounds[i+1]], depth+1)
 		if err != nil {
 			return nil, 0, err
 		}
-		if choices = append(choices, words...); len(choices) > maxBraceWords {
-			return nil, 0, ErrTooManyWords
+		if choices = append(choices, words...); len(choices) > b.maxWords {
+			return nil, 0, errTooManyWords
 		}
 	}
 	return choices, end, nil
 }
 
 // sequence expands first..last[..step].
-func sequence(text string) ([]string, error) {
+func (b braces) sequence(text string) ([]string, error) {
 	fields := strings.SplitN(text, "..", 4)
 	if len(fields) != 2 && len(fields) != 3 {
 		return nil, nil
@@ -129,8 +129,8 @@ func sequence(text string) ([]string, error) {
 		return nil, nil
 	}
 	steps := uint64(max(first, last)-min(first, last)) / uint64(step)
-	if steps >= maxBraceWords {
-		return nil, ErrTooManyWords
+	if steps >= uint64(b.maxWords) {
+		return nil, errTooManyWords
 	}
 	if last < first {
 		step = -step
@@ -140,7 +140,7 @@ func sequence(text string) ([]string, error) {
 		width = max(len(fields[0]), len(fields[1]))
 	}
 	if uint64(width)*steps > maxBraceBytes {
-		return nil, ErrTooManyWords
+		return nil, errTooManyWords
 	}
 	words := make([]string, steps+1)
 	for i := range words {
@@ -159,7 +159,7 @@ func sequence(text string) ([]string, error) {
 	return words, nil
 }
 
-func isLetter(text string) bool { return len(text) == 1 && text != "_" && IsName(text) }
+func isLetter(text string) bool { return len(text) == 1 && 'a' <= text[0]|0x20 && text[0]|0x20 <= 'z' }
 
 func isPadded(number string) bool {
 	number = strings.TrimPrefix(number, "-")
