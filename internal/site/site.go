@@ -87,7 +87,12 @@ func (s *Site) Configure() (err error) {
 		return err
 	}
 	approved := approval.Open(s.User).SessionRules(s.Workspace.Root, s.Session.Text)
-	s.Config.Policy.Rules = append(s.Config.Policy.Rules, approved...)
+	for _, rule := range approved {
+		// The lock may be newer than the approval.
+		if s.Config.LockAgainst(rule.Grant) == "" {
+			s.Config.Policy.Rules = append(s.Config.Policy.Rules, rule)
+		}
+	}
 	return nil
 }
 
