@@ -1,13 +1,19 @@
 package interp
 
-import "os"
+import (
+	"errors"
+	"os"
+)
+
+// ErrSkipped is a refusal that fails only the one command, wherever it stands.
+var ErrSkipped = errors.New("refused")
 
 // Guard is asked before the shell starts a program or opens a file. Subshells
 // call it concurrently.
 //
 // An error is a refusal, which the Guard has already explained. It ends the
 // whole shell with status 126, from any subshell or pipeline stage. In a
-// start-up file it fails only that command.
+// start-up file, or if it is ErrSkipped, it fails only that command.
 type Guard interface {
 	// Command is asked about every program, including one that was not found,
 	// and about the builtins for which Watches is true. A Program with a Path

@@ -146,9 +146,9 @@ func (sh *shell) resume() {
 
 var errRefused = errors.New("refused")
 
-// refused acts on the guard's refusal. It returns only in a start-up file.
-func (sh *shell) refused() error {
-	if !sh.startup {
+// refused acts on the guard's refusal. It returns only if the shell goes on.
+func (sh *shell) refused(refusal error) error {
+	if !sh.startup && !errors.Is(refusal, ErrSkipped) {
 		sh.proc.stop(sh.halt, haltRefused)
 		sh.checkHalt()
 	}

@@ -139,7 +139,7 @@ func (sh *shell) ask(command Command) (Program, error) {
 	}
 	instead, err := guard.Command(command)
 	if err != nil {
-		return instead, sh.refused()
+		return instead, sh.refused(err)
 	}
 	sh.checkHalt()
 	return instead, nil

@@ -218,7 +218,7 @@ func (sh *shell) open(name string, flag int) (*files.File, error) {
 		sh.checkHalt()
 		given, err := guard.Open(File{Path: name, Dir: sh.physicalDir(), Flag: flag, Startup: sh.startup})
 		if err != nil {
-			return nil, sh.refused()
+			return nil, sh.refused(err)
 		}
 		if given != nil {
 			defer given.Close()

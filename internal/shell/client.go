@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"gsh/internal/wire"
+	"gsh/interp"
 )
 
 // client asks the supervisor. It connects on first use, and again when a
@@ -29,6 +30,9 @@ func (c *client) ask(request *wire.Request) (wire.Reply, []int, error) {
 		return reply, nil, errRefused
 	}
 	notify(reply.Notice)
+	if reply.Outcome == wire.Refused && reply.Skipped {
+		return reply, nil, interp.ErrSkipped
+	}
 	if reply.Outcome == wire.Refused {
 		return reply, nil, errRefused
 	}

@@ -25,6 +25,8 @@ type ruling struct {
 	allowed bool
 	// notice is steering text that the supervisor could not show itself.
 	notice string
+	// skipped is a refusal at start-up, which fails only the one command.
+	skipped bool
 }
 
 // settle turns a decision into a yes or a no. chain lists the programs that
@@ -146,7 +148,7 @@ func (s *supervisor) refuse(c *call, finding policy.Finding, when moment, steer 
 		s.note(s.findingRecord(c, audit.Verdict, finding))
 	}
 	if when == inStartupFile {
-		return ruling{}
+		return ruling{skipped: true}
 	}
 	c.noteRefusal(finding)
 	// A search of PATH or a retry loop meets the same refusal many times.

@@ -99,14 +99,14 @@ func (r ruling) reply() wire.Reply {
 	if r.allowed {
 		return wire.Reply{Outcome: wire.Allowed, Notice: r.notice}
 	}
-	return wire.Reply{Outcome: wire.Refused, Notice: r.notice}
+	return wire.Reply{Outcome: wire.Refused, Notice: r.notice, Skipped: r.skipped}
 }
 
 // judgeCommand is checkpoint 2 for a command. With the outcome Widened, it
 // also returns what the command is granted.
 func (s *supervisor) judgeCommand(c *call, request *wire.Request) (wire.Reply, policy.Finding) {
 	if request.Has(wire.Startup) && s.isFutile(request.Args) {
-		return wire.Reply{Outcome: wire.Refused}, policy.Finding{}
+		return wire.Reply{Outcome: wire.Refused, Skipped: true}, policy.Finding{}
 	}
 	if s.gate.listener == 0 {
 		s.adoptNewFolders(c, request)

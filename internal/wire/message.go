@@ -114,6 +114,8 @@ type Reply struct {
 	// Watched lists the builtins that the policy wants to see.
 	Watched []string
 	History []string
+	// Skipped marks a refusal in an agent's own text, which goes on without the command.
+	Skipped bool
 }
 
 // Fields implements Message.
@@ -122,6 +124,7 @@ func (r *Reply) Fields(c *Codec) {
 	Integer(c, &r.Number)
 	c.Strings(&r.Notice, &r.Text)
 	c.Lists(&r.Watched, &r.History)
+	c.Bool(&r.Skipped)
 }
 
 // Start tells a launched shell to go ahead.
