@@ -34,7 +34,7 @@ func (g *guard) Watches(builtin string) bool { return slices.Contains(g.watched(
 func (g *guard) Command(command interp.Command) (interp.Program, error) {
 	request := wire.Request{
 		Kind: wire.Command, Args: command.Args, Path: command.Path, Dir: command.Dir,
-		Env: command.Env, Text: command.Input,
+		Env: command.Env, Text: command.Input, As: command.As,
 		Traits: trait(wire.ToCaller, command.Stdout == interp.Caller) | trait(wire.FromPipe, command.Stdin == interp.Pipe) |
 			trait(wire.Builtin, command.Builtin) | trait(wire.Background, command.Background) | trait(wire.Startup, command.Startup),
 	}

@@ -15,7 +15,7 @@ import (
 type gateHost struct{ *supervisor }
 
 func (h gateHost) processOf(program monitor.Program) policy.Process {
-	path, args := h.unmasked(program.Path, program.Args)
+	path, args := h.unmasked(program.Path, "", program.Args)
 	return policy.Process{Args: args, Env: program.Env, Path: path, Dir: program.Dir}
 }
 

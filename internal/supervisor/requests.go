@@ -111,7 +111,7 @@ func (s *supervisor) judgeCommand(c *call, request *wire.Request) (wire.Reply, p
 	if s.gate.listener == 0 {
 		s.adoptNewFolders(c, request)
 	}
-	path, args := s.unmasked(request.Path, request.Args)
+	path, args := s.unmasked(request.Path, request.As, request.Args)
 	decision := s.policy.Load().Command(policy.Command{
 		Args: args, Path: path, Dir: request.Dir, Env: request.Env, Input: request.Text,
 		ToCaller: request.Has(wire.ToCaller), FromPipe: request.Has(wire.FromPipe),

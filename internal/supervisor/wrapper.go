@@ -3,6 +3,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -120,10 +121,10 @@ func (w *wrapper) logged(records []audit.Record) []audit.Record {
 }
 
 // unmasked returns the grep, find or rg that Claude's own binary is standing in
-// for, or else its arguments.
-func (s *supervisor) unmasked(path string, args []string) (string, []string) {
+// for, or else its arguments. as is the name that exec -a is about to give it.
+func (s *supervisor) unmasked(path, as string, args []string) (string, []string) {
 	if s.caller.Name == agent.Claude && len(args) > 0 {
-		if search := agent.SearchCommand(path, args[0], args, s.here.Env); search != nil {
+		if search := agent.SearchCommand(path, cmp.Or(as, args[0]), args, s.here.Env); search != nil {
 			return filepath.Join("/usr/bin", search[0]), search
 		}
 	}

@@ -67,7 +67,9 @@ type Request struct {
 	Traits Trait
 	// Text is shell source, or a command's here-document.
 	Text, Path, Dir string
-	Args, Env       []string
+	// As is the name that exec -a gives a command.
+	As        string
+	Args, Env []string
 	// Number is an exit status, a signal, or the flags of an Open.
 	Number      int
 	Descriptors []int
@@ -81,7 +83,7 @@ func (r *Request) Fields(c *Codec) {
 	Integer(c, &r.Kind)
 	Integer(c, &r.Traits)
 	Integer(c, &r.Number)
-	c.Strings(&r.Text, &r.Path, &r.Dir)
+	c.Strings(&r.Text, &r.Path, &r.Dir, &r.As)
 	c.Lists(&r.Args, &r.Env)
 	List(c, &r.Descriptors, Integer)
 }
