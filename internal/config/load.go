@@ -36,8 +36,12 @@ func Load(user workspace.User, ws workspace.Workspace, env environ.List) (Config
 	return newLoader(user, ws, env).load()
 }
 
+// administratorFile is a variable so that tests can link a gsh with another. Nothing
+// may change it at run time, since that would be a way round the locks.
+var administratorFile = "/etc/gsh/config.toml"
+
 func newLoader(user workspace.User, ws workspace.Workspace, env environ.List) *loader {
-	systemFile := "/etc/gsh/config.toml"
+	systemFile := administratorFile
 	if runtime.GOOS == "windows" {
 		systemFile = `C:\ProgramData\gsh\config.toml`
 	}
