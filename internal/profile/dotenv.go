@@ -167,14 +167,6 @@ func (b *builder) isCommitted(path string) bool {
 			verdict = committed
 		}
 	}
-	keep(record, verdict+stamp)
+	_ = fsys.ReplaceQuickly(record, []byte(verdict+stamp)) // without a record the index is only read again
 	return verdict == committed
-}
-
-// keep gives up quietly: without a record the index is only read again.
-func keep(record, content string) {
-	draft := fmt.Sprint(record, ".", os.Getpid())
-	if os.MkdirAll(filepath.Dir(record), 0o700) != nil || os.WriteFile(draft, []byte(content), 0o600) != nil || os.Rename(draft, record) != nil {
-		_ = os.Remove(draft)
-	}
 }

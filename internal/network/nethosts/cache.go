@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"gsh/internal/sys/fsys"
 )
 
 const (
@@ -41,19 +43,9 @@ func (m *machine) cached(tool, configuration string, ask func(path string) []str
 		}
 	}
 	hosts := ask(path)
-	store(file, fingerprint+strings.Join(hosts, "\n"))
+	// Without a cache the tool is only asked again.
+	_ = fsys.ReplaceQuickly(file, []byte(fingerprint+strings.Join(hosts, "\n")))
 	return hosts
-}
-
-// store gives up quietly: without a cache the tool is only asked again.
-func store(file, content string) {
-	if os.MkdirAll(filepath.Dir(file), 0o700) != nil {
-		return
-	}
-	draft := fmt.Sprintf("%s.%d", file, os.Getpid())
-	if os.WriteFile(draft, []byte(content), 0o600) != nil || os.Rename(draft, file) != nil {
-		_ = os.Remove(draft)
-	}
 }
 
 // ask returns the hosts of the URLs that a tool prints.

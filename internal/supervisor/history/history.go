@@ -100,20 +100,5 @@ func (f File) change(edit func(commands []string) []string) error {
 	for _, kept := range edit(commands) {
 		content = append(strconv.AppendQuote(content, kept), '\n')
 	}
-	return f.replace(content)
-}
-
-// replace differs from fsys.Replace in that it makes the file private
-// again, and does not make each command wait for the disk.
-func (f File) replace(content []byte) error {
-	temp := string(f) + ".new"
-	os.Remove(temp)
-	err := os.WriteFile(temp, content, 0o600)
-	if err == nil {
-		err = os.Rename(temp, string(f))
-	}
-	if err != nil {
-		os.Remove(temp)
-	}
-	return err
+	return fsys.ReplaceQuickly(string(f), content)
 }
