@@ -169,18 +169,8 @@ func reach(p *Profile, self, address string) (contact, error) {
 // lockHome serialises the coming and going of keepers. It locks the folder
 // itself, so that a leaving keeper creates nothing in one that is being removed.
 func lockHome(dir string) (unlock func()) {
-	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return func() {}
-	}
-	for errors.Is(unix.Flock(fd, unix.LOCK_EX), unix.EINTR) {
-		continue
-	}
-	return func() {
-		// A child that is still on its way to exec may share the descriptor.
-		_ = unix.Flock(fd, unix.LOCK_UN)
-		unix.Close(fd)
-	}
+	lock, _ := fsys.LockFolder(dir, true) // at worst two keepers start
+	return lock.Release
 }
 
 func dial(address string) (contact, error) {

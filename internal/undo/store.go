@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/config"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 )
 
@@ -67,7 +68,7 @@ func (s Store) create(id string) (*os.File, error) {
 		return nil, &os.PathError{Op: "create", Path: path, Err: err}
 	}
 	// A file system without locks only makes a running call look interrupted.
-	_ = unix.Flock(fd, unix.LOCK_EX)
+	_ = fsys.LockOpen(fd, true)
 	return os.NewFile(uintptr(fd), path), nil
 }
 
@@ -108,19 +109,10 @@ func (s Store) prune() {
 		}
 		total += stat.Size
 		expired := s.MaxAge > 0 && time.Since(time.Unix(stat.Mtim.Unix())) > s.MaxAge
-		if (expired || i > 0 && total > s.MaxSize || i >= maxJournals) && !isLocked(path) {
+		if (expired || i > 0 && total > s.MaxSize || i >= maxJournals) && !fsys.IsLocked(path) {
 			_ = os.Remove(path)
 		}
 	}
-}
-
-func isLocked(path string) bool {
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return false
-	}
-	defer unix.Close(fd)
-	return errors.Is(unix.Flock(fd, unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
 }
 
 // List returns the entries, the one with the latest change first.
@@ -154,7 +146,7 @@ func (s Store) List() ([]Entry, error) {
 
 // add counts in a journal that is older than those added so far.
 func (e *Entry) add(path string) error {
-	running := isLocked(path)
+	running := fsys.IsLocked(path)
 	touched, changed := 0, -1
 	file, _, err := read(path, func(r record) {
 		switch r.tag {

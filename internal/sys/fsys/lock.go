@@ -18,5 +18,10 @@ func TakeLock(path string) (*Lock, error) { return take(path, true) }
 // TryLock is like TakeLock, but returns ErrLockHeld instead of waiting.
 func TryLock(path string) (*Lock, error) { return take(path, false) }
 
-// Release gives the lock up.
-func (l *Lock) Release() { l.file.Close() }
+// Release gives the lock up. A nil lock has nothing to give up.
+func (l *Lock) Release() {
+	if l != nil {
+		l.unlock()
+		l.file.Close()
+	}
+}

@@ -25,3 +25,5 @@ func take(path string, wait bool) (*Lock, error) {
 	}
 	return &Lock{file}, nil
 }
+
+func (*Lock) unlock() {}

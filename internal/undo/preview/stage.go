@@ -65,7 +65,7 @@ func newIn(parent string) (*Stage, error) {
 	}
 	stage := &Stage{lock: lock}
 	// Without these attributes a folder that is removed and made again would keep its old files.
-	if err := errors.Join(unix.Flock(int(lock.Fd()), unix.LOCK_EX), unix.Setxattr(dir, "user.gsh", []byte("y"), 0)); err != nil {
+	if err := errors.Join(fsys.LockOpen(int(lock.Fd()), true), unix.Setxattr(dir, "user.gsh", []byte("y"), 0)); err != nil {
 		stage.Remove()
 		return nil, fmt.Errorf("%s has no locks or no extended attributes: %w", parent, err)
 	}
@@ -80,7 +80,7 @@ func sweep(parent string) {
 			continue
 		}
 		if lock, err := os.OpenFile(filepath.Join(parent, entry.Name()), os.O_RDONLY|unix.O_NOFOLLOW, 0); err == nil {
-			if unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil {
+			if fsys.LockOpen(int(lock.Fd()), false) == nil {
 				removeTree(lock.Name())
 			}
 			lock.Close()
