@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -190,10 +189,13 @@ func (s *supervisor) openGranted(grant policy.Grant, path string, flag int) (int
 		return notGranted, nil
 	}
 	flag &= unix.O_ACCMODE | os.O_CREATE | os.O_TRUNC | os.O_APPEND | os.O_EXCL
-	file, err := openWithoutLinks(path, flag)
+	// A link swapped in since the approval must not redirect it.
+	fd, err := fsys.OpenNoLinks(path, flag)
 	if err != nil {
-		return notGranted, err
+		return notGranted, &os.PathError{Op: "open", Path: path, Err: err}
 	}
+	_ = unix.SetNonblock(fd, false) // programs expect a redirection to block
+	file := os.NewFile(uintptr(fd), path)
 	// A folder's descriptor would lead out of the sandbox.
 	if info, err := file.Stat(); err != nil || info.IsDir() {
 		file.Close()
@@ -216,29 +218,10 @@ func throughPipe(file *os.File) (int, error) {
 	}
 	defer reader.Close()
 	go func() {
+		fsys.AwaitWriter(file)
 		_, _ = io.Copy(writer, file) // the reader may stop early
 		writer.Close()
 		file.Close()
 	}()
 	return unix.FcntlInt(reader.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-}
-
-// openWithoutLinks opens a real path one element at a time, so that a link
-// swapped in since the approval cannot redirect it.
-func openWithoutLinks(path string, flag int) (*os.File, error) {
-	const step = unix.O_NOFOLLOW | unix.O_CLOEXEC | unix.O_NOCTTY
-	names := strings.Split(path, "/")[1:]
-	fd, err := unix.Open("/", step|searchOnly, 0)
-	for i := 0; i < len(names) && err == nil; i++ {
-		how, parent := step|searchOnly, fd
-		if i == len(names)-1 {
-			how = step | flag
-		}
-		fd, err = unix.Openat(parent, names[i], how, 0o666)
-		unix.Close(parent)
-	}
-	if err != nil {
-		return nil, &os.PathError{Op: "open", Path: path, Err: err}
-	}
-	return os.NewFile(uintptr(fd), path), nil
 }

@@ -6,8 +6,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const searchOnly = unix.O_RDONLY | unix.O_DIRECTORY
-
 func folderBirth(path string) time.Time {
 	var stat unix.Stat_t
 	if unix.Lstat(path, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFDIR {

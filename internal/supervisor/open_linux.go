@@ -6,9 +6,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// searchOnly opens a folder without needing to read it.
-const searchOnly = unix.O_PATH | unix.O_DIRECTORY
-
 // folderBirth is zero for anything but a folder, and where the file system does not say.
 func folderBirth(path string) time.Time {
 	var stat unix.Statx_t

@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// newFileMode is what a shell gives the files that it creates, before the umask.
+const newFileMode = 0o666
+
 // OpenNoLinks opens a clean, absolute path without passing through any symbolic
 // link. The supervisor works outside the sandbox on files that commands control,
 // and a link must not lead it elsewhere. It does not block on a FIFO.
@@ -40,7 +43,15 @@ func openByParts(path string, flags int) (int, error) {
 	if name == "" {
 		name = "."
 	}
-	return unix.Openat(dir, name, flags, 0)
+	return unix.Openat(dir, name, flags, newFileMode)
+}
+
+// AwaitWriter does the waiting that OpenNoLinks left out: a FIFO that has had
+// no writer yet would read as empty.
+func AwaitWriter(file *os.File) {
+	for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+		_, err = unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, -1)
+	}
 }
 
 // InParentNoLinks calls act with the folder that holds path, open, and path's last part.

@@ -25,6 +25,11 @@ func TestNoLinkIsFollowed(t *testing.T) {
 				t.Errorf("%s: %v", name, err)
 			}
 		}
+		fd, err := open(dir+"/new", unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL)
+		unix.Close(fd)
+		if info, _ := os.Stat(dir + "/new"); err != nil || info.Mode()&0o600 != 0o600 || os.Remove(dir+"/new") != nil {
+			t.Errorf("a new file: %v, %v", info, err)
+		}
 	}
 	if _, err := ReadNoLinks(dir+"/fifo", 9); !errors.Is(err, ErrNotRegular) {
 		t.Errorf("a FIFO: %v", err)
