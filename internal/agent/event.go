@@ -51,12 +51,9 @@ func (in toolInput) texts(keys ...string) (found []string) {
 // ReadEvent reads a hook's input. An event that is of no concern to gsh comes
 // back with neither a prompt nor a tool.
 func ReadEvent(name Name, from io.Reader, home string) (Event, error) {
-	text, err := io.ReadAll(io.LimitReader(from, maxEvent+1))
+	text, err := fsys.ReadAll(from, maxEvent)
 	if err != nil {
 		return Event{}, err
-	}
-	if len(text) > maxEvent {
-		return Event{}, errors.New("it is larger than the limit of 64 MB")
 	}
 	var in struct {
 		Event      string          `json:"hook_event_name"`
@@ -69,7 +66,7 @@ func ReadEvent(name Name, from io.Reader, home string) (Event, error) {
 		// Shell comes from gsh's plugin for opencode.
 		Shell string `json:"shell"`
 	}
-	if err := json.Unmarshal(fsys.DecodeText(text), &in); err != nil {
+	if err := json.Unmarshal(text, &in); err != nil {
 		return Event{}, fmt.Errorf("it is not a JSON event: %w", err)
 	}
 	e := Event{Agent: name, Session: in.Session, Dir: in.Dir, shell: in.Shell, transcript: in.Transcript}

@@ -181,7 +181,7 @@ func syntaxHint(line string) string {
 	_, right, assigns := strings.Cut(line, "=")
 	right = strings.TrimLeft(right, " \t[")
 	switch line = strings.TrimLeft(line, " \t"); {
-	case !utf8.ValidString(line):
+	case !utf8.ValidString(line), strings.Contains(line, "\x00"):
 		return "; save the file as UTF-8"
 	case strings.ContainsAny(line, "“”‘’"):
 		return `; replace the curly quotes with "`

@@ -87,6 +87,7 @@ func TestFaultsNameTheirLineAndFix(t *testing.T) {
 		"mode = “ask”":                             "curly quotes",
 		"mode: ask":                                "write key = value",
 		`sandbox.read = "C:\Users"`:                "single quotes",
+		"m\x00o\x00d\x00e\x00":                     "save the file as UTF-8",
 		"# caf\xe9":                                "save the file as UTF-8",
 		"\"\\u001b[2J\" = 1":                       `unknown key "\x1b[2J"`,
 		strings.Repeat("#", 5<<20):                 "larger than the limit",

@@ -2,12 +2,13 @@ package fsys
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io/fs"
 	"os"
 	"syscall"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // ReadEdited is Read for a small file that a person names or edits, with errors
@@ -27,25 +28,11 @@ func ReadEdited(path string) ([]byte, error) {
 	return nil, Cause(err)
 }
 
-// DecodeText returns content as UTF-8 with no byte order mark. UTF-16 is what
-// Windows PowerShell's > writes.
+// DecodeText returns content as UTF-8 with no byte order mark. UTF-16 with a mark
+// is what Windows PowerShell's > writes. Content without one stays as it is.
 func DecodeText(content []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case len(content) < 2 || len(content)%2 != 0:
-	case content[0] == 0xff && content[1] == 0xfe, content[0] != 0 && content[1] == 0:
-		order = binary.LittleEndian
-	case content[0] == 0xfe && content[1] == 0xff, content[0] == 0 && content[1] != 0:
-		order = binary.BigEndian
-	}
-	if order != nil {
-		units := make([]uint16, len(content)/2)
-		for i := range units {
-			units[i] = order.Uint16(content[2*i:])
-		}
-		content = []byte(string(utf16.Decode(units)))
-	}
-	return bytes.TrimPrefix(content, []byte("\ufeff"))
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // bad input becomes U+FFFD
+	return text
 }
 
 // NormalizeText is like DecodeText, and also ends every line with \n alone.
