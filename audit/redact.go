@@ -69,7 +69,7 @@ func (r *redactor) word(start, end int) {
 		if from, to := r.value(end + 1); to-from >= 16 || hasDigit(r.text[from:to]) {
 			r.hide(from, to)
 		}
-	case isSecretName(word):
+	case isSecretName(word, rest):
 		r.named(word, end)
 	case word[0] == '-':
 		r.option(word, start, end)

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"gsh/internal/sensitive"
 )
 
 // Each case marks what must be hidden with «». Tokens are assembled here so that
@@ -44,7 +46,7 @@ func TestRedact(t *testing.T) {
 		`curl -H "Authorization: Bearer $TOKEN" -u "me:$PW" https://me:$PW@example.com`,
 		"docker login --password-stdin; psql --no-password app; tool --token --verbose",
 		"grep -rn password src/v2 token.go; git commit -m 'fix token refresh'",
-		"TOKEN_FILE=/run/token max_tokens=100 npm_config_fetch_retry_maxtimeout=1 sort --key=2",
+		"tool --token-file=/run/token max_tokens=100 npm_config_fetch_retry_maxtimeout=1 sort --key=2",
 		"if token == other; git clone ssh://git@example.com:22/r; git push -u origin a:b",
 		"pip install sk-learn-extras-for-everyone",
 	} {
@@ -80,5 +82,33 @@ func BenchmarkRedact(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		Redact(text)
+	}
+}
+
+func TestWhatTheSandboxHidesIsRedacted(t *testing.T) {
+	for want, names := range map[bool]string{
+		true: `GH_TOKEN DB_PASSWORD_PROD GITHUB_TOKEN_RO SECRET_KEY_2 SSHPASS BW_SESSION SENTRY_DSN APP_JWT DB_PWD MYSQL_PWD
+			BASIC_AUTH SESSION_COOKIE PGPASSWORD AWS_ACCESS_KEY_ID OP_SESSION_me TF_VAR_db_password stripe_key GH_PAT
+			SMTP_PASS REDISCLI_AUTH COMPOSER_AUTH DOCKER_AUTH_CONFIG MY_API_KEY_2 NPMTOKEN`,
+		false: `PWD OLDPWD PATH HOME SSH_AUTH_SOCK XAUTHORITY GIT_AUTHOR_NAME GIT_ASKPASS GIT_CONFIG_KEY_0 KEY PASS KEYMAP
+			MAX_TOKENS TOKENIZERS_PARALLELISM XDG_SESSION_ID DBUS_SESSION_BUS_ADDRESS COMPAT BYPASS AUTH_URL GOPRIVATE`,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			hidden, logged := sensitive.IsSecretVariable(name), Redact(name+"=made-up true")
+			if hidden != want || strings.Contains(logged, "made-up") == want {
+				t.Errorf("%s: hidden is %v, and the log has %q", name, hidden, logged)
+			}
+		}
+	}
+	words := strings.Fields("A db TOKEN secret KEY key PUBLIC API FILE PWD AUTH 2 DSN OP SESSION PRIVATE pat")
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 5000 {
+		name := words[random.IntN(len(words))]
+		for range random.IntN(4) {
+			name += "_" + words[random.IntN(len(words))]
+		}
+		if logged := Redact("export " + name + "='made-up'"); sensitive.IsSecretVariable(name) && strings.Contains(logged, "made-up") {
+			t.Fatalf("%s is hidden, but the log has %q", name, logged)
+		}
 	}
 }

@@ -1,25 +1,25 @@
 package audit
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+
+	"gsh/internal/sensitive"
+)
 
 // isSecretName reports whether a variable, option, header or JSON key is named
-// as a secret is. Only the name's end counts: TOKEN_FILE holds a path.
-func isSecretName(name string) bool {
-	const longestName = 80
-	if len(name) < 4 || len(name) > longestName || strings.HasPrefix(name, "--no-") {
+// as a secret is. rest is the text after the name.
+func isSecretName(name, rest string) bool {
+	if len(name) < 4 || strings.HasPrefix(name, "--no-") {
 		return false
 	}
-	for _, end := range [...]string{
-		"token", "secret", "password", "passwd", "passphrase", "authorization", "cookie", "credential", "credentials",
-		"apikey", "api-key", "api_key", "accesskey", "access-key", "access_key", "secretkey", "secret-key", "secret_key",
-		"privatekey", "private_key", "accountkey", "account-key", "_pass", "-pass", "_pwd", "_auth", "_pat", "signature", "secret_key_base",
-	} {
-		// The first test spares most words the slower second.
-		if n := len(name) - len(end); n >= 0 && name[len(name)-1]|0x20 == end[len(end)-1] && strings.EqualFold(name[n:], end) {
-			return true
-		}
+	looksLikeVariable := strings.HasPrefix(rest, "=") || !strings.ContainsFunc(name, unicode.IsLower)
+	if looksLikeVariable && !strings.Contains(name, "-") && sensitive.IsSecretVariable(name) {
+		return true
 	}
-	return strings.HasSuffix(name, "_KEY")
+	// The signature of a URL or a request is as good as a token.
+	isSignature := strings.EqualFold(name[max(0, len(name)-len("signature")):], "signature")
+	return sensitive.EndsAsSecret(name) || isSignature || strings.HasSuffix(name, "_KEY")
 }
 
 func isAuthScheme(word string) bool {

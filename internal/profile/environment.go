@@ -1,7 +1,9 @@
 package profile
 
 import (
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -65,8 +67,15 @@ func (b *builder) passes(name string) bool {
 
 func isSecret(name, value string) bool {
 	// A switch such as SKIP_SECRET_CHECK=1 gives nothing away.
-	if value == "" || value == "0" || value == "1" || value == "true" || value == "false" {
+	switch strings.ToLower(value) {
+	case "", "0", "1", "true", "false", "yes", "no", "on", "off", "none":
 		return false
+	}
+	// HOST_PWD is a working directory, where DB_PWD is a password.
+	if strings.HasSuffix(name, "_PWD") && filepath.IsAbs(value) {
+		if _, err := os.Stat(value); err == nil {
+			return false
+		}
 	}
 	if sensitive.IsSecretVariable(name) {
 		return true

@@ -4,7 +4,6 @@ package sensitive
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -113,30 +112,4 @@ func IsKeyFile(name string) bool {
 // lies among secrets.
 func IsPublic(name string) bool {
 	return strings.HasSuffix(name, ".pub") || strings.HasPrefix(name, "known_hosts") || name == "allowed_signers"
-}
-
-// IsSecretVariable reports whether an environment variable's name marks its
-// value as a token, key or password.
-func IsSecretVariable(name string) bool {
-	name = strings.ToUpper(name)
-	switch name {
-	case "AWS_ACCESS_KEY_ID", "MYSQL_PWD", "SSHPASS", "REDISCLI_AUTH", "DOCKER_AUTH_CONFIG", "COMPOSER_AUTH", "BW_SESSION":
-		return true
-	}
-	words := strings.Split(name, "_")
-	// git fails when it finds GIT_CONFIG_COUNT without its keys.
-	if strings.HasPrefix(name, "GIT_CONFIG_") || slices.Contains(words, "PUBLIC") || slices.Contains(words, "PUBLISHABLE") {
-		return false
-	}
-	for _, word := range words {
-		switch word {
-		case "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIALS", "PGPASSWORD", "AUTHTOKEN":
-			return true
-		}
-	}
-	switch words[len(words)-1] {
-	case "KEY", "PAT", "PASS", "DSN", "JWT":
-		return len(words) > 1
-	}
-	return strings.HasPrefix(name, "OP_SESSION_") || strings.Contains(name, "_PRIVATE_KEY") || strings.Contains(name, "_API_KEY")
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
 	"gsh/internal/wire"
@@ -133,7 +134,7 @@ func replyOf(state sandbox.State) *wire.Reply {
 func grantedEnv(wide, narrow, script environ.List, untrusted func(dir string) bool) environ.List {
 	for _, entry := range script {
 		name, value, _ := strings.Cut(entry, "=")
-		if before, was := narrow.Lookup(name); (!was || before != value) && !choosesCode(name) {
+		if before, was := narrow.Lookup(name); (!was || before != value) && !sensitive.MayChooseCode(name) {
 			wide = wide.With(name, value)
 		}
 	}
@@ -142,22 +143,4 @@ func grantedEnv(wide, narrow, script environ.List, untrusted func(dir string) bo
 		path = []string{"/usr/bin", "/bin"}
 	}
 	return wide.With("PATH", strings.Join(path, string(os.PathListSeparator)))
-}
-
-// choosesCode reports whether a variable can make a program load or run other
-// code, or send its secrets elsewhere.
-func choosesCode(name string) bool {
-	name = strings.ToUpper(name)
-	if strings.HasPrefix(name, "GIT_AUTHOR_") || strings.HasPrefix(name, "GIT_COMMITTER_") {
-		return false
-	}
-	has := func(test func(s, part string) bool, parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return test(name, part) })
-	}
-	return name == "ENV" || name == "PS4" || name == "IFS" ||
-		has(strings.HasPrefix, "LD_", "DYLD_", "GLIBC_", "GCONV_", "BASH", "GSH_", "GIT_", "SSH_", "XDG_", "PYTHON", "PERL", "RUBY", "GEM_",
-			"BUNDLE_", "NPM_", "YARN_", "PIP_", "UV_", "CARGO_", "RUSTC", "TF_CLI", "LESS", "OPENSSL_", "SSL_", "GOFLAGS", "MAKEF") ||
-		has(strings.HasSuffix, "PATH", "HOME", "DIR", "_FILE", "OPTS", "OPTIONS", "PAGER", "EDITOR", "VISUAL", "BROWSER", "SHELL",
-			"_COMMAND", "_CMD", "_RSH", "ASKPASS", "PROXY", "_HOST", "RC") ||
-		has(strings.Contains, "CONFIG", "ENDPOINT", "PLUGIN", "PRELOAD")
 }

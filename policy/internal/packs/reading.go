@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sensitive"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -86,12 +87,7 @@ func Reads(c *facts.Command, accesses []files.Access) bool {
 // HasHookVariable reports whether the line has set a variable that makes a
 // program load or run other code.
 func HasHookVariable(c *facts.Command) bool {
-	hooks := "LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV LESSOPEN RIPGREP_CONFIG_PATH"
-	if c.Program == "git" || c.Program == "gh" {
-		hooks += " GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS SSH_ASKPASS GIT_EXTERNAL_DIFF GIT_EXEC_PATH GIT_PROXY_COMMAND GIT_TEMPLATE_DIR " +
-			"GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_PAGER GH_PAGER PAGER GH_BROWSER GH_CONFIG_DIR"
-	}
-	for name := range strings.SplitSeq(hooks, " ") {
+	for _, name := range sensitive.CodeVariables(c.Program) {
 		if value := c.Getenv(name); argv.Known(value) && !argv.In(value, "cat less true") && value != "" && !c.IsInherited(name, value) {
 			return true
 		}
