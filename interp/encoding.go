@@ -4,84 +4,97 @@ package interp
 
 import (
 	"strconv"
-	"strings"
 
+	"gsh/internal/wire/codec"
 	"gsh/interp/internal/vars"
 )
 
-// encodeDefinitions writes down what a script has set up.
-func (sh *shell) encodeDefinitions(e *encoder) {
-	for _, on := range sh.options {
-		e.flag(on)
-	}
-	e.list(sh.args)
-	e.list(sh.dirStack)
-	e.numbers(len(sh.functions.m))
-	for name, f := range sh.functions.m {
-		e.strings(name, f.text(), f.source)
-		e.numbers(f.line, int(f.attributes))
-	}
-	e.numbers(len(sh.aliases.m))
-	for name, text := range sh.aliases.m {
-		e.strings(name, text)
-	}
-	e.numbers(len(sh.traps.m))
-	for number, action := range sh.traps.m {
-		e.numbers(number)
-		e.strings(action)
-	}
-	e.list(sortedKeys(sh.disabled.m))
-	encodeVariables(e, sh.vars)
+// transferVersion reports whether a snapshot has this build's layout.
+func transferVersion(c *codec.Codec) bool {
+	version := snapshotVersion
+	c.Strings(&version)
+	return version == snapshotVersion
 }
 
-func (sh *shell) decodeDefinitions(d *decoder) {
+// transferDefinitions writes down, or takes on, what a script has set up.
+func (sh *shell) transferDefinitions(c *codec.Codec) {
 	for o := range sh.options {
-		sh.options[o] = d.flag()
+		c.Bools(&sh.options[o])
 	}
-	sh.args, sh.dirStack = d.list(), d.list()
-	for range d.count() {
-		name := d.string()
-		sh.setFunction(name, importFunction(name, d.string(), d.string(), d.number(), vars.Attributes(d.number())))
+	c.Lists(&sh.args, &sh.dirStack)
+	codec.Map(c, sh.functions.m, codec.String, transferFunction, func(name string, f *function) {
+		sh.setFunction(name, importFunction(name, f.text(), f.source, f.line, f.attributes))
+	})
+	codec.Map(c, sh.aliases.m, codec.String, codec.String, sh.aliases.set)
+	codec.Map(c, sh.traps.m, codec.Integer, codec.String, sh.setTrap)
+	codec.Map(c, sh.disabled.m, codec.String, transferFlag, sh.disabled.set)
+	if c.Reading() {
+		readVariables(c, sh.vars)
+	} else {
+		writeVariables(c, sh.vars)
 	}
-	for range d.count() {
-		sh.aliases.set(d.string(), d.string())
-	}
-	for range d.count() {
-		sh.setTrap(d.number(), d.string())
-	}
-	for _, name := range d.list() {
-		sh.disabled.set(name, true)
-	}
-	decodeVariables(d, sh.vars)
 }
 
-func encodeVariables(e *encoder, table *vars.Table) {
-	e.numbers(table.Depth())
-	for depth := 1; depth <= table.Depth(); depth++ {
-		e.flag(table.IsFunction(depth))
+func transferFlag(c *codec.Codec, on *bool) { c.Bools(on) }
+
+// transferFunction leaves the text of a function that it reads unparsed.
+func transferFunction(c *codec.Codec, f **function) {
+	var text string
+	if c.Reading() {
+		*f = &function{text: func() string { return text }}
 	}
+	text = (*f).text()
+	c.Strings(&text, &(*f).source)
+	c.Ints(&(*f).line)
+	codec.Integer(c, &(*f).attributes)
+}
+
+// savedVariable is a variable in one scope. One with no name ends a list of them.
+type savedVariable struct {
+	name         string
+	depth        int
+	attributes   vars.Attributes
+	isSet        bool
+	keys, values []string
+}
+
+func (v *savedVariable) Fields(c *codec.Codec) {
+	c.Strings(&v.name)
+	c.Ints(&v.depth)
+	codec.Integer(c, &v.attributes)
+	c.Bools(&v.isSet)
+	c.Lists(&v.keys, &v.values)
+}
+
+func writeVariables(c *codec.Codec, table *vars.Table) {
+	isFunction := make([]bool, table.Depth())
+	for i := range isFunction {
+		isFunction[i] = table.IsFunction(i + 1)
+	}
+	codec.List(c, &isFunction, transferFlag)
+	var saved savedVariable
 	for _, name := range table.Names() {
 		for v := table.Get(name); v != nil; v = v.Outer() {
-			e.strings(name)
-			e.numbers(v.Depth(), int(v.Attributes()))
-			e.flag(v.IsSet())
-			e.list(v.Keys())
-			e.list(v.Values())
+			saved = savedVariable{name, v.Depth(), v.Attributes(), v.IsSet(), v.Keys(), v.Values()}
+			saved.Fields(c)
 		}
 	}
-	e.strings("")
+	new(savedVariable).Fields(c)
 }
 
-func decodeVariables(d *decoder, table *vars.Table) {
-	for range d.count() {
-		table.Push(d.flag())
+func readVariables(c *codec.Codec, table *vars.Table) {
+	var isFunction []bool
+	codec.List(c, &isFunction, transferFlag)
+	for _, is := range isFunction {
+		table.Push(is)
 	}
-	for name := d.string(); name != ""; name = d.string() {
-		v := table.EditAt(name, d.number())
-		if v.Change(vars.Attributes(d.number()), 0); d.flag() {
+	var saved savedVariable
+	for saved.Fields(c); saved.name != ""; saved.Fields(c) {
+		v := table.EditAt(saved.name, saved.depth)
+		if v.Change(saved.attributes, 0); saved.isSet {
 			v.Clear()
 		}
-		keys, values := d.list(), d.list()
+		keys, values := saved.keys, saved.values
 		for i, key := range keys {
 			switch index, _ := strconv.ParseInt(key, 10, 64); {
 			case v.Is(vars.Associative):
@@ -94,57 +107,4 @@ func decodeVariables(d *decoder, table *vars.Table) {
 			}
 		}
 	}
-}
-
-// encoder writes numbers, and strings after their lengths.
-type encoder struct{ strings.Builder }
-
-func (e *encoder) numbers(numbers ...int) {
-	for _, n := range numbers {
-		e.WriteString(strconv.Itoa(n))
-		e.WriteByte(' ')
-	}
-}
-
-func (e *encoder) flag(on bool) { e.numbers(statusOf(!on)) }
-
-func (e *encoder) strings(texts ...string) {
-	for _, text := range texts {
-		e.numbers(len(text))
-		e.WriteString(text)
-	}
-}
-
-func (e *encoder) list(texts []string) {
-	e.numbers(len(texts))
-	e.strings(texts...)
-}
-
-// decoder reads what an encoder wrote, and zeros past its end.
-type decoder struct{ text string }
-
-func (d *decoder) number() int {
-	var digits string
-	digits, d.text, _ = strings.Cut(d.text, " ")
-	n, _ := strconv.Atoi(digits)
-	return n
-}
-
-func (d *decoder) count() int { return max(0, min(d.number(), len(d.text))) }
-
-func (d *decoder) flag() bool { return d.number() != 0 }
-
-func (d *decoder) string() (text string) {
-	n := d.count()
-	n = min(n, len(d.text))
-	text, d.text = d.text[:n], d.text[n:]
-	return text
-}
-
-func (d *decoder) list() []string {
-	texts := make([]string, d.count())
-	for i := range texts {
-		texts[i] = d.string()
-	}
-	return texts
 }

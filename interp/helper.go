@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/wire/codec"
 	"gsh/interp/internal/files"
 	"gsh/interp/internal/tree"
 )
@@ -24,7 +25,7 @@ const (
 )
 
 // snapshotVersion changes with the layout of a snapshot.
-const snapshotVersion = "gsh job 1"
+const snapshotVersion = "gsh job 2"
 
 // RunHelper is what the program that Config.Helper names must call, with the
 // arguments that Helper was given. Like Run, it takes over the process.
@@ -60,13 +61,13 @@ func runJob(fd int, config Config) int {
 	file := files.New(fd, files.Opened)
 	data, err := file.ReadAll(math.MaxInt32)
 	file.Release()
-	d := &decoder{text: string(data)}
-	if err != nil || d.string() != snapshotVersion {
+	c := codec.Reader(data)
+	if err != nil || !transferVersion(c) {
 		fmt.Fprintln(os.Stderr, "gsh: a background job could not read its state: was gsh replaced while it ran?")
 		return 125
 	}
 	sh := newShell(config, nil)
-	source, line := sh.load(d)
+	source, line := sh.load(c)
 	sh.proc.stderr = sh.files.Get(2)
 	return sh.proc.finish(sh.complete(func() {
 		list, err := parseAll(source, line, nil)
@@ -81,39 +82,26 @@ func runJob(fd int, config Config) int {
 
 // snapshot writes down what a helper needs to run s as this shell would.
 func (sh *shell) snapshot(s *tree.Stmt, layout []uintptr) string {
-	var e encoder
-	p := sh.proc
-	e.strings(snapshotVersion)
-	sh.traits().encode(&e)
-	e.numbers(len(layout))
+	c := new(codec.Codec)
+	transferVersion(c)
+	sh.traits().Fields(c)
+	kinds := map[int]files.Kind{}
 	for number, fd := range layout {
-		if fd == files.Closed {
-			e.numbers(-1)
-		} else {
-			e.numbers(int(sh.files.Get(number).Kind))
+		if fd != files.Closed {
+			kinds[number] = sh.files.Get(number).Kind
 		}
 	}
-	e.flag(p.config.Invocation.HasCommand)
-	e.flag(sh.startup)
-	e.numbers(p.pid, p.parent, int(p.ignoredAtStart), sh.status, sh.lastJob, sh.tolerant, sh.subshells, sh.nesting, sh.traceLevel, sh.calls, int(sh.epoch.UnixNano()))
-	e.strings(p.config.Invocation.Name, sh.zero, sh.lastArg, sh.dir)
-	e.list(p.foreign)
-	e.numbers(len(sh.frames))
-	for _, f := range sh.frames {
-		e.strings(f.name, f.source)
-		e.numbers(f.line)
-		e.flag(f.function)
-	}
-	sh.encodeDefinitions(&e)
-	e.strings(s.String())
-	e.numbers(s.Line)
-	return e.String()
+	codec.Map(c, kinds, codec.Integer, codec.Integer, nil)
+	source := s.String()
+	sh.transferJob(c, &source, &s.Line)
+	return string(c.Bytes())
 }
 
 // load takes the state from a snapshot, and returns the command to run.
-func (sh *shell) load(d *decoder) (source string, line int) {
+func (sh *shell) load(c *codec.Codec) (source string, line int) {
 	p := sh.proc
-	t := decodeTraits(d)
+	var t traits
+	t.Fields(c)
 	if sh.limits.m = t.limits; t.umask >= 0 {
 		unix.Umask(t.umask)
 	}
@@ -126,23 +114,33 @@ func (sh *shell) load(d *decoder) (source string, line int) {
 		}
 	}
 	sh.traps.clear()
-	for number := range d.count() {
-		if kind := d.number(); kind >= 0 {
-			if number > 2 {
-				unix.CloseOnExec(number)
-			}
-			sh.files.Set(number, files.New(number, files.Kind(kind)))
+	codec.Map(c, nil, codec.Integer, codec.Integer, func(number int, kind files.Kind) {
+		if number > 2 {
+			unix.CloseOnExec(number)
 		}
+		sh.files.Set(number, files.New(number, kind))
+	})
+	sh.async = true
+	sh.transferJob(c, &source, &line)
+	return source, line
+}
+
+// transferJob is the part of a snapshot that is taken on just as it was written.
+func (sh *shell) transferJob(c *codec.Codec, source *string, line *int) {
+	p := sh.proc
+	c.Bools(&p.config.Invocation.HasCommand, &sh.startup)
+	c.Ints(line, &p.pid, &p.parent, &sh.status, &sh.lastJob, &sh.tolerant, &sh.subshells, &sh.nesting, &sh.traceLevel, &sh.calls)
+	c.Strings(source, &p.config.Invocation.Name, &sh.zero, &sh.lastArg, &sh.dir)
+	c.Lists(&p.foreign)
+	codec.Integer(c, &p.ignoredAtStart)
+	epoch := sh.epoch.UnixNano()
+	if codec.Integer(c, &epoch); c.Reading() {
+		sh.epoch = time.Unix(0, epoch)
 	}
-	p.config.Invocation.HasCommand, sh.startup, sh.async = d.flag(), d.flag(), true
-	p.pid, p.parent, p.ignoredAtStart = d.number(), d.number(), signalSet(d.number())
-	sh.status, sh.lastJob, sh.tolerant, sh.subshells = d.number(), d.number(), d.number(), d.number()
-	sh.nesting, sh.traceLevel, sh.calls, sh.epoch = d.number(), d.number(), d.number(), time.Unix(0, int64(d.number()))
-	p.config.Invocation.Name, sh.zero, sh.lastArg, sh.dir = d.string(), d.string(), d.string(), d.string()
-	p.foreign = d.list()
-	for range d.count() {
-		sh.frames = append(sh.frames, frame{name: d.string(), source: d.string(), line: d.number(), function: d.flag()})
-	}
-	sh.decodeDefinitions(d)
-	return d.string(), d.number()
+	codec.List(c, &sh.frames, func(c *codec.Codec, f *frame) {
+		c.Strings(&f.name, &f.source)
+		c.Ints(&f.line)
+		c.Bools(&f.function)
+	})
+	sh.transferDefinitions(c)
 }

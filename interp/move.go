@@ -8,8 +8,23 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/wire/codec"
 	"gsh/interp/internal/vars"
 )
+
+// departure is what a shell takes along beside its definitions.
+type departure struct {
+	next, dir                   string
+	status, umask, commandCount int
+	// completions holds commands of the complete builtin.
+	env, history, completions []string
+}
+
+func (d *departure) Fields(c *codec.Codec) {
+	c.Strings(&d.next, &d.dir)
+	c.Ints(&d.status, &d.umask, &d.commandCount)
+	c.Lists(&d.env, &d.history, &d.completions)
+}
 
 // moves hands the shell's state to Config.Move, if that wants it. next is a
 // command that has been read and is yet to run.
@@ -22,17 +37,18 @@ func (sh *shell) moves(next string) bool {
 	if take == nil {
 		return false
 	}
-	var e encoder
-	e.strings(snapshotVersion, next, sh.dir)
-	e.numbers(sh.status, sh.currentUmask(), sh.proc.commandCount)
-	e.list(sh.proc.config.Env)
-	e.list(sh.history.Commands)
-	e.numbers(len(sh.completions.m))
-	for name, rule := range sh.completions.m {
-		e.strings(describeCompletion(name, rule))
+	state := &departure{
+		next: next, dir: sh.dir, status: sh.status, umask: sh.currentUmask(), commandCount: sh.proc.commandCount,
+		env: sh.proc.config.Env, history: sh.history.Commands,
 	}
-	sh.encodeDefinitions(&e)
-	take(e.String())
+	for name, rule := range sh.completions.m {
+		state.completions = append(state.completions, describeCompletion(name, rule))
+	}
+	c := new(codec.Codec)
+	transferVersion(c)
+	state.Fields(c)
+	sh.transferDefinitions(c)
+	take(string(c.Bytes()))
 	sh.traps.clear()
 	sh.moved, sh.status = true, 0
 	return true
@@ -41,41 +57,41 @@ func (sh *shell) moves(next string) bool {
 // arrive takes the state of a shell that has moved here, and returns the
 // command that it was about to run.
 func (sh *shell) arrive(state string) (next string) {
-	d := &decoder{text: state}
-	if d.string() != snapshotVersion {
+	c := codec.Reader([]byte(state))
+	if !transferVersion(c) {
 		sh.warn("warning: gsh was replaced, so this shell starts afresh")
 		return ""
 	}
-	next, dir, status := d.string(), d.string(), d.number()
-	unix.Umask(d.number())
-	sh.proc.commandCount = d.number()
-	oldEnv := d.list()
-	if commands := d.list(); sh.proc.config.History == nil {
-		sh.history.Commands = commands
+	var old departure
+	old.Fields(c)
+	unix.Umask(old.umask)
+	sh.proc.commandCount = old.commandCount
+	if sh.proc.config.History == nil {
+		sh.history.Commands = old.history
 	}
-	for range d.count() {
-		sh.evaluate(d.string(), "", 1)
+	for _, command := range old.completions {
+		sh.evaluate(command, "", 1)
 	}
 	controlsJobs := sh.options[optMonitor]
-	sh.vars = vars.NewTable(len(oldEnv) + 64)
-	sh.decodeDefinitions(d)
+	sh.vars = vars.NewTable(len(old.env) + 64)
+	sh.transferDefinitions(c)
 	sh.options[optMonitor] = sh.options[optMonitor] && controlsJobs
 	// What the new sandbox sets differently replaces what the old one set.
 	newEnv := sh.proc.config.Env
-	for _, entry := range oldEnv {
+	for _, entry := range old.env {
 		if name, _, _ := strings.Cut(entry, "="); !slices.Contains(newEnv, entry) && name != "PWD" && name != "OLDPWD" {
 			sh.vars.Remove(name)
 		}
 	}
 	for _, entry := range newEnv {
-		if !slices.Contains(oldEnv, entry) && !strings.HasPrefix(entry, "PWD=") && !strings.HasPrefix(entry, "OLDPWD=") {
+		if !slices.Contains(old.env, entry) && !strings.HasPrefix(entry, "PWD=") && !strings.HasPrefix(entry, "OLDPWD=") {
 			sh.importEntry(entry)
 		}
 	}
-	if sh.moveTo(dir) == nil {
-		sh.dir = dir
+	if sh.moveTo(old.dir) == nil {
+		sh.dir = old.dir
 	}
 	sh.export("PWD", sh.dir)
-	sh.setStatus(status)
-	return next
+	sh.setStatus(old.status)
+	return old.next
 }

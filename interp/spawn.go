@@ -3,6 +3,7 @@
 package interp
 
 import (
+	"encoding/hex"
 	"errors"
 	"os"
 	"os/signal"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/wire/codec"
 	"gsh/interp/internal/files"
 )
 
@@ -21,26 +23,22 @@ type traits struct {
 	limits  map[int]unix.Rlimit
 }
 
-func (sh *shell) traits() traits { return traits{sh.umask, sh.ignored, sh.limits.m} }
+func (sh *shell) traits() *traits { return &traits{sh.umask, sh.ignored, sh.limits.m} }
 
-func (t traits) encode(e *encoder) {
-	e.numbers(t.umask, int(t.ignored), len(t.limits))
-	for resource, limit := range t.limits {
-		e.numbers(resource, int(limit.Cur), int(limit.Max))
+func (t *traits) Fields(c *codec.Codec) {
+	c.Ints(&t.umask)
+	codec.Integer(c, &t.ignored)
+	if c.Reading() {
+		t.limits = map[int]unix.Rlimit{}
 	}
-}
-
-func decodeTraits(d *decoder) traits {
-	t := traits{umask: d.number(), ignored: signalSet(d.number()), limits: map[int]unix.Rlimit{}}
-	for range d.count() {
-		resource := d.number()
-		t.limits[resource] = unix.Rlimit{Cur: uint64(d.number()), Max: uint64(d.number())}
-	}
-	return t
+	codec.Map(c, t.limits, codec.Integer, func(c *codec.Codec, limit *unix.Rlimit) {
+		codec.Integer(c, &limit.Cur)
+		codec.Integer(c, &limit.Max)
+	}, func(resource int, limit unix.Rlimit) { t.limits[resource] = limit })
 }
 
 // adopt gives this process the traits, just before it becomes a program.
-func (t traits) adopt() error {
+func (t *traits) adopt() error {
 	if t.umask >= 0 {
 		unix.Umask(t.umask)
 	}
@@ -83,10 +81,9 @@ func (sh *shell) spawn(program Program, env []string, j *job) (*task, error) {
 		return nil, err
 	}
 	defer reader.Release()
-	var e encoder
-	sh.traits().encode(&e)
-	fd, _ := writer.FD() // a pipe has one
-	helper := p.config.Helper(append([]string{helpExec, strconv.Itoa(len(layout)), e.String(), program.Path}, program.Args...)...)
+	encoded := hex.EncodeToString(codec.Append(nil, sh.traits())) // an argument cannot hold a NUL
+	fd, _ := writer.FD()                                          // a pipe has one
+	helper := p.config.Helper(append([]string{helpExec, strconv.Itoa(len(layout)), encoded, program.Path}, program.Args...)...)
 	t, err := sh.fork(helper, env, append(layout, uintptr(fd)), j)
 	if writer.Release(); err != nil {
 		return nil, err
@@ -103,7 +100,12 @@ func (sh *shell) spawn(program Program, env []string, j *job) (*task, error) {
 func execHelper(args []string, env []string) int {
 	report, _ := strconv.Atoi(args[0])
 	unix.CloseOnExec(report)
-	err := decodeTraits(&decoder{text: args[1]}).adopt()
+	var t traits
+	encoded, _ := hex.DecodeString(args[1])
+	var err error = unix.EINVAL // gsh was replaced by a build with other traits
+	if codec.Decode(encoded, &t) == nil {
+		err = t.adopt()
+	}
 	if err == nil {
 		err = syscall.Exec(args[2], args[3:], env)
 	}

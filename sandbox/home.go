@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/fsys"
+	"gsh/internal/wire/codec"
 )
 
 // A keeper has two files in Home.Dir: its socket, and a token that callers must
@@ -55,34 +56,13 @@ func settingsOf(p *Profile) keeperSettings {
 	return s
 }
 
-func (s keeperSettings) encode() message {
-	// None of these can hold a NUL.
-	texts := func(list []string) string { return strings.Join(list, "\x00") }
-	ports := func(list []uint16) (text string) {
-		for _, port := range list {
-			text += strconv.Itoa(int(port)) + " "
-		}
-		return text
-	}
-	return say(configure, string(s.backend), flag(s.sharePids, "share"), texts(s.devices), s.workspace, s.address, s.token,
-		flag(s.network.Open, "open"), texts(s.network.Allow), ports(s.network.HostPorts), ports(s.network.Publish), texts(s.network.HostEnv),
-		texts(s.caches), s.cacheLayers)
-}
-
-func decodeSettings(m message) keeperSettings {
-	texts := func(i int) []string { return strings.FieldsFunc(m.field(i), func(r rune) bool { return r == 0 }) }
-	ports := func(i int) (list []uint16) {
-		for text := range strings.FieldsSeq(m.field(i)) {
-			port, _ := strconv.ParseUint(text, 10, 16)
-			list = append(list, uint16(port))
-		}
-		return list
-	}
-	return keeperSettings{
-		backend: Backend(m.field(0)), sharePids: m.field(1) != "", devices: texts(2), workspace: m.field(3), address: m.field(4), token: m.field(5),
-		network: Network{Open: m.field(6) != "", Allow: texts(7), HostPorts: ports(8), Publish: ports(9), HostEnv: texts(10)},
-		caches:  texts(11), cacheLayers: m.field(12),
-	}
+func (s *keeperSettings) Fields(c *codec.Codec) {
+	codec.String(c, &s.backend)
+	c.Bools(&s.sharePids, &s.network.Open)
+	c.Strings(&s.workspace, &s.cacheLayers, &s.address, &s.token)
+	c.Lists(&s.devices, &s.caches, &s.network.Allow, &s.network.HostEnv)
+	codec.List(c, &s.network.HostPorts, codec.Integer)
+	codec.List(c, &s.network.Publish, codec.Integer)
 }
 
 // addressOf names the keeper that a profile may share: one with the same
@@ -91,7 +71,8 @@ func addressOf(p *Profile, self string) string {
 	if p.Home.Dir == "" {
 		return ""
 	}
-	identity := append(settingsOf(p).encode().fields, p.Home.Settings, surroundings())
+	settings := settingsOf(p)
+	identity := []string{string(codec.Append(nil, &settings)), p.Home.Settings, surroundings()}
 	if info, err := os.Stat(self); err == nil {
 		identity = append(identity, strconv.FormatInt(info.Size(), 10), strconv.FormatInt(info.ModTime().UnixNano(), 10))
 	}
@@ -106,9 +87,10 @@ type contact struct {
 }
 
 // ask sends a request and waits for the answer.
-func (c contact) ask(request verb, fields ...string) (message, error) {
+func (c contact) ask(request message) (message, error) {
+	request.token = c.token
 	// A keeper that refuses has hung up, and its reason is still there to read.
-	_ = c.send(say(request, append([]string{c.token}, fields...)...))
+	_ = c.send(request)
 	timeout := unix.NsecToTimeval(int64(keeperPatience))
 	_ = unix.SetsockoptTimeval(c.fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout)
 	return c.receive(0)
@@ -125,13 +107,13 @@ func joinKeeper(p *Profile, self string) (*link, message, error) {
 			break
 		}
 		var answer message
-		answer, err = keeper.ask(join, append([]string{flag(p.Apart || len(p.Layers) > 0, "apart"), strconv.Itoa(os.Getpid())}, p.Network.Granted...)...)
+		answer, err = keeper.ask(message{verb: join, caller: strconv.Itoa(os.Getpid()), apart: p.Apart || len(p.Layers) > 0, hosts: p.Network.Granted})
 		if err == nil && answer.verb == joined {
 			return keeper.link, answer, nil
 		}
 		keeper.close()
 		if err == nil {
-			return nil, answer, errors.New(answer.field(0))
+			return nil, answer, errors.New(answer.why)
 		}
 		if errors.Is(err, unix.EAGAIN) && address != "" {
 			os.Remove(address + socketSuffix)
@@ -237,7 +219,7 @@ func startKeeper(self string, settings keeperSettings, listener int) (contact, e
 	keeper := contact{&link{fd: ends[0]}, settings.token}
 	fds := []int{null, null, null, founderFD: ends[1], listenerFD: listener}
 	if err = startDetached(self, []string{keeperName}, []string{"GOMAXPROCS=1"}, fds); err == nil {
-		err = keeper.send(settings.encode())
+		err = keeper.send(message{verb: configure, settings: settings})
 	}
 	if err != nil {
 		keeper.close()

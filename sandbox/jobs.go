@@ -51,12 +51,12 @@ func askKeepers(dir string, request verb) (pids []int, failure error) {
 		if err != nil {
 			continue
 		}
-		answer, err := keeper.ask(request, strconv.Itoa(os.Getppid()))
+		answer, err := keeper.ask(message{verb: request, caller: strconv.Itoa(os.Getppid())})
 		keeper.close()
 		if errors.Is(err, unix.EAGAIN) {
 			failure = fmt.Errorf("the keeper at %s does not answer", address+socketSuffix)
 		}
-		for _, field := range answer.fields {
+		for _, field := range answer.pids {
 			if pid, err := strconv.Atoi(field); err == nil {
 				pids = append(pids, pid)
 			}

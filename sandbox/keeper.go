@@ -64,9 +64,9 @@ func runKeeper() {
 	if err != nil || first.verb != configure {
 		os.Exit(1)
 	}
-	k := &keeper{keeperSettings: decodeSettings(first), mark: rand.Text(), calls: map[*keptCall]bool{}, lastUsed: time.Now(), changed: make(chan struct{}, 1)}
+	k := &keeper{keeperSettings: first.settings, mark: rand.Text(), calls: map[*keptCall]bool{}, lastUsed: time.Now(), changed: make(chan struct{}, 1)}
 	if err := k.setUp(); err != nil {
-		_ = founder.send(say(failed, err.Error()))
+		_ = founder.send(message{verb: failed, why: err.Error()})
 		k.leave()
 	}
 	if k.address != "" {
@@ -116,21 +116,21 @@ func (k *keeper) accept() {
 func (k *keeper) serve(caller *link) {
 	defer caller.close()
 	request, err := caller.receive(0)
-	if err != nil || subtle.ConstantTimeCompare([]byte(request.field(0)), []byte(k.token)) != 1 {
+	if err != nil || subtle.ConstantTimeCompare([]byte(request.token), []byte(k.token)) != 1 {
 		return
 	}
 	switch request.verb {
 	case join:
-		k.serveCall(caller, request.field(1) != "", request.field(2), request.from(3))
+		k.serveCall(caller, request)
 	case list:
 		k.mutex.Lock()
-		others, _ := k.everythingBut(request.field(1))
+		others, _ := k.everythingBut(request.caller)
 		k.mutex.Unlock()
 		_ = caller.send(pidList(others.Members()))
 	case stop:
 		k.mutex.Lock() // no call joins meanwhile
 		defer k.mutex.Unlock()
-		others, spared := k.everythingBut(request.field(1))
+		others, spared := k.everythingBut(request.caller)
 		members := others.Members()
 		others.End(stopGrace)
 		if spared {
@@ -158,9 +158,9 @@ func (k *keeper) everythingBut(caller string) (tree proctree.Tree, spared bool) 
 }
 
 func pidList(processes []proctree.Process) message {
-	answer := say(pids)
+	answer := message{verb: pids}
 	for _, p := range processes {
-		answer.fields = append(answer.fields, strconv.Itoa(p.Pid))
+		answer.pids = append(answer.pids, strconv.Itoa(p.Pid))
 	}
 	return answer
 }

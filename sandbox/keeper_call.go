@@ -4,8 +4,6 @@ package sandbox
 
 import (
 	"crypto/rand"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -32,18 +30,18 @@ type keptCall struct {
 	witness   proctree.Process
 }
 
-func (k *keeper) serveCall(caller *link, apart bool, pid string, hosts []string) {
-	call := &keptCall{caller: pid, mounts: noFD}
+func (k *keeper) serveCall(caller *link, request message) {
+	call := &keptCall{caller: request.caller, mounts: noFD}
 	k.mutex.Lock()
 	k.calls[call] = true
 	k.mutex.Unlock()
 
 	lingering := false
-	if mark, err := k.admit(call, caller, apart, hosts); err != nil {
-		_ = caller.send(say(failed, err.Error()))
+	if mark, err := k.admit(call, caller, request.apart, request.hosts); err != nil {
+		_ = caller.send(message{verb: failed, why: err.Error()})
 	} else {
 		if call.network != nil {
-			call.network.attach(func(b Blocked) { _ = caller.send(say(blocked, b.Host, b.Reason, b.Allow, b.Instead)) })
+			call.network.attach(func(b Blocked) { _ = caller.send(message{verb: blocked, blocked: b}) })
 		}
 		lingering = call.follow(caller, mark)
 	}
@@ -82,14 +80,14 @@ func (k *keeper) admit(call *keptCall, caller *link, apart bool, hosts []string)
 		}
 		address = call.network.address()
 	}
-	fields := append([]string{string(k.backend), mark, address, strconv.Itoa(int(flags)), strings.Join(k.layered, "\x00")}, k.notes...)
-	return mark, caller.send(say(joined, fields...).with(pidfd))
+	answer := admission{backend: k.backend, mark: mark, networkAddress: address, sharedNamespaces: int(flags), layered: k.layered, notes: k.notes}
+	return mark, caller.sendWith(message{verb: joined, admission: answer}, pidfd)
 }
 
 // follow listens to the caller until it releases the call, and reports whether
 // jobs remain. When the caller dies instead, its processes end too.
 func (c *keptCall) follow(caller *link, mark string) (lingering bool) {
-	c.begin(say(started), mark)
+	c.begin(message{fd: noFD}, mark)
 	for {
 		m, err := caller.receive(0)
 		switch {
@@ -99,9 +97,9 @@ func (c *keptCall) follow(caller *link, mark string) (lingering bool) {
 		case m.verb == started && c.mounts == noFD:
 			c.begin(m, mark)
 		case m.verb == allow && c.network != nil:
-			c.network.allow(m.fields)
+			c.network.allow(m.hosts)
 		case m.verb == release:
-			return m.field(0) != ""
+			return m.lingering
 		}
 	}
 }
@@ -111,8 +109,8 @@ func (c *keptCall) begin(m message, mark string) {
 	defer c.mutex.Unlock()
 	c.mounts, c.tree = m.fd, callTree(m.fd, mark)
 	// A mark is lost when the process executes a program with another environment.
-	if pid, _ := strconv.Atoi(m.field(0)); pid > 0 && c.mounts == noFD {
-		if root, ok := proctree.Find(pid); ok {
+	if m.pid > 0 && c.mounts == noFD {
+		if root, ok := proctree.Find(m.pid); ok {
 			c.tree.Roots = []proctree.Process{root}
 		}
 	}

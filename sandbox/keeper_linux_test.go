@@ -37,7 +37,7 @@ func (s *site) keeper() proctree.Process {
 	s.must(err)
 	defer contact.close()
 	s.must(unix.SetsockoptInt(contact.fd, unix.SOL_SOCKET, unix.SO_PASSCRED, 1))
-	s.must(contact.send(say(list, contact.token)))
+	s.must(contact.send(message{verb: list, token: contact.token}))
 	control := make([]byte, 64)
 	_, size, _, _, err := unix.Recvmsg(contact.fd, make([]byte, 1), control, 0)
 	s.must(err)
@@ -178,7 +178,7 @@ func TestTheKeeperIgnoresCallersWithoutItsToken(t *testing.T) {
 	s.must(err)
 	defer keeper.close()
 	keeper.token = ""
-	if answer, err := keeper.ask(join); err == nil {
+	if answer, err := keeper.ask(message{verb: join}); err == nil {
 		t.Errorf("it answered %+v", answer)
 	}
 }

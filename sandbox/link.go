@@ -10,58 +10,14 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/wire/codec"
 )
-
-// verb says what a message between a caller and its keeper means. Both run the
-// same binary, so the format needs no version.
-type verb byte
-
-const (
-	configure verb = iota // keeperSettings; only from the caller that starts the keeper
-	join                  // token, "apart" or "", the caller's pid, granted hosts
-	joined                // backend, mark, network address, clone flags, layered caches, notes; with init's pidfd
-	failed                // why
-	started               // pid; with the call's mount namespace
-	allow                 // hosts
-	blocked               // Blocked
-	release               // "lingering" or ""
-	list                  // token, the pid of a caller whose calls are spared
-	stop                  // the same
-	pids                  // the answer to list and stop
-)
-
-type message struct {
-	verb   verb
-	fields []string
-	// fd travels with the message; noFD for none.
-	fd int
-}
 
 const (
 	noFD       = -1
 	maxMessage = 1 << 20
 )
-
-func say(v verb, fields ...string) message { return message{v, fields, noFD} }
-
-func (m message) with(fd int) message { m.fd = fd; return m }
-
-// field returns a field, or "" when there are too few.
-func (m message) field(i int) string {
-	if i < len(m.fields) {
-		return m.fields[i]
-	}
-	return ""
-}
-
-func (m message) from(i int) []string { return m.fields[min(i, len(m.fields)):] }
-
-func flag(set bool, name string) string {
-	if set {
-		return name
-	}
-	return ""
-}
 
 // link is one end of a stream socket that carries messages.
 type link struct {
@@ -89,18 +45,17 @@ func (l *link) close() {
 }
 
 // A frame is its length, the verb, whether a descriptor came along, and the
-// fields, each after its length.
+// fields.
 const headerSize = 6
 
-func (l *link) send(m message) error {
-	frame := append(make([]byte, 4, 256), byte(m.verb), 0)
-	for _, field := range m.fields {
-		frame = append(binary.BigEndian.AppendUint32(frame, uint32(len(field))), field...)
-	}
+func (l *link) send(m message) error { return l.sendWith(m, noFD) }
+
+func (l *link) sendWith(m message, fd int) error {
+	frame := codec.Append(append(make([]byte, 4, 256), byte(m.verb), 0), &m)
 	binary.BigEndian.PutUint32(frame, uint32(len(frame)))
 	var rights []byte
-	if m.fd != noFD {
-		frame[5], rights = 1, unix.UnixRights(m.fd)
+	if fd != noFD {
+		frame[5], rights = 1, unix.UnixRights(fd)
 	}
 	for len(frame) > 0 {
 		n, err := unix.SendmsgN(l.fd, frame, rights, nil, 0)
@@ -120,7 +75,7 @@ func (l *link) receive(flags int) (message, error) {
 		if len(l.pending) >= headerSize {
 			size := int(binary.BigEndian.Uint32(l.pending))
 			if size < headerSize || size > maxMessage {
-				return message{}, errMalformed
+				return message{}, codec.ErrMalformed
 			}
 			if len(l.pending) >= size {
 				frame := l.pending[:size]
@@ -134,20 +89,14 @@ func (l *link) receive(flags int) (message, error) {
 	}
 }
 
-var errMalformed = errors.New("malformed message")
-
 func (l *link) decode(frame []byte) (message, error) {
-	m := say(verb(frame[4]))
-	for rest := frame[headerSize:]; len(rest) > 0; {
-		if len(rest) < 4 || int64(binary.BigEndian.Uint32(rest)) > int64(len(rest)-4) {
-			return message{}, errMalformed
-		}
-		end := 4 + binary.BigEndian.Uint32(rest)
-		m.fields, rest = append(m.fields, string(rest[4:end])), rest[end:]
+	m := message{verb: verb(frame[4]), fd: noFD}
+	if err := codec.Decode(frame[headerSize:], &m); err != nil {
+		return message{}, err
 	}
 	if frame[5] != 0 {
 		if len(l.fds) == 0 {
-			return message{}, errMalformed
+			return message{}, codec.ErrMalformed
 		}
 		m.fd, l.fds = l.fds[0], l.fds[1:]
 	}

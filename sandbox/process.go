@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -88,14 +86,15 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 	if answer.fd != noFD {
 		defer unix.Close(answer.fd)
 	}
+	a := answer.admission
 	p := &Process{
-		began: time.Now(), backend: Backend(answer.field(0)), mark: answer.field(1), notes: answer.from(5),
+		began: time.Now(), backend: a.backend, mark: a.mark, notes: a.notes, layered: a.layered,
 		profile: profile, keeper: keeper, onBlocked: command.OnBlocked,
 	}
-	l := &launch{Command: command, profile: profile, self: self, mark: p.mark, pidfd: answer.fd, networkAddress: answer.field(2)}
-	l.sharedNamespaces, _ = strconv.Atoi(answer.field(3))
-	l.layered = strings.FieldsFunc(answer.field(4), func(r rune) bool { return r == 0 })
-	p.layered = l.layered
+	l := &launch{
+		Command: command, profile: profile, self: self, pidfd: answer.fd,
+		mark: a.mark, networkAddress: a.networkAddress, sharedNamespaces: a.sharedNamespaces, layered: a.layered,
+	}
 	if p.mark != "" {
 		// An outer call's mark stays, so that this call remains part of it.
 		env := environ.List(l.Env)
@@ -112,12 +111,12 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 	}
 	if err != nil {
 		p.caps.release(nil)
-		_ = keeper.send(say(release))
+		_ = keeper.send(message{verb: release})
 		keeper.close()
 		return nil, err
 	}
 	p.env = l.Env
-	_ = keeper.send(say(started, strconv.Itoa(p.pid)).with(p.mounts)) // a dead keeper takes its sandbox along
+	_ = keeper.sendWith(message{verb: started, pid: p.pid}, p.mounts) // a dead keeper takes its sandbox along
 	if p.onBlocked != nil && p.backend != Off {
 		// A short call is spared the thread: Wait collects its reports.
 		time.AfterFunc(20*time.Millisecond, p.listen)
@@ -198,7 +197,7 @@ func (p *Process) collect() (open bool) {
 			return errors.Is(err, unix.EAGAIN)
 		}
 		if m.verb == blocked && p.onBlocked != nil {
-			p.onBlocked(Blocked{Host: m.field(0), Reason: m.field(1), Allow: m.field(2), Instead: m.field(3)})
+			p.onBlocked(m.blocked)
 		}
 	}
 }
@@ -314,7 +313,7 @@ func (p *Process) Release() (lingering bool) {
 	defer p.linkLock.Unlock()
 	if p.keeper != nil {
 		// The keeper hangs up in answer, which ends listen.
-		_ = p.keeper.send(say(release, flag(lingering, "lingering")))
+		_ = p.keeper.send(message{verb: release, lingering: lingering})
 		if !p.listening {
 			p.keeper.close()
 		}
@@ -328,6 +327,6 @@ func (p *Process) AllowHosts(patterns []string) {
 	p.linkLock.Lock()
 	defer p.linkLock.Unlock()
 	if p.keeper != nil && len(patterns) > 0 {
-		_ = p.keeper.send(say(allow, patterns...))
+		_ = p.keeper.send(message{verb: allow, hosts: patterns})
 	}
 }

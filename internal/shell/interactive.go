@@ -38,18 +38,18 @@ func (c *client) launchedHooks(start *wire.Start, subcommands Subcommands) inter
 func (c *client) onLine(source string, shell interp.View) (string, func(int) int, int) {
 	reply, _, err := c.ask(&wire.Request{Kind: wire.Line, Text: source, Dir: shell.Dir(), Env: shell.Values()})
 	if err != nil {
-		return "", nil, cmp.Or(reply.Number, wire.StatusRefused)
+		return "", nil, cmp.Or(reply.Status, wire.StatusRefused)
 	}
 	return reply.Text, func(status int) int {
-		if reply, _, err := c.ask(&wire.Request{Kind: wire.Done, Number: status}); err == nil {
-			return reply.Number
+		if reply, _, err := c.ask(&wire.Request{Kind: wire.Done, Status: status}); err == nil {
+			return reply.Status
 		}
 		return status
 	}, 0
 }
 
 func (c *client) move(shell interp.View, next string) func(state string) {
-	reply := c.query(&wire.Request{Kind: wire.Review, Text: next, Dir: shell.Dir(), Number: shell.Jobs()})
+	reply := c.query(&wire.Request{Kind: wire.Review, Text: next, Dir: shell.Dir(), Jobs: shell.Jobs()})
 	if reply.Outcome != wire.Widened {
 		return nil
 	}
@@ -77,7 +77,7 @@ func (c *client) Explain(line prompt.Line) (prompt.Verdict, string) {
 		return prompt.Deny, reply.Text
 	case reply.Outcome == wire.Questioned:
 		return prompt.Ask, reply.Text
-	case reply.Number == wire.StatusSyntax:
+	case reply.Status == wire.StatusSyntax:
 		return prompt.Unknown, reply.Text
 	}
 	return prompt.Allow, reply.Text

@@ -24,14 +24,14 @@ func Stub(args []string) int {
 func (c *client) relay(request *wire.Request) int {
 	request.Dir, _ = unix.Getwd() // the supervisor refuses an empty one
 	request.Descriptors = wire.Inherited()
-	request.Number = unix.Umask(0)
+	request.Umask = unix.Umask(0)
 	incoming := signals.Catch()
 	// The first reply comes before the process starts, so a retry never runs it twice.
 	reply, _, err := c.exchange(request)
 	if err == nil && reply.Outcome == wire.Allowed {
 		go func() {
 			for signal := range incoming {
-				_ = c.conn.Send(&wire.Request{Kind: wire.Signal, Number: int(signal.(syscall.Signal))}) // Receive reports the loss
+				_ = c.conn.Send(&wire.Request{Kind: wire.Signal, Signal: signal.(syscall.Signal)}) // Receive reports the loss
 			}
 		}()
 		_, err = c.conn.Receive(&reply)
@@ -42,9 +42,9 @@ func (c *client) relay(request *wire.Request) int {
 		notify("gsh: lost this command's supervisor: " + err.Error() + "\n")
 		return wire.StatusNoGuards
 	case reply.Outcome == wire.Exited:
-		return reply.Number
+		return reply.Status
 	case reply.Outcome == wire.Killed:
-		return signals.Die(syscall.Signal(reply.Number))
+		return signals.Die(reply.Signal)
 	}
 	return wire.StatusRefused
 }

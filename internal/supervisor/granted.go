@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -39,7 +38,7 @@ func (s *supervisor) runGranted(stub *wire.Conn, request *wire.Request, fds []in
 	s.server.whileServing(func() {
 		// In the stub's group, the program shares its place on the terminal.
 		if err := s.startWarden(h, groupOf(stub), append([]int{stub.FD()}, fds...)...); err != nil {
-			_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Number: wire.StatusNoGuards, Notice: Failure(err)})
+			_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Status: wire.StatusNoGuards, Notice: Failure(err)})
 		}
 	})
 }
@@ -78,7 +77,7 @@ func (s *supervisor) superviseGranted(h *handover, stub *wire.Conn, fds []int) e
 		return err
 	}
 	s.policy.Store(s.policy.Load().With(h.grant))
-	previous := unix.Umask(h.run.Number)
+	previous := unix.Umask(h.run.Umask)
 	conn, err := s.launch(launch{
 		role: wire.Granted, args: append([]string{h.run.Path}, h.run.Args...), dir: h.run.Dir, grant: h.grant, descriptors: descriptors,
 		adjustEnv: func(wide environ.List) environ.List {
@@ -116,7 +115,7 @@ func signalsFrom(stub *wire.Conn, gone func()) <-chan os.Signal {
 				gone()
 				return
 			}
-			relayed <- syscall.Signal(request.Number)
+			relayed <- request.Signal
 		}
 	})
 	return relayed
@@ -124,9 +123,9 @@ func signalsFrom(stub *wire.Conn, gone func()) <-chan os.Signal {
 
 func replyOf(state sandbox.State) *wire.Reply {
 	if state.Signal != 0 {
-		return &wire.Reply{Outcome: wire.Killed, Number: int(state.Signal)}
+		return &wire.Reply{Outcome: wire.Killed, Signal: state.Signal}
 	}
-	return &wire.Reply{Outcome: wire.Exited, Number: state.Code}
+	return &wire.Reply{Outcome: wire.Exited, Status: state.Code}
 }
 
 // grantedEnv is the environment of a granted program: wide, which the grant

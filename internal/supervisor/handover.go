@@ -9,6 +9,7 @@ import (
 
 	"gsh/internal/site/session"
 	"gsh/internal/wire"
+	"gsh/internal/wire/codec"
 	"gsh/policy"
 )
 
@@ -33,23 +34,23 @@ type handover struct {
 }
 
 // Fields implements wire.Message.
-func (h *handover) Fields(c *wire.Codec) {
+func (h *handover) Fields(c *codec.Codec) {
 	c.Strings(&h.dir, &h.session.Text, &h.callID, &h.command, &h.socket)
-	c.Bool(&h.session.Declared)
-	wire.List(c, &h.approved, func(c *wire.Codec, finding *policy.Finding) {
+	c.Bools(&h.session.Declared)
+	codec.List(c, &h.approved, func(c *codec.Codec, finding *policy.Finding) {
 		c.Strings(&finding.Key, &finding.Rule)
 		c.Lists(&finding.Args)
 		grantFields(c, &finding.Needs)
 	})
-	wire.List(c, &h.members, wire.Integer)
+	codec.List(c, &h.members, codec.Integer)
 	h.run.Fields(c)
 	grantFields(c, &h.grant)
-	c.Bool(&h.editable)
+	c.Bools(&h.editable)
 }
 
-func grantFields(c *wire.Codec, grant *policy.Grant) {
+func grantFields(c *codec.Codec, grant *policy.Grant) {
 	c.Lists(&grant.Read, &grant.Write, &grant.Network, &grant.Env)
-	c.Bool(&grant.NoSandbox)
+	c.Bools(&grant.NoSandbox)
 }
 
 func (s *supervisor) newHandover() *handover {

@@ -61,7 +61,7 @@ func (s *supervisor) mention(subject, text string) {
 // beginLine starts the call for one line of an interactive shell.
 func (s *supervisor) beginLine(request *wire.Request) wire.Reply {
 	failed := func(err error) wire.Reply {
-		return wire.Reply{Notice: s.say(Failure(err)), Number: wire.StatusNoGuards}
+		return wire.Reply{Notice: s.say(Failure(err)), Status: wire.StatusNoGuards}
 	}
 	if err := s.reconfigure(); err != nil {
 		return failed(err)
@@ -90,7 +90,7 @@ func (s *supervisor) endLine(c *call, status int) wire.Reply {
 	if s.finish(c, status); c.stopClock() {
 		status = wire.StatusTimedOut
 	}
-	return wire.Reply{Outcome: wire.Allowed, Number: status}
+	return wire.Reply{Outcome: wire.Allowed, Status: status}
 }
 
 // reconfigure picks up new rules and approvals. The sandbox stays as it was
@@ -163,7 +163,7 @@ func (s *supervisor) explain(request *wire.Request) wire.Reply {
 	case decision.Verdict == policy.Ask:
 		reply.Outcome = wire.Questioned
 	case err != nil:
-		reply.Number, reply.Text = wire.StatusSyntax, "gsh: "+safetext.Line(err.Error())+"\n"
+		reply.Status, reply.Text = wire.StatusSyntax, "gsh: "+safetext.Line(err.Error())+"\n"
 	}
 	return reply
 }

@@ -21,6 +21,7 @@ import (
 	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
+	"gsh/internal/wire/codec"
 	"gsh/policy"
 )
 
@@ -41,8 +42,15 @@ type move struct {
 const (
 	// moveVariable names the descriptor that holds the move.
 	moveVariable = "GSH_MOVE"
-	moveHeader   = "gsh move 1"
+	// moveHeader starts the file, so that no other is taken for a move.
+	moveHeader = "gsh move "
 )
+
+// Fields lists what the next supervisor needs.
+func (m *move) Fields(c *codec.Codec) {
+	c.Strings(&m.from, &m.state)
+	c.Bools(&m.roams)
+}
 
 // review decides whether the shell needs a new sandbox: for another workspace,
 // or because the settings of this one have changed.
@@ -60,7 +68,7 @@ func (s *supervisor) review(request *wire.Request) wire.Reply {
 	} else if request.Text != "" || reflect.DeepEqual(fixedAtLaunch(l.launched), fixedAtLaunch(*l.latest.Load())) {
 		return stay
 	}
-	if request.Number > 0 {
+	if request.Jobs > 0 {
 		s.mention("move", "the workspace and the sandbox stay as they are until this shell's jobs have ended")
 		return stay
 	}
@@ -152,7 +160,7 @@ func (m *move) depart() error {
 	}
 	defer file.Close()
 	_ = os.Remove(file.Name()) // it is private in any case
-	_, err = file.WriteAt([]byte(strings.Join([]string{moveHeader, m.from, strconv.FormatBool(m.roams), m.state}, "\x00")), 0)
+	_, err = file.WriteAt(codec.Append([]byte(moveHeader), m), 0)
 	if err == nil {
 		_, err = unix.FcntlInt(file.Fd(), unix.F_SETFD, 0)
 	}
@@ -196,11 +204,12 @@ func takeArrival() move {
 	file := os.NewFile(uintptr(fd), "move")
 	defer file.Close()
 	content, _ := io.ReadAll(file)
-	fields := strings.SplitN(string(content), "\x00", 4)
-	if len(fields) < 4 {
-		return move{}
+	var arrival move
+	if codec.Decode(content[len(moveHeader):], &arrival) != nil {
+		// Another build wrote it. The shell says so when it cannot read the state.
+		return move{state: string(content)}
 	}
-	return move{from: fields[1], roams: fields[2] == "true", state: fields[3]}
+	return arrival
 }
 
 // site is where the move leads, whatever workspace the session began in.

@@ -56,9 +56,9 @@ func (s *supervisor) reply(request *wire.Request, ownsLines bool) (wire.Reply, [
 	case kind == wire.Line && ownsLines:
 		return s.beginLine(request), nil
 	case kind == wire.Done && ownsLines:
-		return s.endLine(c, request.Number), nil
+		return s.endLine(c, request.Status), nil
 	case kind == wire.Done:
-		return wire.Reply{Outcome: wire.Allowed, Number: request.Number}, nil
+		return wire.Reply{Outcome: wire.Allowed, Status: request.Status}, nil
 	case kind == wire.Review && ownsLines:
 		return s.review(request), nil
 	case kind == wire.Move && ownsLines:
@@ -152,10 +152,10 @@ func (s *supervisor) isFutile(args []string) bool {
 
 // judgeOpen is checkpoint 2 for a file.
 func (s *supervisor) judgeOpen(c *call, request *wire.Request) (wire.Reply, []int) {
-	access := request.Number & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR)
+	access := request.Flags & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR)
 	open := policy.Open{
 		Path: request.Path, Dir: request.Dir,
-		Read: access != os.O_WRONLY, Write: access != os.O_RDONLY, Truncate: request.Number&os.O_TRUNC != 0,
+		Read: access != os.O_WRONLY, Write: access != os.O_RDONLY, Truncate: request.Flags&os.O_TRUNC != 0,
 	}
 	decision := s.policy.Load().Open(open)
 	reply := s.settle(c, decision, momentOf(request)).reply()
@@ -170,7 +170,7 @@ func (s *supervisor) judgeOpen(c *call, request *wire.Request) (wire.Reply, []in
 		c.ran.Store(true)
 		s.gate.beforeWrite(path)
 	}
-	fd, err := s.openGranted(s.grantOf(c, decision.Finding), path, request.Number)
+	fd, err := s.openGranted(s.grantOf(c, decision.Finding), path, request.Flags)
 	if err != nil {
 		// The shell's own attempt then fails in the usual way.
 		reply.Notice += s.warn("cannot open the approved file: %v", err)

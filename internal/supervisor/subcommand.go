@@ -42,7 +42,7 @@ func (s *supervisor) runSubcommand(stub *wire.Conn, request *wire.Request, fds [
 	}
 	process, err := startInGroup(argv, groupOf(stub), os.ProcAttr{Dir: request.Dir, Env: env, Files: files})
 	if err != nil {
-		_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Number: wire.StatusNoGuards, Notice: Failure(err)})
+		_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Status: wire.StatusNoGuards, Notice: Failure(err)})
 		return
 	}
 	defer s.server.adopt(process)()

@@ -46,7 +46,7 @@ func Warden() int {
 			err = s.superviseGranted(&h, stub, fds[1:])
 		}
 		if err != nil {
-			_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Number: wire.StatusNoGuards, Notice: Failure(err)})
+			_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Status: wire.StatusNoGuards, Notice: Failure(err)})
 		}
 		return 0
 	}

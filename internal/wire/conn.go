@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/wire/codec"
 )
 
 const (
@@ -56,8 +58,8 @@ func (c *Conn) FD() int { return c.fd }
 func (c *Conn) Close() { unix.Close(c.fd) }
 
 // Send writes a message, with copies of the descriptors.
-func (c *Conn) Send(m Message, fds ...int) error {
-	c.out = encode(append(c.out[:0], make([]byte, headerSize)...), m)
+func (c *Conn) Send(m codec.Message, fds ...int) error {
+	c.out = codec.Append(append(c.out[:0], make([]byte, headerSize)...), m)
 	if len(c.out) > maxMessage {
 		return fmt.Errorf("the command is larger than %d MB", maxMessage>>20)
 	}
@@ -81,7 +83,7 @@ func (c *Conn) Send(m Message, fds ...int) error {
 
 // Receive reads the next message into m, and returns the descriptors that came
 // with it. It never reads past that message, so the socket can change hands.
-func (c *Conn) Receive(m Message) (fds []int, err error) {
+func (c *Conn) Receive(m codec.Message) (fds []int, err error) {
 	defer func() {
 		if err != nil {
 			CloseAll(fds)
@@ -94,13 +96,13 @@ func (c *Conn) Receive(m Message) (fds []int, err error) {
 	}
 	size := int(binary.LittleEndian.Uint32(header[:]))
 	if size > maxMessage {
-		return fds, errMalformed
+		return fds, codec.ErrMalformed
 	}
 	c.in = slices.Grow(c.in[:0], size)[:size]
 	if err := c.fill(c.in, &fds); err != nil {
 		return fds, err
 	}
-	return fds, decode(c.in, m)
+	return fds, codec.Decode(c.in, m)
 }
 
 func (c *Conn) fill(buffer []byte, fds *[]int) error {
@@ -120,7 +122,7 @@ func (c *Conn) fill(buffer []byte, fds *[]int) error {
 			return io.EOF
 		}
 		if len(*fds) > MaxDescriptors {
-			return errMalformed
+			return codec.ErrMalformed
 		}
 		buffer = buffer[n:]
 	}

@@ -1,9 +1,14 @@
 // Package wire carries requests from the confined side of a call to its
 // supervisor, which trusts none of them.
 //
-// Both ends are the same build, so the encoding has no version. It is written
-// by hand because every command waits for it.
+// Both ends are the same build, so the encoding has no version.
 package wire
+
+import (
+	"syscall"
+
+	"gsh/internal/wire/codec"
+)
 
 // Kind says what a Request asks for.
 type Kind uint8
@@ -17,8 +22,8 @@ const (
 	Hello
 	// Script judges the Text of a nested gsh -c as a whole.
 	Script
-	// Line starts a call for one interactive line, and Done ends it with Number.
-	// The Number of a refusal, and of the reply to Done, is the line's status.
+	// Line starts a call for one interactive line, and Done ends it with Status.
+	// The Status of a refusal, and of the reply to Done, is the line's status.
 	Line
 	Done
 	// Explain judges Text with no effect.
@@ -31,8 +36,8 @@ const (
 	Recall
 	Remember
 	Forget
-	// Review asks whether a shell in Dir, with Number jobs and about to run
-	// Text, needs a new sandbox. After Widened it sends its state as the Text
+	// Review asks whether a shell in Dir, with so many Jobs and about
+	// to run Text, needs a new sandbox. After Widened it sends its state as the Text
 	// of a Move, and exits.
 	Review
 	Move
@@ -43,7 +48,7 @@ const (
 	// one of gsh's own. Both carry the descriptors listed in Descriptors.
 	Run
 	Subcommand
-	// Signal passes the signal in Number to what Run or Subcommand started.
+	// Signal passes Request.Signal to what Run or Subcommand started.
 	Signal
 )
 
@@ -70,22 +75,25 @@ type Request struct {
 	// As is the name that exec -a gives a command.
 	As        string
 	Args, Env []string
-	// Number is an exit status, a signal, or the flags of an Open.
-	Number      int
-	Descriptors []int
+	// Flags are those of an Open, and Umask that of a Run or a Subcommand.
+	Flags, Umask int
+	Status, Jobs int
+	Signal       syscall.Signal
+	Descriptors  []int
 }
 
 // Has reports whether the request has a trait.
 func (r *Request) Has(trait Trait) bool { return r.Traits&trait != 0 }
 
-// Fields implements Message.
-func (r *Request) Fields(c *Codec) {
-	Integer(c, &r.Kind)
-	Integer(c, &r.Traits)
-	Integer(c, &r.Number)
+// Fields implements codec.Message.
+func (r *Request) Fields(c *codec.Codec) {
+	codec.Integer(c, &r.Kind)
+	codec.Integer(c, &r.Traits)
+	codec.Integer(c, &r.Signal)
+	c.Ints(&r.Flags, &r.Umask, &r.Status, &r.Jobs)
 	c.Strings(&r.Text, &r.Path, &r.Dir, &r.As)
 	c.Lists(&r.Args, &r.Env)
-	List(c, &r.Descriptors, Integer)
+	codec.List(c, &r.Descriptors, codec.Integer)
 }
 
 // Outcome is the supervisor's answer.
@@ -100,7 +108,7 @@ const (
 	Widened
 	// Questioned is how Explain says that a person would be asked.
 	Questioned
-	// Exited and Killed end a Run, with the status or the signal in Number.
+	// Exited and Killed end a Run, with a Status or a Signal.
 	Exited
 	Killed
 )
@@ -112,7 +120,8 @@ type Reply struct {
 	Notice string
 	// Text is the source to run after hooks, or an explanation.
 	Text   string
-	Number int
+	Status int
+	Signal syscall.Signal
 	// Watched lists the builtins that the policy wants to see.
 	Watched []string
 	History []string
@@ -120,13 +129,14 @@ type Reply struct {
 	Skipped bool
 }
 
-// Fields implements Message.
-func (r *Reply) Fields(c *Codec) {
-	Integer(c, &r.Outcome)
-	Integer(c, &r.Number)
+// Fields implements codec.Message.
+func (r *Reply) Fields(c *codec.Codec) {
+	codec.Integer(c, &r.Outcome)
+	codec.Integer(c, &r.Status)
+	codec.Integer(c, &r.Signal)
 	c.Strings(&r.Notice, &r.Text)
 	c.Lists(&r.Watched, &r.History)
-	c.Bool(&r.Skipped)
+	c.Bools(&r.Skipped)
 }
 
 // Start tells a launched shell to go ahead.
@@ -142,10 +152,10 @@ type Start struct {
 	Resume string
 }
 
-// Fields implements Message.
-func (s *Start) Fields(c *Codec) {
-	Integer(c, &s.Traits)
+// Fields implements codec.Message.
+func (s *Start) Fields(c *codec.Codec) {
+	codec.Integer(c, &s.Traits)
 	c.Strings(&s.Command, &s.Resume)
 	c.Lists(&s.Args, &s.Watched)
-	List(c, &s.Inherited, Integer)
+	codec.List(c, &s.Inherited, codec.Integer)
 }

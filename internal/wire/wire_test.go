@@ -9,6 +9,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"gsh/internal/wire/codec"
 )
 
 func connected(t *testing.T) (*Conn, *Conn) {
@@ -28,7 +30,7 @@ func TestLargeRequestArrivesWithItsDescriptor(t *testing.T) {
 		t.Fatal(err)
 	}
 	sent := Request{
-		Kind: Run, Traits: Startup | ToCaller, Number: -7, Text: strings.Repeat("\xff\x00", 1<<20),
+		Kind: Run, Traits: Startup | ToCaller, Flags: -7, Umask: 0o22, Status: 3, Jobs: 4, Signal: 15, Text: strings.Repeat("\xff\x00", 1<<20),
 		Args: []string{"a", ""}, Descriptors: []int{63},
 	}
 	go func() {
@@ -51,9 +53,9 @@ func TestLargeRequestArrivesWithItsDescriptor(t *testing.T) {
 }
 
 func TestDamagedMessagesAreErrors(t *testing.T) {
-	whole := encode(nil, &Request{Kind: Command, Dir: "/w", Args: []string{"ls", "-l"}})
+	whole := codec.Append(nil, &Request{Kind: Command, Dir: "/w", Args: []string{"ls", "-l"}})
 	for size := range whole {
-		if decode(whole[:size], new(Request)) == nil {
+		if codec.Decode(whole[:size], new(Request)) == nil {
 			t.Errorf("accepted the first %d of %d bytes", size, len(whole))
 		}
 	}
@@ -62,7 +64,7 @@ func TestDamagedMessagesAreErrors(t *testing.T) {
 		noise := make([]byte, 12)
 		_, _ = random.Read(noise)
 		var got Request
-		if _ = decode(noise, &got); len(got.Args) > len(noise) {
+		if _ = codec.Decode(noise, &got); len(got.Args) > len(noise) {
 			t.Fatalf("%x claimed %d arguments", noise, len(got.Args))
 		}
 	}

@@ -1,0 +1,88 @@
+//go:build unix
+
+package sandbox
+
+import "gsh/internal/wire/codec"
+
+// verb says what a message between a caller and its keeper means. A call only
+// joins a keeper of its own build (see addressOf), but list, stop and pids pass
+// between all builds, so their numbers and their fields must never change.
+type verb byte
+
+const (
+	configure verb = iota // only from the caller that starts the keeper
+	join
+	joined // with init's pidfd
+	failed
+	started // with the call's mount namespace
+	allow
+	blocked
+	release
+	list
+	stop
+	pids // the answer to list and stop
+)
+
+// message has the fields of every verb. Fields says which belong to which.
+type message struct {
+	verb verb
+	// fd came with the message; noFD for none.
+	fd int
+
+	token string
+	// caller is a pid. list and stop spare its running calls.
+	caller           string
+	apart, lingering bool
+	hosts, pids      []string
+	pid              int
+	why              string
+	settings         keeperSettings
+	admission        admission
+	blocked          Blocked
+}
+
+// admission is what a caller needs to launch its process.
+type admission struct {
+	backend              Backend
+	mark, networkAddress string
+	// sharedNamespaces holds clone flags.
+	sharedNamespaces int
+	layered, notes   []string
+}
+
+func (m *message) Fields(c *codec.Codec) {
+	switch m.verb {
+	case configure:
+		m.settings.Fields(c)
+	case join:
+		c.Strings(&m.token, &m.caller)
+		c.Bools(&m.apart)
+		c.Lists(&m.hosts)
+	case joined:
+		a := &m.admission
+		codec.String(c, &a.backend)
+		c.Strings(&a.mark, &a.networkAddress)
+		c.Ints(&a.sharedNamespaces)
+		c.Lists(&a.layered, &a.notes)
+	case failed:
+		c.Strings(&m.why)
+	case started:
+		c.Ints(&m.pid)
+	case allow:
+		c.Lists(&m.hosts)
+	case blocked:
+		c.Strings(&m.blocked.Host, &m.blocked.Reason, &m.blocked.Allow, &m.blocked.Instead)
+	case release:
+		c.Bools(&m.lingering)
+	case list, stop:
+		c.Strings(&m.token, &m.caller)
+	case pids:
+		// They fill the message, with no count before them.
+		for i := 0; i < len(m.pids) || c.Reading() && len(c.Bytes()) > 0; i++ {
+			if c.Reading() {
+				m.pids = append(m.pids, "")
+			}
+			c.Strings(&m.pids[i])
+		}
+	}
+}
