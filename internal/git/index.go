@@ -37,6 +37,8 @@ type entry struct {
 
 const (
 	maxIndexSize = 1 << 30
+	// A version 4 index repeats the start of a name for free, so a small one can fill all memory.
+	maxNameGrowth = 16
 	// Larger files whose time changed count as changed without being read.
 	maxHashedSize = 32 << 20
 	typeMask      = 0o170000
@@ -60,27 +62,29 @@ func (r Repo) Index() (*Index, error) {
 	index.written = info.ModTime()
 	// The file does not name its hash, but only one size makes its parts add up.
 	for _, hashSize := range []int{sha1.Size, sha256.Size} {
-		if entries, ok := decodeIndex(data, hashSize); ok {
-			index.entries = entries
-			return index, nil
+		if index.entries, err = decodeIndex(data, hashSize); !errors.Is(err, errOtherFormat) {
+			return index, err
 		}
 	}
 	index.entries, err = r.listIndex()
 	return index, err
 }
 
+var errOtherFormat = errors.New("not a plain index with this hash")
+
 // decodeIndex reads versions 2 to 4 of gitformat-index(5), unless the index is split.
-func decodeIndex(data []byte, hashSize int) (entries []entry, ok bool) {
+func decodeIndex(data []byte, hashSize int) (entries []entry, err error) {
 	const headerSize, statSize = 12, 40
 	number := func(at int) uint32 { return binary.BigEndian.Uint32(data[at:]) }
 	if len(data) < headerSize+hashSize || string(data[:4]) != "DIRC" || number(4) < 2 || number(4) > 4 {
-		return nil, false
+		return nil, errOtherFormat
 	}
 	compressed, at, end, previous := number(4) == 4, headerSize, len(data)-hashSize, ""
+	room := maxNameGrowth * len(data)
 	for range number(8) {
 		start, name := at, ""
 		if at += statSize + hashSize + 2; at+2 > end {
-			return nil, false
+			return nil, errOtherFormat
 		}
 		flags := binary.BigEndian.Uint16(data[at-2:])
 		if flags&0x4000 != 0 {
@@ -92,20 +96,23 @@ func decodeIndex(data []byte, hashSize int) (entries []entry, ok bool) {
 				strip, more = (strip+1)<<7|int(data[at]&0x7f), data[at]&0x80 != 0
 			}
 			if strip < 0 || strip > len(previous) {
-				return nil, false
+				return nil, errOtherFormat
 			}
 			name = previous[:len(previous)-strip]
 		}
 		length := bytes.IndexByte(data[at:end], 0)
 		if length < 0 {
-			return nil, false
+			return nil, errOtherFormat
 		}
 		name, at = name+string(data[at:at+length]), at+length+1
 		if !compressed {
 			at = start + (at-start+7)&^7
 		}
 		if min(len(name), 0xfff) != int(flags&0xfff) {
-			return nil, false
+			return nil, errOtherFormat
+		}
+		if room -= len(name); room < 0 {
+			return nil, errors.New("git's index holds implausibly long names")
 		}
 		previous = name
 		entries = append(entries, entry{
@@ -117,7 +124,10 @@ func decodeIndex(data []byte, hashSize int) (entries []entry, ok bool) {
 	for at >= 0 && at+8 <= end && string(data[at:at+4]) != "link" {
 		at += 8 + int(number(at+4))
 	}
-	return entries, at == end
+	if at != end {
+		return nil, errOtherFormat
+	}
+	return entries, nil
 }
 
 // listIndex asks git for the entries. They lack times, so every file gets hashed.
