@@ -18,6 +18,8 @@ func FuzzScript(f *testing.F) {
 		"echo $((a) ) ${x@} $[1 +] ${!}; ((a) ); for ((;;x y)); do :; done",
 		"a[1 +]=2; let x=(1 + 2); eval y=(1); !(a); echo @()",
 		"cat <<-A <<'B'\n\t$x\n\tA\n$y\nB\ncase a in (b) ;& esac",
+		"\xe2?\x06N\x9ed\x0ew9``\xe8\x03`", // an error about a parenthesis that only a mask holds
+		"a<b`cdefg`hi`",                    // masks that overlap
 		"ll; ll x \\\n y",
 	} {
 		f.Add(seed)

@@ -74,7 +74,7 @@ func (e *Error) locate(text string, firstLine int) *Error {
 	if !strings.Contains(e.Message, "must") || strings.HasPrefix(e.Message, "statements must") {
 		e.Token = tokenAt(text, at)
 	} else if strings.HasPrefix(e.Message, "`foo(`") {
-		e.Token = tokenAfter(text, at+strings.IndexByte(text[at:], '('))
+		e.Token = tokenAfter(text, at+max(0, strings.IndexByte(text[at:], '(')))
 	} else if strings.Contains(e.Message, "must be followed by a") {
 		e.Token = tokenAfter(text, at)
 	}

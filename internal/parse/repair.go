@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -28,6 +29,10 @@ func (d *draft) repair(err *Error) (statements []*syntax.Stmt, next *Error, ok b
 	}
 	text = text[:min(len(text), err.offset+reach)]
 	for _, m := range candidates(text, err) {
+		// Two masks that overlap would otherwise undo each other without end.
+		if slices.Contains(d.masks, m) {
+			continue
+		}
 		for m.start+len(m.text) > len(d.text) && d.pull() {
 		}
 		d.masks = append(d.masks, m)
