@@ -23,15 +23,11 @@ type mechanism interface {
 type launch struct {
 	Command
 	profile *Profile
-	// self is this program's path, and mark the call's where no namespace identifies it.
-	self, mark string
-	// pidfd refers to the init whose namespaces are to be joined, and
-	// sharedNamespaces says which, as clone flags.
-	pidfd, sharedNamespaces int
-	// networkAddress is networkCall.address; empty when there is no proxy.
-	networkAddress string
-	// layered is keeper.layered.
-	layered []string
+	admission
+	// self is this program's path.
+	self string
+	// pidfd refers to the init whose namespaces are to be joined.
+	pidfd int
 	// cleanUp runs once the process has started, or has failed to.
 	cleanUp []func()
 	platformLaunch

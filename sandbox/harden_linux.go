@@ -8,11 +8,10 @@ import (
 )
 
 // harden adds what every Linux backend needs besides its own confinement.
-func harden(l *launch, extra ...seccomp.Rule) error {
+func harden(l *launch, extra ...seccomp.Rule) {
 	forbidNewPrivileges(&l.steps)
 	// SPEC_ALLOW: older kernels slow a filtered process down with mitigations.
 	installFilter(&l.steps, unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, append(seccomp.Baseline(), extra...))
-	return nil
 }
 
 func forbidNewPrivileges(plan *spawn.Plan) {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/fsys"
+	"gsh/internal/wire"
 	"gsh/internal/wire/codec"
 )
 
@@ -92,8 +93,8 @@ func (c contact) ask(request message) (message, error) {
 	// A keeper that refuses has hung up, and its reason is still there to read.
 	_ = c.send(request)
 	timeout := unix.NsecToTimeval(int64(keeperPatience))
-	_ = unix.SetsockoptTimeval(c.fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout)
-	return c.receive(0)
+	_ = unix.SetsockoptTimeval(c.FD(), unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout)
+	return c.receive()
 }
 
 // joinKeeper adds a call to the profile's keeper, which it starts if need be.
@@ -111,7 +112,7 @@ func joinKeeper(p *Profile, self string) (*link, message, error) {
 		if err == nil && answer.verb == joined {
 			return keeper.link, answer, nil
 		}
-		keeper.close()
+		keeper.Close()
 		if err == nil {
 			return nil, answer, errors.New(answer.why)
 		}
@@ -161,7 +162,7 @@ func dial(address string) (contact, error) {
 		return contact{}, err
 	}
 	token, _ := fsys.Read(address+tokenSuffix, fsys.SmallFile)
-	return contact{&link{fd: fd}, string(token)}, nil
+	return contact{&link{wire.NewConn(fd)}, string(token)}, nil
 }
 
 func listen(address, token string) (int, error) {
@@ -211,18 +212,18 @@ func startKeeper(self string, settings keeperSettings, listener int) (contact, e
 		return contact{}, &os.PathError{Op: "open", Path: os.DevNull, Err: err}
 	}
 	defer unix.Close(null)
-	ends, err := newSocketPair()
+	near, far, err := wire.Pair()
 	if err != nil {
 		return contact{}, err
 	}
-	defer unix.Close(ends[1])
-	keeper := contact{&link{fd: ends[0]}, settings.token}
-	fds := []int{null, null, null, founderFD: ends[1], listenerFD: listener}
+	defer unix.Close(far)
+	keeper := contact{&link{near}, settings.token}
+	fds := []int{null, null, null, founderFD: far, listenerFD: listener}
 	if err = startDetached(self, []string{keeperName}, []string{"GOMAXPROCS=1"}, fds); err == nil {
 		err = keeper.send(message{verb: configure, settings: settings})
 	}
 	if err != nil {
-		keeper.close()
+		keeper.Close()
 		return contact{}, err
 	}
 	return keeper, nil

@@ -86,7 +86,7 @@ func namespaceAdvice() string {
 
 // startInit forks an init into new namespaces, after the steps of first.
 func (n *namespaces) startInit(first *spawn.Plan, flags uintptr) (*initProcess, error) {
-	ends, err := newSocketPair()
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func askKeepers(dir string, request verb) (pids []int, failure error) {
 			continue
 		}
 		answer, err := keeper.ask(message{verb: request, caller: strconv.Itoa(os.Getppid())})
-		keeper.close()
+		keeper.Close()
 		if errors.Is(err, unix.EAGAIN) {
 			failure = fmt.Errorf("the keeper at %s does not answer", address+socketSuffix)
 		}

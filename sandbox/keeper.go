@@ -58,9 +58,8 @@ type keeper struct {
 
 // runKeeper never returns.
 func runKeeper() {
-	unix.CloseOnExec(founderFD)
 	founder := polledLink(founderFD)
-	first, err := founder.receive(0)
+	first, err := founder.receive()
 	if err != nil || first.verb != configure {
 		os.Exit(1)
 	}
@@ -99,7 +98,8 @@ func (k *keeper) setUp() (err error) {
 
 func (k *keeper) accept() {
 	unix.CloseOnExec(listenerFD)
-	listener, err := polledLink(listenerFD).file.SyscallConn()
+	_ = unix.SetNonblock(listenerFD, true) // a blocking listener works too
+	listener, err := os.NewFile(listenerFD, "listener").SyscallConn()
 	for err == nil {
 		err = listener.Read(func(uintptr) (done bool) {
 			fd, _, err := unix.Accept(listenerFD)
@@ -114,8 +114,8 @@ func (k *keeper) accept() {
 }
 
 func (k *keeper) serve(caller *link) {
-	defer caller.close()
-	request, err := caller.receive(0)
+	defer caller.Close()
+	request, err := caller.receive()
 	if err != nil || subtle.ConstantTimeCompare([]byte(request.token), []byte(k.token)) != 1 {
 		return
 	}

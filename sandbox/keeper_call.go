@@ -81,7 +81,7 @@ func (k *keeper) admit(call *keptCall, caller *link, apart bool, hosts []string)
 		address = call.network.address()
 	}
 	answer := admission{backend: k.backend, mark: mark, networkAddress: address, sharedNamespaces: int(flags), layered: k.layered, notes: k.notes}
-	return mark, caller.sendWith(message{verb: joined, admission: answer}, pidfd)
+	return mark, caller.send(message{verb: joined, admission: answer}, pidfd)
 }
 
 // follow listens to the caller until it releases the call, and reports whether
@@ -89,7 +89,7 @@ func (k *keeper) admit(call *keptCall, caller *link, apart bool, hosts []string)
 func (c *keptCall) follow(caller *link, mark string) (lingering bool) {
 	c.begin(message{fd: noFD}, mark)
 	for {
-		m, err := caller.receive(0)
+		m, err := caller.receive()
 		switch {
 		case err != nil:
 			c.tree.End(orphanGrace)

@@ -35,11 +35,11 @@ func (s *site) keeper() proctree.Process {
 	}
 	contact, err := dial(strings.TrimSuffix(sockets[0], socketSuffix))
 	s.must(err)
-	defer contact.close()
-	s.must(unix.SetsockoptInt(contact.fd, unix.SOL_SOCKET, unix.SO_PASSCRED, 1))
+	defer contact.Close()
+	s.must(unix.SetsockoptInt(contact.FD(), unix.SOL_SOCKET, unix.SO_PASSCRED, 1))
 	s.must(contact.send(message{verb: list, token: contact.token}))
 	control := make([]byte, 64)
-	_, size, _, _, err := unix.Recvmsg(contact.fd, make([]byte, 1), control, 0)
+	_, size, _, _, err := unix.Recvmsg(contact.FD(), make([]byte, 1), control, 0)
 	s.must(err)
 	controls, err := unix.ParseSocketControlMessage(control[:size])
 	s.must(err)
@@ -95,7 +95,7 @@ func TestACallerThatDiesTakesItsTreeAlong(t *testing.T) {
 		s.run("sleep 61 >/dev/null 2>&1 &")
 		process := s.start(s.profile, "(setsid sleep 62 &); exec sleep 63")
 		s.awaitJobs("sleep 61", "sleep 62", "sleep 63")
-		s.must(unix.Shutdown(process.keeper.fd, unix.SHUT_RDWR))
+		s.must(unix.Shutdown(process.keeper.FD(), unix.SHUT_RDWR))
 		s.awaitJobs("sleep 61")
 		_, _ = process.Wait()
 	})
@@ -176,7 +176,7 @@ func TestTheKeeperIgnoresCallersWithoutItsToken(t *testing.T) {
 	self, _ := os.Executable()
 	keeper, err := dial(addressOf(&s.profile, self))
 	s.must(err)
-	defer keeper.close()
+	defer keeper.Close()
 	keeper.token = ""
 	if answer, err := keeper.ask(message{verb: join}); err == nil {
 		t.Errorf("it answered %+v", answer)

@@ -31,9 +31,7 @@ func (landlockBackend) probe(k *keeper) error {
 	defer unix.Close(ruleset)
 	var trial launch
 	restrict(&trial.steps, ruleset)
-	if err := harden(&trial); err != nil {
-		return err
-	}
+	harden(&trial)
 	if _, err := trial.steps.Run(); err != nil {
 		return err
 	}
@@ -70,7 +68,8 @@ func (landlockBackend) confine(l *launch) error {
 		return err
 	}
 	restrict(&l.steps, ruleset)
-	return harden(l, abi.Filter(rules.Network)...)
+	harden(l, abi.Filter(rules.Network)...)
+	return nil
 }
 
 func restrict(plan *spawn.Plan, ruleset int) {

@@ -111,13 +111,7 @@ func surroundings() string {
 	return string(description)
 }
 
-const receiveCloseOnExec = unix.MSG_CMSG_CLOEXEC
-
 func newSocket(family, kind int) (int, error) { return unix.Socket(family, kind|unix.SOCK_CLOEXEC, 0) }
-
-func newSocketPair() ([2]int, error) {
-	return unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-}
 
 // shortName returns another name for dir, valid until done is called.
 func shortName(dir string) (name string, done func(), err error) {

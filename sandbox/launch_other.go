@@ -60,23 +60,12 @@ func callTree(_ int, mark string) proctree.Tree {
 
 func surroundings() string { return strconv.Itoa(os.Geteuid()) }
 
-const receiveCloseOnExec = 0
-
 func newSocket(family, kind int) (int, error) {
 	fd, err := unix.Socket(family, kind, 0)
 	if err == nil {
 		unix.CloseOnExec(fd)
 	}
 	return fd, err
-}
-
-func newSocketPair() ([2]int, error) {
-	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
-	if err == nil {
-		unix.CloseOnExec(ends[0])
-		unix.CloseOnExec(ends[1])
-	}
-	return ends, err
 }
 
 // shortName returns another name for dir, valid until done is called.

@@ -2,7 +2,12 @@
 
 package sandbox
 
-import "gsh/internal/wire/codec"
+import (
+	"slices"
+
+	"gsh/internal/wire"
+	"gsh/internal/wire/codec"
+)
 
 // verb says what a message between a caller and its keeper means. A call only
 // joins a keeper of its own build (see addressOf), but list, stop and pids pass
@@ -43,14 +48,20 @@ type message struct {
 
 // admission is what a caller needs to launch its process.
 type admission struct {
-	backend              Backend
-	mark, networkAddress string
-	// sharedNamespaces holds clone flags.
+	backend Backend
+	// mark is the call's, where no namespace identifies it.
+	mark string
+	// networkAddress is networkCall.address; empty when there is no proxy.
+	networkAddress string
+	// sharedNamespaces says which of init's to join, as clone flags.
 	sharedNamespaces int
 	layered, notes   []string
 }
 
 func (m *message) Fields(c *codec.Codec) {
+	var reserved byte
+	codec.Byte(c, &m.verb)
+	codec.Byte(c, &reserved)
 	switch m.verb {
 	case configure:
 		m.settings.Fields(c)
@@ -85,4 +96,25 @@ func (m *message) Fields(c *codec.Codec) {
 			c.Strings(&m.pids[i])
 		}
 	}
+}
+
+const noFD = -1
+
+// link is a connection between a caller and its keeper.
+type link struct{ *wire.Conn }
+
+// polledLink is the keeper's end. Commands may be able to connect, so it takes no large message.
+func polledLink(fd int) *link { return &link{wire.NewPolledConn(fd, 1<<20)} }
+
+func (l *link) send(m message, fds ...int) error {
+	return l.Send(&m, slices.DeleteFunc(fds, func(fd int) bool { return fd == noFD })...)
+}
+
+func (l *link) receive() (m message, err error) {
+	fds, err := l.Receive(&m)
+	if m.fd = noFD; len(fds) > 0 {
+		m.fd = fds[0]
+		wire.CloseAll(fds[1:])
+	}
+	return m, err
 }

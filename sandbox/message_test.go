@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/wire"
 )
 
 // A keeper outlives an upgrade while it holds a job, and gsh stop must still end it.
@@ -17,22 +19,23 @@ func TestListAndStopKeepTheBytesOfTheFirstRelease(t *testing.T) {
 		"\x00\x00\x00\x11\x0a\x00\x00\x00\x00\x017\x00\x00\x00\x0281":   {verb: pids, pids: []string{"7", "81"}, fd: noFD},
 		"\x00\x00\x00\x06\x0a\x00":                                      {verb: pids, fd: noFD},
 	} {
-		ends, err := newSocketPair()
+		conn, far, err := wire.Pair()
 		if err != nil {
 			t.Fatal(err)
 		}
-		near := &link{fd: ends[0], pending: []byte(frame)}
-		if got, err := near.receive(unix.MSG_DONTWAIT); err != nil || !reflect.DeepEqual(got, m) {
+		near := &link{conn}
+		_, _ = unix.Write(far, []byte(frame))
+		if got, err := near.receive(); err != nil || !reflect.DeepEqual(got, m) {
 			t.Errorf("read %q as %+v, error %v", frame, got, err)
 		}
 		if err := near.send(m); err != nil {
 			t.Fatal(err)
 		}
 		sent := make([]byte, 64)
-		if n, _ := unix.Read(ends[1], sent); string(sent[:n]) != frame {
+		if n, _ := unix.Read(far, sent); string(sent[:n]) != frame {
 			t.Errorf("sent %q, want %q", sent[:n], frame)
 		}
-		near.close()
-		unix.Close(ends[1])
+		near.Close()
+		unix.Close(far)
 	}
 }

@@ -39,7 +39,8 @@ func (namespacesBackend) confine(l *launch) error {
 	env := environ.List(l.Env)
 	l.Env = env.Without(func(name string) bool { return name == variable || name == "TMUX_TMPDIR" })
 	l.Env = append(l.Env, variable+"="+runtimeDir, "TMUX_TMPDIR="+runtimeDir)
-	return harden(l)
+	harden(l)
+	return nil
 }
 
 // enterCall joins init's namespaces and makes the call's mount namespace. The

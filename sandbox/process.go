@@ -24,15 +24,12 @@ const markVariable = "GSH_MARK"
 
 // Process is a started command, and with its descendants one call.
 type Process struct {
-	pid     int
-	began   time.Time
-	reaped  atomic.Bool
-	backend Backend
+	pid    int
+	began  time.Time
+	reaped atomic.Bool
+	admission
 	profile *Profile
-	notes   []string
-	layered []string
 	env     []string
-	mark    string
 	caps    *caps
 
 	// mounts is the call's mount namespace, or noFD. Surveys hold treeLock for
@@ -86,15 +83,8 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 	if answer.fd != noFD {
 		defer unix.Close(answer.fd)
 	}
-	a := answer.admission
-	p := &Process{
-		began: time.Now(), backend: a.backend, mark: a.mark, notes: a.notes, layered: a.layered,
-		profile: profile, keeper: keeper, onBlocked: command.OnBlocked,
-	}
-	l := &launch{
-		Command: command, profile: profile, self: self, pidfd: answer.fd,
-		mark: a.mark, networkAddress: a.networkAddress, sharedNamespaces: a.sharedNamespaces, layered: a.layered,
-	}
+	p := &Process{admission: answer.admission, began: time.Now(), profile: profile, keeper: keeper, onBlocked: command.OnBlocked}
+	l := &launch{Command: command, admission: answer.admission, profile: profile, self: self, pidfd: answer.fd}
 	if p.mark != "" {
 		// An outer call's mark stays, so that this call remains part of it.
 		env := environ.List(l.Env)
@@ -112,11 +102,11 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 	if err != nil {
 		p.caps.release(nil)
 		_ = keeper.send(message{verb: release})
-		keeper.close()
+		keeper.Close()
 		return nil, err
 	}
 	p.env = l.Env
-	_ = keeper.sendWith(message{verb: started, pid: p.pid}, p.mounts) // a dead keeper takes its sandbox along
+	_ = keeper.send(message{verb: started, pid: p.pid}, p.mounts) // a dead keeper takes its sandbox along
 	if p.onBlocked != nil && p.backend != Off {
 		// A short call is spared the thread: Wait collects its reports.
 		time.AfterFunc(20*time.Millisecond, p.listen)
@@ -178,12 +168,12 @@ func (p *Process) listen() {
 		return
 	}
 	for open := true; open; open = p.collect() {
-		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(keeper.fd), Events: unix.POLLIN}}, -1)
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(keeper.FD()), Events: unix.POLLIN}}, -1)
 	}
 	p.linkLock.Lock()
 	defer p.linkLock.Unlock()
 	if p.listening = false; p.keeper == nil {
-		keeper.close()
+		keeper.Close()
 	}
 }
 
@@ -208,7 +198,14 @@ func (p *Process) nextReport() (message, error) {
 	if p.keeper == nil {
 		return message{}, os.ErrClosed
 	}
-	return p.keeper.receive(unix.MSG_DONTWAIT)
+	ready, err := 0, error(unix.EINTR)
+	for errors.Is(err, unix.EINTR) {
+		ready, err = unix.Poll([]unix.PollFd{{Fd: int32(p.keeper.FD()), Events: unix.POLLIN}}, 0)
+	}
+	if ready <= 0 {
+		return message{}, unix.EAGAIN
+	}
+	return p.keeper.receive()
 }
 
 // Pid returns the process's id on the host.
@@ -315,7 +312,7 @@ func (p *Process) Release() (lingering bool) {
 		// The keeper hangs up in answer, which ends listen.
 		_ = p.keeper.send(message{verb: release, lingering: lingering})
 		if !p.listening {
-			p.keeper.close()
+			p.keeper.Close()
 		}
 		p.keeper = nil
 	}

@@ -26,7 +26,13 @@ func Join(address string) *Enclosing {
 	if err != nil {
 		return nil
 	}
-	return &Enclosing{&client{address: address, conn: conn}}
+	c := &client{address: address, conn: conn}
+	// A supervisor of another build hangs up on so short a message, where it might wait for ever on a long one.
+	if _, _, err := c.exchange(&wire.Request{Kind: wire.Hello}); err != nil {
+		notify("gsh: if gsh has been upgraded since this shell started, exit the shell and start it again\n")
+		c = &client{}
+	}
+	return &Enclosing{c}
 }
 
 // Shell runs the interpreter as a part of the enclosing call.

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -22,13 +24,18 @@ const (
 	maxMessage = 256 << 20
 	// MaxDescriptors is how many descriptors one message can carry.
 	MaxDescriptors = 64
-	headerSize     = 4
+	// A message starts with its whole size, big-endian.
+	headerSize = 4
 )
 
-// Conn is one end of a blocking stream socket. One goroutine may send while
-// another receives.
+// Conn is one end of a stream socket. Any goroutine may send, while one receives.
 type Conn struct {
-	fd      int
+	fd int
+	// polled is the socket as a file, when Receive waits in the runtime's poller.
+	polled *os.File
+	// limit replaces maxMessage for Receive, unless it is 0.
+	limit   int
+	sending sync.Mutex
 	out, in []byte
 	control []byte
 }
@@ -37,6 +44,15 @@ type Conn struct {
 func NewConn(fd int) *Conn {
 	unix.CloseOnExec(fd)
 	return &Conn{fd: fd}
+}
+
+// NewPolledConn suits a process with many connections: Receive holds no thread
+// while it waits, and refuses a message of more than limit bytes.
+func NewPolledConn(fd, limit int) *Conn {
+	c := NewConn(fd)
+	_ = unix.SetNonblock(fd, true) // a blocking socket works too
+	c.polled, c.limit = os.NewFile(uintptr(fd), "socket"), limit
+	return c
 }
 
 // Pair returns a Conn, and the descriptor of its other end for a child.
@@ -55,15 +71,23 @@ func Pair() (*Conn, int, error) {
 func (c *Conn) FD() int { return c.fd }
 
 // Close closes the socket.
-func (c *Conn) Close() { unix.Close(c.fd) }
+func (c *Conn) Close() {
+	if c.polled != nil {
+		c.polled.Close()
+	} else {
+		unix.Close(c.fd)
+	}
+}
 
 // Send writes a message, with copies of the descriptors.
 func (c *Conn) Send(m codec.Message, fds ...int) error {
+	c.sending.Lock()
+	defer c.sending.Unlock()
 	c.out = codec.Append(append(c.out[:0], make([]byte, headerSize)...), m)
 	if len(c.out) > maxMessage {
 		return fmt.Errorf("the command is larger than %d MB", maxMessage>>20)
 	}
-	binary.LittleEndian.PutUint32(c.out, uint32(len(c.out)-headerSize))
+	binary.BigEndian.PutUint32(c.out, uint32(len(c.out)))
 	var control []byte
 	if len(fds) > 0 {
 		control = unix.UnixRights(fds...)
@@ -94,8 +118,8 @@ func (c *Conn) Receive(m codec.Message) (fds []int, err error) {
 	if err := c.fill(header[:], &fds); err != nil {
 		return fds, err
 	}
-	size := int(binary.LittleEndian.Uint32(header[:]))
-	if size > maxMessage {
+	size := int(binary.BigEndian.Uint32(header[:])) - headerSize
+	if size < 0 || size > cmp.Or(c.limit, maxMessage) {
 		return fds, codec.ErrMalformed
 	}
 	c.in = slices.Grow(c.in[:0], size)[:size]
@@ -110,7 +134,7 @@ func (c *Conn) fill(buffer []byte, fds *[]int) error {
 		c.control = make([]byte, unix.CmsgSpace(4*MaxDescriptors))
 	}
 	for len(buffer) > 0 {
-		n, controlSize, _, _, err := unix.Recvmsg(c.fd, buffer, c.control, receiveFlags)
+		n, controlSize, err := c.read(buffer)
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
@@ -127,6 +151,20 @@ func (c *Conn) fill(buffer []byte, fds *[]int) error {
 		buffer = buffer[n:]
 	}
 	return nil
+}
+
+func (c *Conn) read(buffer []byte) (n, controlSize int, err error) {
+	try := func(uintptr) (done bool) {
+		n, controlSize, _, _, err = unix.Recvmsg(c.fd, buffer, c.control, receiveFlags)
+		return !errors.Is(err, unix.EAGAIN)
+	}
+	if c.polled == nil {
+		try(0)
+		return n, controlSize, err
+	}
+	raw, _ := c.polled.SyscallConn() // fails only for a nil file
+	waitErr := raw.Read(try)
+	return n, controlSize, cmp.Or(waitErr, err)
 }
 
 func rights(control []byte) []int {

@@ -63,6 +63,18 @@ func Integer[T ~int | ~int64 | ~uint8 | ~uint16 | ~uint64](c *Codec, value *T) {
 	*value, c.data = T(n), c.data[size:]
 }
 
+// Byte transfers one byte as it is.
+func Byte[T ~uint8](c *Codec, value *T) {
+	switch {
+	case !c.reading:
+		c.data = append(c.data, byte(*value))
+	case len(c.data) == 0:
+		c.broken = true
+	default:
+		*value, c.data = T(c.data[0]), c.data[1:]
+	}
+}
+
 // Ints transfers numbers.
 func (c *Codec) Ints(values ...*int) {
 	for _, value := range values {

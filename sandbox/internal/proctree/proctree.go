@@ -34,7 +34,7 @@ type Tree struct {
 }
 
 // Members returns the tree's live processes, parents first.
-func (t Tree) Members() []Process { return t.among(all(t.Roots), os.Getpid()) }
+func (t Tree) Members() []Process { return t.among(all(), os.Getpid()) }
 
 func (t Tree) among(table []Process, self int) []Process {
 	var members []Process

@@ -22,7 +22,7 @@ func describe(info *unix.KinfoProc) (Process, bool) {
 	return Process{Pid: int(info.Proc.P_pid), Parent: int(info.Eproc.Ppid), Start: start}, info.Proc.P_stat != zombie
 }
 
-func all([]Process) []Process {
+func all() []Process {
 	var table []Process
 	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	for i := range infos {

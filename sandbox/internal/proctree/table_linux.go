@@ -33,7 +33,7 @@ func Find(pid int) (Process, bool) {
 	return found, true
 }
 
-func all([]Process) []Process {
+func all() []Process {
 	var table []Process
 	names, _ := fsys.List("/proc", -1)
 	for _, name := range names {

@@ -1,5 +1,0 @@
-//go:build unix && !linux && !darwin
-
-package sandbox
-
-func mechanismOf(Backend) mechanism { return nil }
