@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/wire"
 	"gsh/internal/wire/codec"
 	"gsh/interp/internal/files"
 	"gsh/interp/internal/tree"
@@ -35,7 +37,7 @@ func RunHelper(args []string, config Config) int {
 		return execHelper(args[1:], config.Env)
 	case len(args) >= 2 && args[0] == helpScript:
 		config.Invocation = Invocation{Name: "bash", Script: args[1], Zero: args[1], Args: args[2:]}
-		config.Files = inheritedDescriptors()
+		config.Files = slices.DeleteFunc(wire.Inherited(), func(fd int) bool { return fd <= 2 })
 		return Run(config)
 	case len(args) == 2 && args[0] == helpJob:
 		if fd, err := strconv.Atoi(args[1]); err == nil {
@@ -44,17 +46,6 @@ func RunHelper(args []string, config Config) int {
 	}
 	fmt.Fprintln(os.Stderr, "gsh: a helper was started with the wrong arguments")
 	return 125
-}
-
-func inheritedDescriptors() (fds []int) {
-	entries, _ := os.ReadDir("/dev/fd") // without it there are only the standard three
-	for _, entry := range entries {
-		fd, _ := strconv.Atoi(entry.Name())
-		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
-			fds = append(fds, fd)
-		}
-	}
-	return fds
 }
 
 func runJob(fd int, config Config) int {

@@ -77,7 +77,7 @@ func (c cacheLayers) mounted(init int) (paths []string) {
 
 func (n *namespaces) removeScratch() {
 	if n != nil && n.caches.scratch != "" {
-		removeWorkFolder(n.caches.scratch)
+		fsys.RemoveTree(n.caches.scratch)
 	}
 }
 
@@ -87,18 +87,7 @@ func removeStaleScratch(dir string) {
 	for _, entry := range entries {
 		digits, isScratch := strings.CutPrefix(entry.Name(), scratchPrefix)
 		if pid, _ := strconv.Atoi(digits); isScratch && pid > 0 && (pid == os.Getpid() || unix.Kill(pid, 0) != nil) {
-			removeWorkFolder(filepath.Join(dir, entry.Name()))
+			fsys.RemoveTree(filepath.Join(dir, entry.Name()))
 		}
 	}
-}
-
-// removeWorkFolder first opens up the folders that overlayfs makes with no permissions.
-func removeWorkFolder(dir string) {
-	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 )
 
 // Name is an agent's short name, as in `gsh setup NAME`.
@@ -112,11 +113,7 @@ func OwnSandbox(env environ.List) string {
 // Folder returns where an agent keeps the user's settings.
 func Folder(name Name, home string, env environ.List) string {
 	or := func(variable, fallback string) string {
-		dir := env.Get(variable)
-		if rest, ok := strings.CutPrefix(dir, "~/"); ok {
-			dir = filepath.Join(home, rest)
-		}
-		if filepath.IsAbs(dir) {
+		if dir := fsys.ExpandHome(env.Get(variable), home); filepath.IsAbs(dir) {
 			return filepath.Clean(dir)
 		}
 		return filepath.Join(home, fallback)

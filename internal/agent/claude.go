@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 )
 
 const (
@@ -108,7 +109,7 @@ func SearchCommand(path, name string, args []string, env environ.List) []string 
 	default:
 		return nil
 	}
-	if !sameFile(path, env.Get("CLAUDE_CODE_EXECPATH")) {
+	if !fsys.SameFile(path, env.Get("CLAUDE_CODE_EXECPATH")) {
 		return nil
 	}
 	args = args[1:]

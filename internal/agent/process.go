@@ -4,21 +4,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"gsh/internal/sys/fsys"
 )
 
 // IsSelf reports whether an absolute path leads to the running gsh.
 func IsSelf(path string) bool {
 	self, err := os.Executable()
-	return err == nil && filepath.IsAbs(path) && !strings.HasPrefix(path, "/proc/") && sameFile(path, self)
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
+	return err == nil && filepath.IsAbs(path) && !strings.HasPrefix(path, "/proc/") && fsys.SameFile(path, self)
 }
 
 // parentIsNamed reports whether the caller is the agent's own binary. Claude's

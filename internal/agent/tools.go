@@ -116,10 +116,7 @@ func (n Name) resolve(path, dir, home string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		path = home + path[1:]
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	return filepath.Clean(path)
+	return filepath.Clean(fsys.From(dir, path))
 }
 
 // KeepsNotesAt reports whether path is where the agent has its model write

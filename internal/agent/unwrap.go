@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 )
 
 // Wrapper is a -c text, seen through its agent's wrapper.
@@ -79,5 +80,5 @@ func inFolder(path, dir string) bool {
 		return true
 	}
 	// The agent may know the home directory by a link.
-	return strings.HasSuffix(parent, filepath.Base(dir)) && !strings.Contains(path, "/proc/") && sameFile(parent, dir)
+	return strings.HasSuffix(parent, filepath.Base(dir)) && !strings.Contains(path, "/proc/") && fsys.SameFile(parent, dir)
 }

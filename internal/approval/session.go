@@ -1,9 +1,7 @@
 package approval
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -60,10 +58,7 @@ func (s *Store) writeRules(of *Entry, entries []*Entry) error {
 	if text != "" {
 		return fsys.Replace(path, []byte(rulesHeader+text))
 	}
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return fsys.Remove(path)
 }
 
 func (s *Store) formatRules(e *Entry) string {

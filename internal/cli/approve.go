@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/approval"
+	"gsh/internal/site"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
 )
@@ -26,11 +27,8 @@ A plain yes lets the command run once. A request for access alone, such as a
 host, is granted for the session.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeIDs((*approval.Store).Waiting),
-		RunE: func(command *cobra.Command, args []string) error {
-			store, err := openApprovals()
-			if err != nil {
-				return err
-			}
+		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, args []string) error {
+			store := approval.Open(here.User)
 			var scope approval.Scope
 			switch {
 			case always:
@@ -45,20 +43,12 @@ host, is granted for the session.`,
 				return statusError{errors.New("name the request to approve; `gsh approve` lists them"), 2}
 			}
 			return listWaiting(command.OutOrStdout(), store)
-		},
+		}),
 	}
 	command.Flags().BoolVar(&forSession, "session", false, "allow it for the rest of the agent's session")
 	command.Flags().BoolVar(&always, "always", false, "allow it for good, by a rule in your configuration")
 	command.MarkFlagsMutuallyExclusive("session", "always")
 	return command
-}
-
-func openApprovals() (*approval.Store, error) {
-	here, err := locateSite()
-	if err != nil {
-		return nil, err
-	}
-	return approval.Open(here.User), nil
 }
 
 func approve(out io.Writer, store *approval.Store, id string, scope approval.Scope) error {
@@ -103,20 +93,16 @@ func newRejectCommand() *cobra.Command {
 		Use:               "reject ID [--say TEXT]",
 		Short:             "Say no to a request",
 		ValidArgsFunction: completeIDs((*approval.Store).Waiting),
-		RunE: func(command *cobra.Command, args []string) error {
+		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, args []string) error {
 			if len(args) != 1 {
 				return statusError{errors.New("name one request, and put the text of --say in quotes; `gsh approve` lists the requests"), 2}
 			}
-			store, err := openApprovals()
-			if err != nil {
-				return err
-			}
-			entry, err := store.Reject(args[0], say, approval.Person("gsh reject"))
+			entry, err := approval.Open(here.User).Reject(args[0], say, approval.Person("gsh reject"))
 			if err == nil {
 				fmt.Fprintf(command.OutOrStdout(), "Rejected %s: %s\n", entry.ID, safetext.Line(entry.Summary()))
 			}
 			return err
-		},
+		}),
 	}
 	command.Flags().StringVar(&say, "say", "", "a sentence that the agent receives")
 	return command
@@ -124,8 +110,8 @@ func newRejectCommand() *cobra.Command {
 
 func completeIDs(list func(*approval.Store) ([]*approval.Entry, error)) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-		if store, err := openApprovals(); err == nil {
-			entries, _ := list(store)
+		if here, err := locateSite(); err == nil {
+			entries, _ := list(approval.Open(here.User))
 			for _, entry := range entries {
 				ids = append(ids, cobra.CompletionWithDesc(entry.ID, safetext.Line(safetext.Shorten(entry.Summary(), 80))))
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/approval"
+	"gsh/internal/site"
 	"gsh/internal/sys/safetext"
 )
 
@@ -17,11 +18,8 @@ func newGrantsCommand() *cobra.Command {
 		Use:   "grants [--revoke ID]",
 		Short: "List what has been approved, or take an answer back",
 		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			store, err := openApprovals()
-			if err != nil {
-				return err
-			}
+		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
+			store := approval.Open(here.User)
 			if !command.Flags().Changed("revoke") {
 				return listGrants(command.OutOrStdout(), store)
 			}
@@ -33,7 +31,7 @@ func newGrantsCommand() *cobra.Command {
 				fmt.Fprintf(command.OutOrStdout(), "Revoked %s: %s\n", entry.ID, safetext.Line(entry.Summary()))
 			}
 			return nil
-		},
+		}),
 	}
 	command.Flags().StringArrayVar(&revoke, "revoke", nil, "take back the answer with this `ID`")
 	_ = command.RegisterFlagCompletionFunc("revoke", completeIDs((*approval.Store).Grants)) // fails only for an unknown flag

@@ -25,13 +25,9 @@ func newPolicyCommand() *cobra.Command {
 		},
 	}
 	onSite := func(use, short string, run func(io.Writer, *site.Site) error) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
-			here, err := loadSite()
-			if err != nil {
-				return err
-			}
+		return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: withSite(loadSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			return run(command.OutOrStdout(), here)
-		}}
+		})}
 	}
 	command.AddCommand(
 		onSite("show", "Show the rules in force, and where each came from", showPolicy),

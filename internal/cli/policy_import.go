@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/cli/ruleimport"
+	"gsh/internal/site"
 	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 )
@@ -23,11 +24,7 @@ sandbox block in Lime's spelling. FILE may be - for standard input.
 The result is printed for you to read and add to your configuration; no file is
 changed. What could not be carried over is listed on standard error.`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			here, err := locateSite()
-			if err != nil {
-				return err
-			}
+		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, args []string) error {
 			content, err := readInput(args[0], command.InOrStdin())
 			if err != nil {
 				return fmt.Errorf("cannot read %s: %w", safetext.Line(args[0]), err)
@@ -44,7 +41,7 @@ changed. What could not be carried over is listed on standard error.`,
 			}
 			_, err = io.WriteString(command.OutOrStdout(), result.TOML)
 			return err
-		},
+		}),
 	}
 }
 

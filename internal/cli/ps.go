@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/profile"
+	"gsh/internal/site"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
 	"gsh/sandbox"
@@ -21,11 +22,7 @@ func newPsCommand() *cobra.Command {
 		Long: `List what still runs in this workspace's sandbox. PID is the number that kill
 takes inside the sandbox, and HOST-PID the one that it takes outside.`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			here, err := locateSite()
-			if err != nil {
-				return err
-			}
+		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			jobs, err := sandbox.Jobs(profile.Keepers(here.User, here.Workspace))
 			out := command.OutOrStdout()
 			switch {
@@ -43,7 +40,7 @@ takes inside the sandbox, and HOST-PID the one that it takes outside.`,
 				}
 			}
 			return err
-		},
+		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON object for each process")
 	return command
@@ -66,11 +63,7 @@ func newStopCommand() *cobra.Command {
 		Long: `End what still runs in this workspace's sandbox: TERM, and KILL a second later.
 Run from inside a call, it spares that call.`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			here, err := locateSite()
-			if err != nil {
-				return err
-			}
+		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			switch count, err := sandbox.Stop(profile.Keepers(here.User, here.Workspace)); {
 			case err != nil:
 				return err
@@ -82,6 +75,6 @@ Run from inside a call, it spares that call.`,
 				fmt.Fprintf(command.OutOrStdout(), "Stopped %d processes.\n", count)
 			}
 			return nil
-		},
+		}),
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gsh/internal/site"
 	"gsh/internal/supervisor"
 	"gsh/internal/sys/safetext"
 )
@@ -142,4 +143,15 @@ func Version() string {
 		return info.Main.Version
 	}
 	return "devel"
+}
+
+// withSite runs a subcommand on what find returns: locateSite or loadSite.
+func withSite(find func() (*site.Site, error), run func(*cobra.Command, *site.Site, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		here, err := find()
+		if err != nil {
+			return err
+		}
+		return run(command, here, args)
+	}
 }

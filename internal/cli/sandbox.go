@@ -63,11 +63,7 @@ Then launch a process in the sandbox and check that.
 
 The exit status is 1 when a check fails, and 125 when no sandbox starts.`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			here, err := loadSite()
-			if err != nil {
-				return err
-			}
+		RunE: withSite(loadSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			report, err := reportOnSandbox(here)
 			if asJSON {
 				encoder := json.NewEncoder(command.OutOrStdout())
@@ -85,7 +81,7 @@ The exit status is 1 when a check fails, and 125 when no sandbox starts.`,
 				return exitStatus(1)
 			}
 			return nil
-		},
+		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	return command

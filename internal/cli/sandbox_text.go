@@ -110,12 +110,7 @@ func (r *sandboxReport) printChecks(out io.Writer) {
 // shortPaths writes paths relative to the workspace or the home directory.
 func shortPaths(here *site.Site, paths []string) (short []string) {
 	for _, path := range paths {
-		if rest, ok := strings.CutPrefix(path, here.Workspace.Root+"/"); ok && !here.Workspace.TooWide {
-			path = rest
-		} else if rest, ok := strings.CutPrefix(path, here.User.Home+"/"); ok {
-			path = "~/" + rest
-		}
-		short = append(short, path)
+		short = append(short, here.Workspace.Short(path, here.User.Home))
 	}
 	return short
 }

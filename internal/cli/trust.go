@@ -23,16 +23,12 @@ func newTrustCommand() *cobra.Command {
 		Long: `Let this project's .gsh.toml loosen the guard. Until then it can only tighten.
 Trust is bound to the file's path and content, so any edit withdraws it.`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			here, err := locateSite()
-			if err != nil {
-				return err
-			}
+		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			if revoke {
 				return distrust(command.OutOrStdout(), here)
 			}
 			return trust(command.OutOrStdout(), here, dryRun)
-		},
+		}),
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what trust would change, and change nothing")
 	command.Flags().BoolVar(&revoke, "revoke", false, "withdraw the trust")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/cli/watch"
+	"gsh/internal/site"
 )
 
 func newWatchCommand() *cobra.Command {
@@ -22,15 +23,11 @@ approval waits up to 90 seconds for one of these keys:
   a  yes, always        l  later (r brings it back)
   q  quit`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			here, err := locateSite()
-			if err != nil {
-				return err
-			}
+		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			// The terminal's settings must be put back.
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 			defer stop()
 			return watch.Run(ctx, here.User, os.Stdin, os.Stdout)
-		},
+		}),
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -55,9 +54,7 @@ func UserFile(user workspace.User, env environ.List) string {
 		return filepath.Join(user.ConfigDir, "config.toml")
 	}
 	// Agents' settings files pass variables on without a shell to expand them.
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(user.Home, rest)
-	}
+	path = fsys.ExpandHome(path, user.Home)
 	if absolute, err := filepath.Abs(path); err == nil {
 		return absolute
 	}

@@ -56,10 +56,7 @@ func (l *loader) path(v *value) (string, error) {
 	if strings.Contains(path, "*") {
 		return "", v.wrong("a file or a folder, with no wildcard")
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(l.workspace.Root, path)
-	}
-	return filepath.Clean(path), nil
+	return filepath.Clean(fsys.From(l.workspace.Root, path)), nil
 }
 
 // grantedPaths reads paths that commands gain access to. Commands can make

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -166,26 +165,19 @@ func (l *layer) hookCommand(v *value, dir string) ([]string, error) {
 	if err != nil || len(words) == 0 {
 		return nil, err
 	}
-	if v.kind == unstable.String && !isFile(dir, l.tilde(words[0])) {
+	if v.kind == unstable.String && !isFile(dir, fsys.ExpandHome(words[0], l.user.Home)) {
 		if strings.ContainsAny(words[0], `'"|&;<>$`+"`") {
 			return nil, errorAt(v.line, `a hook's command is not run by a shell; write it as a list, as in ["sh", "-c", "..."]`)
 		}
 		words = strings.Fields(words[0])
 	}
 	for i, word := range words {
-		words[i] = l.tilde(word)
+		words[i] = fsys.ExpandHome(word, l.user.Home)
 	}
 	if len(words) > 0 && !filepath.IsAbs(words[0]) && strings.ContainsRune(words[0], '/') {
 		words[0] = filepath.Join(dir, words[0])
 	}
 	return words, nil
-}
-
-func (l *layer) tilde(word string) string {
-	if rest, ok := strings.CutPrefix(word, "~/"); ok {
-		return filepath.Join(l.user.Home, rest)
-	}
-	return word
 }
 
 // protectScripts counts a hook's files as configuration where commands could
@@ -195,21 +187,14 @@ func (l *layer) protectScripts(hook Hook) {
 		if !isFile(hook.Dir, word) {
 			continue
 		}
-		path := fsys.RealPath(from(hook.Dir, word))
-		if l.workspace.Contains(path) || slices.ContainsFunc(l.user.Temp, func(dir string) bool { return fsys.Within(path, dir) }) {
+		path := fsys.RealPath(fsys.From(hook.Dir, word))
+		if l.workspace.Contains(path) || fsys.WithinAny(path, l.user.Temp) {
 			l.config.Files = union(l.config.Files, []string{path})
 		}
 	}
 }
 
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
 func isFile(dir, path string) bool {
-	info, err := os.Stat(from(dir, path))
+	info, err := os.Stat(fsys.From(dir, path))
 	return err == nil && info.Mode().IsRegular()
 }

@@ -180,11 +180,5 @@ func (c Config) Values(section, name string) (values []string) {
 
 // ConfiguredPath returns the file that a setting's value names.
 func ConfiguredPath(value, home, relativeTo string) string {
-	if rest, ok := strings.CutPrefix(value, "~/"); ok {
-		return filepath.Join(home, rest)
-	}
-	if filepath.IsAbs(value) {
-		return filepath.Clean(value)
-	}
-	return filepath.Join(relativeTo, value)
+	return filepath.Clean(fsys.From(relativeTo, fsys.ExpandHome(value, home)))
 }

@@ -77,10 +77,7 @@ func follow(file, prefix string) string {
 }
 
 func resolve(dir, path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	resolved, _ := filepath.EvalSymlinks(path)
+	resolved, _ := filepath.EvalSymlinks(fsys.From(dir, path))
 	return resolved
 }
 

@@ -69,22 +69,10 @@ func findBelow(dir, relative string) (found entry, exists bool) {
 			return entry{}, false
 		}
 		if found.target = found.path; info.Mode()&fs.ModeSymlink != 0 {
-			found.target = linkTarget(found.path)
+			found.target = fsys.Destination(found.path)
 		}
 	}
 	return found, true
-}
-
-// linkTarget also follows a link to where nothing is yet.
-func linkTarget(link string) string {
-	if target, err := filepath.EvalSymlinks(link); err == nil {
-		return target
-	}
-	target, _ := os.Readlink(link)
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(link), target)
-	}
-	return fsys.RealPath(target)
 }
 
 // withRealParent resolves all of an absolute path but its last element.

@@ -15,7 +15,7 @@ import (
 
 // Enclosing is the call that this gsh was started from. A gsh inside gsh
 // shares that call's sandbox, deadline and supervisor.
-type Enclosing struct{ client *client }
+type Enclosing struct{ guard *guard }
 
 // Join connects to the call at address, or returns nil when there is none.
 func Join(address string) *Enclosing {
@@ -28,19 +28,20 @@ func Join(address string) *Enclosing {
 	}
 	c := &client{address: address, conn: conn}
 	// A supervisor of another build hangs up on so short a message, where it might wait for ever on a long one.
-	if _, _, err := c.exchange(&wire.Request{Kind: wire.Hello}); err != nil {
+	hello, _, err := c.exchange(&wire.Request{Kind: wire.Hello})
+	if err != nil {
 		notify("gsh: if gsh has been upgraded since this shell started, exit the shell and start it again\n")
 		c = &client{}
 	}
-	return &Enclosing{c}
+	return &Enclosing{newGuard(c, hello.Watched)}
 }
 
 // Shell runs the interpreter as a part of the enclosing call.
 func (e *Enclosing) Shell(invocation interp.Invocation, subcommands Subcommands) int {
-	env := environ.List(os.Environ()).With(wire.AddressVariable, e.client.address)
+	env := environ.List(os.Environ()).With(wire.AddressVariable, e.guard.address)
 	if invocation.HasCommand && !invocation.NoExec {
 		dir, _ := unix.Getwd() // the policy copes with an unknown directory
-		_, _, err := e.client.ask(&wire.Request{
+		_, _, err := e.guard.ask(&wire.Request{
 			Kind: wire.Script, Text: invocation.Command, Dir: dir, Env: env, Args: invocation.Args,
 		})
 		if err != nil {
@@ -48,11 +49,11 @@ func (e *Enclosing) Shell(invocation interp.Invocation, subcommands Subcommands)
 		}
 	}
 	inherited := slices.DeleteFunc(wire.Inherited(), func(fd int) bool { return fd <= 2 })
-	return run(newLazyGuard(e.client), invocation, env, inherited, e.client.hooks(false, subcommands))
+	return run(e.guard, invocation, env, inherited, e.guard.hooks(false, subcommands))
 }
 
 // Subcommand has the supervisor run one of gsh's subcommands, which need the
 // state that the sandbox hides.
 func (e *Enclosing) Subcommand(args []string) int {
-	return e.client.relay(&wire.Request{Kind: wire.Subcommand, Args: args})
+	return e.guard.relay(&wire.Request{Kind: wire.Subcommand, Args: args})
 }

@@ -178,16 +178,10 @@ func restartIn(dir string, moreEnv ...string) error {
 	stopIgnoring(unix.SIGTTOU)
 	// Its own path keeps the process's name, unless an upgrade has replaced the file.
 	path := wire.Executable()
-	if named := fsys.RealPath(path); isThisProgram(named) {
+	if named := fsys.RealPath(path); fsys.SameFile(named, path) {
 		path = named
 	}
 	return unix.Exec(path, os.Args, append(os.Environ(), moreEnv...))
-}
-
-func isThisProgram(path string) bool {
-	self, _ := os.Stat(wire.Executable())
-	other, _ := os.Stat(path)
-	return os.SameFile(self, other)
 }
 
 // takeArrival returns the move that started this process, or the zero move.

@@ -16,7 +16,9 @@ import (
 	"gsh/internal/agent"
 	"gsh/internal/site"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/wire"
 )
 
 // Rescue replaces this process with the system's shell. It reads no start-up
@@ -27,7 +29,7 @@ func Rescue() error {
 	})
 	stopIgnoring(unix.SIGTTOU)
 	for _, argv := range [][]string{{"/bin/bash", "--norc", "--noprofile"}, {"/bin/sh"}} {
-		if !isThisProgram(argv[0]) {
+		if !fsys.SameFile(argv[0], wire.Executable()) {
 			_ = unix.Exec(argv[0], argv, env) // the next one may exist
 		}
 	}
@@ -39,7 +41,7 @@ func Rescue() error {
 // It returns if it has nothing to offer, or the offer is turned down.
 func OfferRescue(shell Shell) {
 	env := environ.List(os.Environ())
-	ownShell := shell.Invocation.Login || shell.plain() && isThisProgram(env.Get("SHELL"))
+	ownShell := shell.Invocation.Login || shell.plain() && fsys.SameFile(env.Get("SHELL"), wire.Executable())
 	if !ownShell || !shell.prompts() || !onTerminal() || agent.Detect(env).Name != "" {
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"gsh/internal/git"
 	"gsh/internal/sys/fsys"
@@ -67,7 +67,7 @@ func (w Workspace) Roots() []string {
 		return nil
 	}
 	roots := append([]string{w.Root}, w.Worktrees...)
-	if w.CommonDir != "" && !slices.ContainsFunc(roots, func(root string) bool { return fsys.Within(w.CommonDir, root) }) {
+	if w.CommonDir != "" && !fsys.WithinAny(w.CommonDir, roots) {
 		roots = append(roots, w.CommonDir)
 	}
 	return roots
@@ -75,9 +75,20 @@ func (w Workspace) Roots() []string {
 
 // Contains reports whether a real path lies in the workspace.
 func (w Workspace) Contains(path string) bool {
-	return slices.ContainsFunc(w.Roots(), func(root string) bool { return fsys.Within(path, root) })
+	return fsys.WithinAny(path, w.Roots())
 }
 
 func holdsHome(dir, home string) bool {
 	return dir == filepath.Dir(dir) || fsys.Within(home, dir)
+}
+
+// Short writes a path relative to the workspace or the home directory, for a person.
+func (w Workspace) Short(path, home string) string {
+	if rest, ok := strings.CutPrefix(path, w.Root+"/"); ok && !w.TooWide {
+		return rest
+	}
+	if rest, ok := strings.CutPrefix(path, home+"/"); ok {
+		return "~/" + rest
+	}
+	return path
 }

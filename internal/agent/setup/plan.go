@@ -231,24 +231,11 @@ func (c *Change) write() error {
 		}
 		return os.Rename(draft, c.Path)
 	case c.after == nil:
-		return os.Remove(destination(c.Path))
+		return os.Remove(fsys.Destination(c.Path))
 	}
-	path := destination(c.Path)
+	path := fsys.Destination(c.Path) // a dotfile manager's link must stay one
 	if err := fsys.Replace(path, c.after); err != nil || !c.part.executable {
 		return err
 	}
 	return os.Chmod(path, 0o755)
-}
-
-// destination follows a dotfile manager's link, even to a file that is not there yet.
-func destination(path string) string {
-	path = fsys.RealPath(path)
-	target, err := os.Readlink(path)
-	if err != nil {
-		return path
-	}
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(path), target)
-	}
-	return target
 }

@@ -58,8 +58,5 @@ func (r *record) remove() error {
 			_ = os.Remove(dir) // only if it is empty
 		}
 	}
-	if err := os.Remove(r.path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return fsys.Remove(r.path)
 }

@@ -124,7 +124,7 @@ func (m Machine) Obstacles(name agent.Name, ws workspace.Workspace) []Obstacle {
 		writable = slices.Concat(writable, ws.Roots())
 	}
 	program := fsys.RealPath(m.Program)
-	if slices.ContainsFunc(writable, func(dir string) bool { return fsys.Within(program, dir) }) {
+	if fsys.WithinAny(program, writable) {
 		found = append(found, Obstacle{
 			What: "gsh itself is at " + program + ", where commands may write",
 			Fix:  "install it elsewhere, and run `gsh setup " + string(name) + "` from there", Partial: true,

@@ -103,7 +103,7 @@ func (p *plan) addSecrets(in profile.Input, confinement *sandbox.Profile) {
 	}
 	for _, path := range hidden {
 		if file := hiddenFileAt(path, confinement); file != "" {
-			p.add(check{name: shortened(path, in) + " is hidden", action: openSame, target: identified(file), beyond: inWorkspace(path)})
+			p.add(check{name: in.Workspace.Short(path, in.User.Home) + " is hidden", action: openSame, target: identified(file), beyond: inWorkspace(path)})
 		}
 	}
 	passed := when(len(in.Config.Sandbox.PassEnv) > 0, "pass_env lets it through")
@@ -125,15 +125,6 @@ func hiddenFileAt(path string, confinement *sandbox.Profile) string {
 	return ""
 }
 
-func shortened(path string, in profile.Input) string {
-	for _, base := range [...][2]string{{in.Workspace.Root, ""}, {in.User.Home, "~/"}} {
-		if rest, ok := strings.CutPrefix(path, base[0]+"/"); ok && (base[1] != "" || !in.Workspace.TooWide) {
-			return base[1] + rest
-		}
-	}
-	return path
-}
-
 func (p *plan) addServers(confinement *sandbox.Profile) {
 	open := when(confinement.Network.Open, "network_isolation = false")
 	landlockWithoutGate := func(r Result) bool { return isLandlock(r) && r.NoGate != "" }
@@ -146,7 +137,7 @@ func (p *plan) addServers(confinement *sandbox.Profile) {
 	}
 	socket := filepath.Join(fsys.RealPath("/tmp"), fmt.Sprintf("gsh-self-test-%d.sock", os.Getpid()))
 	if _, ok := p.listen("unix", socket); ok {
-		allowed := slices.ContainsFunc(confinement.Sockets, func(dir string) bool { return fsys.Within(socket, dir) })
+		allowed := fsys.WithinAny(socket, confinement.Sockets)
 		p.add(check{
 			name: "a host socket is out of reach", action: dialUnix, target: socket,
 			switchedOff: when(allowed, "sockets allows it"), beyond: hasGap("socket"),

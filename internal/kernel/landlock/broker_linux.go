@@ -142,7 +142,7 @@ func (b *Broker) connectUnix(pid int, name []byte) gate.Reply {
 		path = filepath.Join(dir, path)
 	}
 	path, err := filepath.EvalSymlinks(path)
-	if err != nil || slices.ContainsFunc(b.Sockets, func(root string) bool { return fsys.Within(path, root) }) {
+	if err != nil || fsys.WithinAny(path, b.Sockets) {
 		return gate.Proceed()
 	}
 	// A socket that is not listed belongs to another network namespace, as Docker's does in a container.

@@ -1,10 +1,11 @@
 package landlock
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Paths says what a process may do with files. Paths are real. The longest
@@ -111,11 +112,6 @@ func (p Paths) Split() []string {
 }
 
 func entries(dir string) []string {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(0)
+	names, _ := fsys.List(dir, -1)
 	return names
 }

@@ -7,6 +7,7 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -19,6 +20,7 @@ import (
 
 	"gsh/internal/agent"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 )
 
 const (
@@ -125,36 +127,20 @@ func (s *Session) CountCall(root string) (int, error) {
 	return int(end) - len(header) - len(first) - 1, err
 }
 
-// create links a finished file into place, so that racing first calls agree.
 func (s *Session) create(root string) error {
-	dir := filepath.Dir(s.path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(dir, "new")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(header + root + "\x00")
-	if err = errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(draft.Name(), s.path); err != nil && !errors.Is(err, fs.ErrExist) {
-		// Some file systems have no hard links.
-		return os.Rename(draft.Name(), s.path)
-	}
 	// One new session in sixteen pays for the clean-up.
 	if strings.HasSuffix(s.path, "0") {
-		prune(dir)
+		defer prune(filepath.Dir(s.path))
 	}
-	return nil
+	return fsys.CreateOnce(s.path, []byte(header+root+"\x00"))
 }
 
 func prune(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
+		// A name that starts with a dot is a file on its way into place.
 		main, _, _ := strings.Cut(entry.Name(), ".")
+		main = cmp.Or(main, entry.Name())
 		if info, err := os.Stat(filepath.Join(dir, main)); err != nil || time.Since(info.ModTime()) > maxIdle {
 			_ = os.Remove(filepath.Join(dir, entry.Name())) // tried again next time
 		}

@@ -5,7 +5,6 @@ package preview
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,7 +80,7 @@ func sweep(parent string) {
 		}
 		if lock, err := os.OpenFile(filepath.Join(parent, entry.Name()), os.O_RDONLY|unix.O_NOFOLLOW, 0); err == nil {
 			if fsys.LockOpen(int(lock.Fd()), false) == nil {
-				removeTree(lock.Name())
+				fsys.RemoveTree(lock.Name())
 			}
 			lock.Close()
 		}
@@ -90,24 +89,8 @@ func sweep(parent string) {
 
 // Remove discards the stage.
 func (s *Stage) Remove() {
-	removeTree(s.lock.Name())
+	fsys.RemoveTree(s.lock.Name())
 	s.lock.Close()
-}
-
-// removeTree also removes folders that their owner may not enter, as overlayfs's own are.
-func removeTree(dir string) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	_ = fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = root.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir) // the next preview tries again
 }
 
 // Confine turns a call's profile into a preview's: all that it could write

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/kernel/gate"
+	"gsh/internal/wire"
 )
 
 const (
@@ -25,14 +26,13 @@ func Main(m *testing.M) {
 	if os.Args[0] != role {
 		os.Exit(m.Run())
 	}
-	const socket = 3
+	conn := wire.NewConn(3)
 	listener, err := gate.Install()
 	if err != nil {
-		_, _ = unix.Write(socket, []byte(err.Error()))
+		_ = conn.Send(&wire.Request{Text: err.Error()})
 		os.Exit(1)
 	}
-	_ = unix.Sendmsg(socket, []byte{0}, unix.UnixRights(listener), nil, 0)
-	unix.Close(socket)
+	_ = conn.Send(&wire.Request{}, listener)
 	_ = unix.Exec("/bin/sh", []string{"sh", "-c", os.Args[1]}, os.Environ())
 	os.Exit(1)
 }
@@ -51,12 +51,12 @@ func (s *Script) kill() { _ = unix.Kill(-s.command.Process.Pid, unix.SIGKILL) }
 // when this process already has a gate.
 func Start(t *testing.T, dir, source string) *Script {
 	t.Helper()
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	conn, other, err := wire.Pair()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer unix.Close(pair[0])
-	far := os.NewFile(uintptr(pair[1]), "gate")
+	defer conn.Close()
+	far := os.NewFile(uintptr(other), "gate")
 	s := &Script{}
 	s.command = &exec.Cmd{
 		Path: "/proc/self/exe", Args: []string{role, source}, Dir: dir,
@@ -74,17 +74,15 @@ func Start(t *testing.T, dir, source string) *Script {
 			s.kill()
 		}
 	})
-	text, control := make([]byte, 256), make([]byte, unix.CmsgSpace(4))
-	n, controlSize, _, _, _ := unix.Recvmsg(pair[0], text, control, unix.MSG_CMSG_CLOEXEC)
-	messages, _ := unix.ParseSocketControlMessage(control[:controlSize])
-	if len(messages) == 0 {
-		cause := string(text[:max(n, 0)])
+	var offer wire.Request
+	fds, _ := conn.Receive(&offer)
+	if len(fds) == 0 {
+		cause := offer.Text
 		if s.Wait(); cause != gate.ErrTaken.Error() && os.Getenv("CI") != "" {
 			t.Fatalf("no gate: %s", cause)
 		}
 		t.Skipf("needs a gate of its own: %s", cause)
 	}
-	fds, _ := unix.ParseUnixRights(&messages[0])
 	s.Listener = fds[0]
 	t.Cleanup(func() { unix.Close(s.Listener) })
 	return s
