@@ -111,6 +111,7 @@ func (m machine) place() Place {
 		Workspace: m.project, Roots: []string{m.project}, GitDir: m.project + "/.git", CommonDir: m.project + "/.git",
 		Home: m.home, Temp: []string{m.temp}, OwnFiles: []string{m.home + "/.config/gsh", m.home + "/.local/state/gsh"},
 		Sandboxed: true, NetworkClosed: true, Hosts: func() []string { return []string{"git.example.com", "packages.example.com"} },
+		Protected: func(path string) bool { return strings.HasPrefix(path, m.project+"/.githooks/") },
 	}
 }
 

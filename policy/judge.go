@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
@@ -155,10 +156,10 @@ func (p *Policy) stands(hit packs.Hit, granted Grant) bool {
 	if !fsys.WithinAny(hit.Path, granted.Write) && (len(hit.Write) > 0 || !fsys.WithinAny(hit.Path, granted.Read)) {
 		return true
 	}
-	// A grant of a folder does not reach the secrets and start-up files in it.
-	return !hit.Rule.ByZone && !slices.ContainsFunc(slices.Concat(granted.Read, granted.Write), func(path string) bool {
-		return fsys.WithinAny(hit.Path, []string{path}) && path != p.place.Home && path != p.place.Workspace && path != "/"
-	})
+	landmarks := sensitive.Landmarks{
+		Home: p.place.Home, Workspace: p.place.Workspace, CommonDir: p.place.CommonDir, Roots: p.place.Roots, Temp: p.place.Temp,
+	}
+	return !hit.Rule.ByZone && !landmarks.Lifts(slices.Concat(granted.Read, granted.Write), hit.Path)
 }
 
 // by fills a finding in from a built-in rule.

@@ -46,6 +46,9 @@ type Place struct {
 	// SandboxValue returns what the sandbox sets a variable to, which is then no
 	// command's doing. It may be nil.
 	SandboxValue func(name string) string
+	// Protected reports whether the sandbox keeps a path in the workspace from
+	// being changed. It may be nil.
+	Protected func(path string) bool
 }
 
 // Policy is a set of rules in a place. It is safe for concurrent use.

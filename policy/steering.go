@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gsh/internal/sys/safetext"
+	"gsh/internal/steering"
 )
 
 // Steer is what steering text says beyond the finding.
@@ -20,38 +20,23 @@ type Steer struct {
 	Repeats int
 }
 
-const (
-	firmAfter = 3
-	// The longest command and the longest explanation that are shown.
-	maxCommand, maxSentence = 200, 600
-)
+// firmAfter is the number of refusals in a row that draws firmer text.
+const firmAfter = 3
 
 // Steering returns the lines that tell a model what was refused, why, and what to do.
 func (f Finding) Steering(steer Steer) string {
-	var out strings.Builder
-	line := func(label, text string, limit int) {
-		if text != "" {
-			out.WriteString(label + safetext.Shorten(safetext.Line(text), limit) + "\n")
-		}
+	note := steering.Note{
+		Headline: "denied", Subject: f.Text, Via: steer.Chain, Why: f.Reason, Rule: f.Rule, User: steer.Answer,
+		Instead: strings.ReplaceAll(f.Instead, "`", ""), Closing: []string{steer.progress() + " " + steer.next(f.Verdict)},
 	}
-	heading := "gsh: denied: "
 	if f.Verdict != Deny && steer.Answer == "" {
-		heading = "gsh: needs approval: "
+		note.Headline = "needs approval"
 	}
-	out.WriteString(heading + safetext.Shorten(safetext.Line(f.Text), maxCommand) + "\n")
-	line("  via:     ", strings.Join(steer.Chain, " > "), maxSentence)
-	reason := safetext.Shorten(f.Reason, maxSentence)
-	if f.Rule != "" {
-		reason += " (rule " + f.Rule + ")"
-	}
-	line("  why:     ", reason, 2*maxSentence)
-	line("  user:    ", steer.Answer, 4*maxSentence)
-	line("  instead: ", strings.ReplaceAll(f.Instead, "`", ""), maxSentence)
-	line("  ", steer.progress()+" "+steer.next(f.Verdict), maxSentence)
 	if steer.Repeats >= firmAfter {
-		line("  ", "This has now been refused "+strconv.Itoa(steer.Repeats)+" times in a row. Stop retrying, and tell the user what you need.", maxSentence)
+		note.Closing = append(note.Closing,
+			"This has now been refused "+strconv.Itoa(steer.Repeats)+" times in a row. Stop retrying, and tell the user what you need.")
 	}
-	return out.String()
+	return note.String()
 }
 
 func (s Steer) progress() string {
@@ -67,9 +52,9 @@ func (s Steer) progress() string {
 func (s Steer) next(verdict Verdict) string {
 	switch {
 	case verdict == Deny:
-		return "Do not look for another route to the same effect."
+		return steering.NoOtherRoute
 	case s.RequestID != "":
 		return "To go ahead, ask the user to run `gsh approve " + s.RequestID + "`, then repeat the command."
 	}
-	return "It was not approved. Do not look for another route to the same effect."
+	return "It was not approved. " + steering.NoOtherRoute
 }

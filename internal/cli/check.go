@@ -18,8 +18,8 @@ func newCheckCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [--json] [--] COMMAND",
 		Short: "Show the verdict on a command, with nothing run",
-		Long: `Show the verdict on a command. Nothing runs and no request is filed.
-Several arguments are joined with spaces.
+		Long: `Show the verdict on a command. Nothing runs, not even a [[hook]], and no
+request is filed. Several arguments are joined with spaces.
 
 Exit status: 0 allow, 1 ask or deny, 2 syntax error.`,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -39,10 +39,11 @@ func check(out io.Writer, source string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	decision, err := here.Policy().Line(lineAt(here, source, here.Dir))
-	if err != nil {
-		return statusError{err, wire.StatusSyntax}
+	ruling := decideOn(here, source, here.Dir)
+	if ruling.SyntaxError != nil {
+		return statusError{ruling.SyntaxError, wire.StatusSyntax}
 	}
+	decision := ruling.Decision
 	if asJSON {
 		encoder := json.NewEncoder(out)
 		encoder.SetEscapeHTML(false)

@@ -105,7 +105,7 @@ func remedyFor(here *site.Site, refusal logview.Refusal) string {
 		return "# Change or remove that rule in " + safetext.Line(rules[i].Origin) + "\n"
 	}
 	// The log holds no rule for "always", and today's configuration may differ: ask again.
-	decision, _ := here.Policy().Line(lineAt(here, refusal.Offence(), latest.Dir))
+	decision := decideOn(here, refusal.Offence(), latest.Dir)
 	if rule := decision.Always; decision.Verdict == policy.Ask && decision.Rule == latest.Rule && (len(rule.Command) > 0 || rule.Grant.Widens()) {
 		return config.FormatRule(rule, here.User.Home)
 	}

@@ -82,7 +82,7 @@ func showPolicy(out io.Writer, here *site.Site) error {
 }
 
 func testPolicy(out io.Writer, here *site.Site) error {
-	rules, examples, failures := here.Policy(), 0, 0
+	rules, examples, failures := here.Decider().Rules, 0, 0
 	for _, rule := range here.Config.Policy.Rules {
 		for i, source := range slices.Concat(rule.Match, rule.NoMatch) {
 			examples++

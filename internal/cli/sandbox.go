@@ -93,7 +93,7 @@ func reportOnSandbox(here *site.Site) (*sandboxReport, error) {
 		Version: 1, Enabled: box.Enabled, Workspace: here.Workspace.Root, Mode: string(here.Config.Policy.Mode),
 		FilesystemMode: string(box.FilesystemMode), MaxProcesses: box.MaxProcesses, MaxMemory: box.MaxMemory,
 	}
-	in := profile.Input{Config: here.Config, User: here.User, Workspace: here.Workspace, Dir: here.Dir, Env: here.Env, Created: here.Session.Created}
+	in := here.ProfileInput()
 	p, env, err := profile.Build(in)
 	var result selftest.Result
 	if err == nil {
@@ -117,7 +117,7 @@ func reportOnSandbox(here *site.Site) (*sandboxReport, error) {
 			r.HiddenVariables = append(r.HiddenVariables, name)
 		}
 	}
-	r.Network.Isolated, r.Network.Allow = !p.Network.Open, list(slices.Concat(p.Network.Allow, here.GrantedHosts()))
+	r.Network.Isolated, r.Network.Allow = !p.Network.Open, list(slices.Concat(p.Network.Allow, p.Network.Granted))
 	r.Network.HostPorts, r.Network.Publish = list(p.Network.LoopbackPorts()), list(p.Network.Publish)
 	r.Gate.Works, r.Gate.Reason = err == nil && result.NoGate == "", result.NoGate
 	r.SelfTest.OK, r.SelfTest.Checks = err == nil && result.OK(), list(result.Checks)

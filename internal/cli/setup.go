@@ -223,7 +223,7 @@ func (r *setupRun) unwire(name agent.Name) error {
 
 // offerNetwork puts now the one request that nearly every session would file.
 func (r *setupRun) offerNetwork() error {
-	findings := r.here.Policy().FirstUse()
+	findings := r.here.Decider().Rules.FirstUse()
 	if len(findings) == 0 || !r.here.Config.Sandbox.Enabled || !r.here.Config.Sandbox.NetworkIsolation {
 		return nil
 	}

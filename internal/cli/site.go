@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"gsh/internal/decide"
 	"gsh/internal/profile"
 	"gsh/internal/site"
 	"gsh/internal/wire"
@@ -26,4 +27,9 @@ func loadSite() (*site.Site, error) {
 // that judge one, so it must not expand a hidden variable.
 func lineAt(here *site.Site, source, dir string) policy.Line {
 	return policy.Line{Source: source, Dir: dir, Env: profile.Visible(here.Config.Sandbox, here.Env)}
+}
+
+// decideOn is checkpoint 1, with no hooks and no approvals.
+func decideOn(here *site.Site, source, dir string) decide.Ruling {
+	return here.Decider().Decide(decide.Line{Line: lineAt(here, source, dir)}, decide.Call{})
 }

@@ -37,3 +37,14 @@ func (c *Config) LockAgainst(grant policy.Grant) string {
 	}
 	return ""
 }
+
+// GrantedHosts returns the hosts that rules give to every command.
+func (c *Config) GrantedHosts() []string {
+	var hosts []string
+	for _, rule := range c.Policy.Rules {
+		if len(rule.Command) == 0 && rule.Action == policy.Allow {
+			hosts = append(hosts, rule.Grant.Network...)
+		}
+	}
+	return hosts
+}

@@ -1,9 +1,16 @@
 package git
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
+
+// IsProgram reports whether a path names git or one of its helpers.
+func IsProgram(path string) bool {
+	name := filepath.Base(path)
+	return name == "git" || strings.HasPrefix(name, "git-")
+}
 
 // CommandLine is git's arguments, split at the subcommand.
 type CommandLine struct {

@@ -54,7 +54,7 @@ func (b *builder) hideDotenv(file entry) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil || info.IsDir() || info.Mode()&os.ModeDevice != 0: // .env is also a common name for a Python venv
-	case b.lifts(b.opened, path) || b.Access(path) == sandbox.Hidden:
+	case b.landmarks.Lifts(b.opened, path) || b.Access(path) == sandbox.Hidden:
 	case b.Created != nil && b.Created(path):
 	case b.isCommitted(path):
 	default:

@@ -124,7 +124,7 @@ func (b *builder) protectConfigured(common string) {
 			addOnce(&files, path)
 		}
 		for _, folder := range config.Values("core", "hookspath") {
-			if folder = git.ConfiguredPath(folder, b.User.Home, b.Workspace.Root); !b.isBroad(folder) {
+			if folder = git.ConfiguredPath(folder, b.User.Home, b.Workspace.Root); !b.landmarks.IsBroad(folder) {
 				hookFolders = append(hookFolders, folder)
 				if filepath.Base(folder) == "_" { // husky's own hooks run the project's, one folder up
 					folder = filepath.Dir(folder)

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gsh/internal/sys/fsys"
 )
@@ -31,11 +30,7 @@ func (b *builder) addGrants() error {
 		}
 		b.allowWriting(path)
 		// Only a folder that exists can be opened up for a new file.
-		parent := path
-		for !exists(parent) {
-			parent = filepath.Dir(parent)
-		}
-		if parent != path {
+		if parent := fsys.NearestExisting(path); parent != path {
 			b.unlocked = append(b.unlocked, parent)
 			b.allowWriting(parent)
 		}
@@ -54,24 +49,4 @@ func (b *builder) isSecretFolder(path string) bool {
 		}
 	}
 	return false
-}
-
-// lifts reports whether one of the granted paths takes a restriction off path.
-// Granting ~/.config/gh uncovers the token in it, but granting ~ or the
-// workspace was not a decision about any secret or hook.
-func (b *builder) lifts(granted []string, path string) bool {
-	return slices.ContainsFunc(granted, func(grant string) bool {
-		return grant == path || fsys.Within(path, grant) && !b.isBroad(grant)
-	})
-}
-
-func (b *builder) isBroad(dir string) bool {
-	if fsys.Within(b.User.Home, dir) || fsys.Within(b.Workspace.Root, dir) || slices.Contains(b.Workspace.Roots(), dir) {
-		return true
-	}
-	if dir == b.Workspace.CommonDir || slices.Contains(b.User.Temp, dir) || dir == "/etc" || dir == "/run" || dir == "/var" {
-		return true
-	}
-	name, _ := strings.CutPrefix(dir, b.User.Home+"/")
-	return slices.Contains([]string{".config", ".local", ".local/share", ".cache", "Library", "Library/Application Support"}, name)
 }

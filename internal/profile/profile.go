@@ -8,11 +8,13 @@ package profile
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gsh/internal/config"
 	"gsh/internal/network/proxy"
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
@@ -39,9 +41,10 @@ type Input struct {
 type builder struct {
 	Input
 	sandbox.Profile
-	box      config.Sandbox
-	state    string
-	listings listings
+	landmarks sensitive.Landmarks
+	box       config.Sandbox
+	state     string
+	listings  listings
 	// opened holds the real paths that grants and sandbox.read uncover, and
 	// unlocked those that write grants name.
 	opened, unlocked []string
@@ -50,6 +53,9 @@ type builder struct {
 // Build returns the profile of a call, and the environment that it gets.
 func Build(in Input) (sandbox.Profile, environ.List, error) {
 	b := &builder{Input: in, box: in.Config.Sandbox, state: in.User.StateOf(in.Workspace), listings: listings{}}
+	b.landmarks = sensitive.Landmarks{
+		Home: in.User.Home, Workspace: in.Workspace.Root, CommonDir: in.Workspace.CommonDir, Roots: in.Workspace.Roots(), Temp: in.User.Temp,
+	}
 	b.Home = sandbox.Home{Dir: Keepers(in.User, in.Workspace), Workspace: in.Workspace.Root}
 	b.MaxProcesses, b.MaxMemory = b.box.MaxProcesses, b.box.MaxMemory
 	if !b.box.Enabled || in.Grant.NoSandbox {
@@ -102,7 +108,7 @@ func (b *builder) network() sandbox.Network {
 	configured := b.Config.Network
 	return sandbox.Network{
 		Allow: configured.Allow, HostPorts: configured.HostPorts, Publish: configured.Publish,
-		Granted: append([]string(nil), b.Grant.Network...), HostEnv: proxy.HostSettings(b.Env),
+		Granted: slices.Concat(b.Grant.Network, b.Config.GrantedHosts()), HostEnv: proxy.HostSettings(b.Env),
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 func (b *builder) protect(found entry) {
 	for _, path := range slices.Compact([]string{found.path, found.target}) {
 		switch {
-		case !b.writable(path) || b.lifts(b.unlocked, path):
-		case path != found.path && b.isBroad(path): // a link that a command made must not stop all work
+		case !b.writable(path) || b.landmarks.Lifts(b.unlocked, path):
+		case path != found.path && b.landmarks.IsBroad(path): // a link that a command made must not stop all work
 		case path != found.path && !exists(path):
 			b.guard(path)
 		default:
@@ -28,7 +28,7 @@ func (b *builder) protect(found entry) {
 // needs no mount, but cannot let the path go with its folder either.
 func (b *builder) guard(path string) {
 	switch {
-	case b.lifts(b.unlocked, path) || !b.writable(path):
+	case b.landmarks.Lifts(b.unlocked, path) || !b.writable(path):
 	case isMac && !exists(path):
 		b.Protected = append(b.Protected, path)
 	default:

@@ -88,7 +88,7 @@ func (b *builder) hideIfThere(path string) {
 
 // hide reports whether it did so.
 func (b *builder) hide(path string) bool {
-	if b.lifts(b.opened, path) || b.isBroad(path) {
+	if b.landmarks.Lifts(b.opened, path) || b.landmarks.IsBroad(path) {
 		return false
 	}
 	addOnce(&b.Hidden, path)
@@ -108,7 +108,7 @@ func (b *builder) showPublicFiles(dir string) {
 // censor shows a package manager's settings without its logins, so that it
 // still finds its registry.
 func (b *builder) censor(path string) {
-	if b.lifts(b.opened, path) {
+	if b.landmarks.Lifts(b.opened, path) {
 		return
 	}
 	content, err := fsys.Read(path, fsys.SmallFile)

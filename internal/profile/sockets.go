@@ -27,7 +27,7 @@ func (b *builder) hideSockets() {
 	for _, path := range b.box.Sockets {
 		b.Sockets = append(b.Sockets, fsys.RealPath(path))
 	}
-	b.Sockets = append(b.Sockets, slices.DeleteFunc(slices.Clone(b.opened), b.isBroad)...)
+	b.Sockets = append(b.Sockets, slices.DeleteFunc(slices.Clone(b.opened), b.landmarks.IsBroad)...)
 	var closed []string
 	for _, name := range socketVariables {
 		if path := b.socketIn(name); path != "" && b.passes(name) {
@@ -52,7 +52,7 @@ func (b *builder) hideSockets() {
 		}
 	}
 	for _, path := range closed {
-		if path != "" && !fsys.WithinAny(path, b.Sockets) && (path == runFolder || !b.isBroad(path)) && !slices.Contains(b.Writable, path) {
+		if path != "" && !fsys.WithinAny(path, b.Sockets) && (path == runFolder || !b.landmarks.IsBroad(path)) && !slices.Contains(b.Writable, path) {
 			addOnce(&b.SocketPlaces, path)
 		}
 	}

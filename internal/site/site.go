@@ -13,11 +13,14 @@ import (
 
 	"gsh/internal/approval"
 	"gsh/internal/config"
+	"gsh/internal/decide"
 	"gsh/internal/network/proxy"
+	"gsh/internal/profile"
 	"gsh/internal/site/session"
 	"gsh/internal/sys/environ"
 	"gsh/internal/workspace"
 	"gsh/policy"
+	"gsh/sandbox"
 )
 
 // WorkspaceVariable names the workspace outright.
@@ -96,19 +99,26 @@ func (s *Site) Configure() (err error) {
 	return nil
 }
 
-// GrantedHosts returns the hosts that rules give to every command.
-func (s *Site) GrantedHosts() []string {
-	var hosts []string
-	for _, rule := range s.Config.Policy.Rules {
-		if len(rule.Command) == 0 && rule.Action == policy.Allow {
-			hosts = append(hosts, rule.Grant.Network...)
-		}
+// Confined returns this site with the sandbox on, whatever the user has waived.
+func (s Site) Confined() *Site {
+	box := &s.Config.Sandbox
+	box.Enabled, box.NetworkIsolation = true, true
+	if box.FilesystemMode == config.FilesystemOff {
+		box.FilesystemMode = config.WorkspaceOnly
 	}
-	return hosts
+	return &s
 }
 
-// Policy returns the rules in force here.
-func (s *Site) Policy() *policy.Policy {
+// ProfileInput describes the sandbox of an ordinary call here.
+func (s *Site) ProfileInput() profile.Input {
+	return profile.Input{Config: s.Config, User: s.User, Workspace: s.Workspace, Dir: s.Dir, Env: s.Env, Created: s.Session.Created}
+}
+
+// Decider returns the decider of an ordinary call here.
+func (s *Site) Decider() *decide.Decider { return decide.New(s.Setting()) }
+
+// Setting returns what a decider goes by here.
+func (s *Site) Setting() decide.Setting {
 	box := s.Config.Sandbox
 	_, spareCaches := s.User.CachesOf(s.Workspace, s.Config.Policy.Mode == policy.ReadOnly)
 	place := policy.Place{
@@ -123,9 +133,10 @@ func (s *Site) Policy() *policy.Policy {
 	if !s.Workspace.TooWide {
 		place.Workspace = s.Workspace.Root
 	}
-	settings := s.Config.Policy
-	settings.AllowedHosts = slices.Concat(settings.AllowedHosts, s.GrantedHosts())
-	return policy.New(settings, place)
+	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, Profile: sync.OnceValue(func() *sandbox.Profile {
+		built, _, _ := profile.Build(s.ProfileInput()) // only a grant can make it fail
+		return &built
+	})}
 }
 
 // sandboxValue knows the one variable of the sandbox's that names a program to run.

@@ -9,27 +9,38 @@ import (
 	"time"
 
 	"gsh/internal/config"
+	"gsh/internal/steering"
 )
+
+// timeLimit is how long a call may run. Commands may raise it up to the ceiling,
+// unless it is fixed. Zero means no limit.
+type timeLimit struct {
+	allowed, ceiling time.Duration
+	fixed            bool
+}
+
+func timeLimitOf(c *config.Config) timeLimit {
+	return timeLimit{c.Timeout, c.MaxTimeout, c.FixedTimeout}
+}
 
 // deadline times one call. A nil deadline never expires.
 type deadline struct {
 	mu sync.Mutex
-	// allowed counts from start, which moves forward by each pause.
-	start            time.Time
-	allowed, ceiling time.Duration
-	fixed            bool
-	timer            *time.Timer
-	pauses           int
-	pausedAt         time.Time
-	over             bool
+	timeLimit
+	// start moves forward by each pause.
+	start    time.Time
+	timer    *time.Timer
+	pauses   int
+	pausedAt time.Time
+	over     bool
 }
 
-func startDeadline(c config.Config, expire func()) *deadline {
-	if c.Timeout == 0 {
+func startDeadline(limit timeLimit, expire func()) *deadline {
+	if limit.allowed == 0 {
 		return nil
 	}
-	d := &deadline{start: time.Now(), allowed: c.Timeout, ceiling: c.MaxTimeout, fixed: c.FixedTimeout}
-	d.timer = time.AfterFunc(c.Timeout, expire)
+	d := &deadline{start: time.Now(), timeLimit: limit}
+	d.timer = time.AfterFunc(limit.allowed, expire)
 	return d
 }
 
@@ -89,8 +100,8 @@ func (d *deadline) stop() {
 	d.timer.Stop()
 }
 
-// steering explains an expiry, and how to get longer.
-func (d *deadline) steering(command string) string {
+// note explains an expiry, and how to get longer.
+func (d *deadline) note(command string) steering.Note {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	const background = "run it in the background, as in `CMD >/tmp/out.log 2>&1 &`"
@@ -107,8 +118,10 @@ func (d *deadline) steering(command string) string {
 		}
 		instead = fmt.Sprintf("give it longer with `timeout %d CMD`, or %s", int(longer.Seconds()), background)
 	}
-	return steering("timed out after "+shortDuration(d.allowed), command, why, instead,
-		"It was ended with everything that it started. Its output so far is above.")
+	return steering.Note{
+		Headline: "timed out after " + shortDuration(d.allowed), Subject: command, Why: why, Instead: instead,
+		Closing: []string{"It was ended with everything that it started. Its output so far is above."},
+	}
 }
 
 // shortDuration writes 1h rather than 1h0m0s.

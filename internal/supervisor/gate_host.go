@@ -4,72 +4,52 @@ package supervisor
 
 import (
 	"path/filepath"
-	"strings"
 
 	"gsh/audit"
+	"gsh/internal/decide"
+	"gsh/internal/steering"
 	"gsh/internal/supervisor/monitor"
 	"gsh/policy"
 )
 
-// gateHost answers the monitor's questions with the call's policy.
-type gateHost struct{ *supervisor }
+// gateHost is the guard, as the monitor needs it.
+type gateHost struct{ *guard }
 
-func (h gateHost) processOf(program monitor.Program) policy.Process {
-	path, args := h.unmasked(program.Path, "", program.Args)
-	return policy.Process{Args: args, Env: program.Env, Path: path, Dir: program.Dir}
-}
-
-func (h gateHost) Screen(program monitor.Program) bool {
-	passes, timeout := h.policy.Load().Screen(h.processOf(program))
+func (h gateHost) Screen(process policy.Process) bool {
+	process.Path, process.Args = h.unmasked(process.Path, "", process.Args)
+	passes, timeout := h.decider.Load().Passes(process)
 	h.call.Load().clock.Load().extend(timeout)
 	return passes
 }
 
-func (h gateHost) Judge(program monitor.Program, ancestors [][]string) bool {
+func (h gateHost) Judge(process policy.Process, ancestors [][]string) bool {
+	process.Path, process.Args = h.unmasked(process.Path, "", process.Args)
 	ancestors = h.wrapper.below(ancestors, h.here.Env)
-	c, process := h.call.Load(), h.processOf(program)
-	if !h.allows(c, process, ancestors) {
+	c, author := h.call.Load(), h.wrapper.author(nil)
+	ruling := h.decide(c, decide.Process{Process: process, Ancestors: ancestors}, author)
+	if len(ruling.Remedy) > 0 {
+		h.refuseForOrigin(c, ruling.Remedy[0], ancestors)
 		return false
-	}
-	h.noteUnserved(c, process, ancestors)
-	return true
-}
-
-func (h gateHost) allows(c *call, process policy.Process, ancestors [][]string) bool {
-	decision := h.policy.Load().Process(process, ancestors)
-	if decision.Verdict == policy.Ask && c.underApproved(ancestors) {
-		return true
 	}
 	chain := make([]string, len(ancestors))
 	for i, args := range ancestors {
 		chain[i] = quoteWords(args)
 	}
-	if decision.Verdict == policy.Ask && len(chain) > 0 && h.lacksOnlyPaths(process, ancestors, decision.Needs) {
-		h.sendBack(c, decision.Finding, ancestors)
-		return false
+	allowed := h.settle(c, ruling, momentOf(author), chain...).allowed
+	if allowed && ruling.Unmet != nil {
+		c.unmetInScript.CompareAndSwap(nil, &scriptedTool{*ruling.Unmet, ancestors})
 	}
-	return h.settle(c, decision, whileRunning, chain...).allowed
+	return allowed
 }
 
-// sendBack refuses a process that would fail in any case, and asks for its origin.
-func (h gateHost) sendBack(c *call, finding policy.Finding, ancestors [][]string) {
-	if !c.tell("refused\x00" + finding.Key) {
-		return
-	}
-	h.note(h.findingRecord(c, audit.Verdict, finding))
-	c.noteRefusal(finding)
-	if c.ranWithout(finding.Needs) {
-		return // offerGrants names the tool's own grant
-	}
-	c.tell("offer")
-	h.say(steering("blocked", finding.Text+", under "+quoteWords(ancestors[0]), finding.Reason+" (rule "+finding.Rule+")",
-		strings.ReplaceAll(finding.Instead, "`", ""), h.requestForOrigin(c, ancestors, finding.Rule, finding.Reason, finding.Needs)))
+func (h gateHost) Decide(action decide.Action) decide.Ruling {
+	return h.decide(h.call.Load(), action, h.wrapper.author(nil))
 }
 
 func (h gateHost) Changing(change monitor.Change) {
 	if !change.Folder {
 		writer := func() string { return filepath.Base(change.Process.Program()) }
-		for _, warning := range h.policy.Load().Change(policy.Change{Path: change.Path, Created: change.Created, Lost: change.Lost, Writer: writer}) {
+		for _, warning := range h.decider.Load().Rules.Change(policy.Change{Path: change.Path, Created: change.Created, Lost: change.Lost, Writer: writer}) {
 			h.warnOnce(warning)
 		}
 	}
@@ -77,11 +57,11 @@ func (h gateHost) Changing(change monitor.Change) {
 }
 
 func (h gateHost) Explain(block monitor.Block) {
-	c, closing := h.call.Load(), "Do not look for another route to the same effect."
-	if len(block.Grant) > 0 {
-		closing = h.requestForOrigin(c, block.Chain, block.Rule, block.Why, policy.Grant{Write: block.Grant})
+	closing := steering.NoOtherRoute
+	if block.Text = block.Subject(); block.Needs.Widens() {
+		closing = h.requestForOrigin(h.call.Load(), block.Chain, block.Rule, block.Reason, block.Needs)
 	}
-	h.say(steering("blocked", block.Subject(), block.Why+" (rule "+block.Rule+")", block.Instead, closing))
+	h.sayBlocked(block.Finding, closing)
 }
 
 func (h gateHost) Warn(key, text string) { h.warnOnce(policy.Warning{Key: key, Text: text}) }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/decide"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
@@ -19,7 +20,7 @@ import (
 
 // runGranted judges a stub's command afresh, and leaves it to a warden of its
 // own, because a server started with & outlives this process.
-func (s *supervisor) runGranted(stub *wire.Conn, request *wire.Request, fds []int) {
+func (g *guard) runGranted(stub *wire.Conn, request *wire.Request, fds []int) {
 	defer wire.CloseAll(fds)
 	if len(request.Args) == 0 || !validDescriptors(request, fds) {
 		return
@@ -28,16 +29,16 @@ func (s *supervisor) runGranted(stub *wire.Conn, request *wire.Request, fds []in
 		request.Path = filepath.Join(request.Dir, request.Path)
 	}
 	request.Traits = 0
-	reply, finding := s.judgeCommand(s.call.Load(), request)
+	reply, finding := g.judgeCommand(g.call.Load(), request, decide.Caller)
 	if reply.Outcome != wire.Widened {
 		_ = stub.Send(&wire.Reply{Notice: reply.Notice})
 		return
 	}
-	h := s.newHandover()
+	h := g.newHandover()
 	h.run, h.grant, h.editable = *request, finding.Grant, finding.Editable
-	s.server.whileServing(func() {
+	g.server.whileServing(func() {
 		// In the stub's group, the program shares its place on the terminal.
-		if err := s.startWarden(h, groupOf(stub), append([]int{stub.FD()}, fds...)...); err != nil {
+		if err := g.startWarden(h, groupOf(stub), append([]int{stub.FD()}, fds...)...); err != nil {
 			_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Status: wire.StatusNoGuards, Notice: Failure(err)})
 		}
 	})
@@ -58,27 +59,30 @@ func groupOf(conn *wire.Conn) int {
 	return group
 }
 
-// superviseGranted runs a program in a wider sandbox, for as long as its stub lives.
-func (s *supervisor) superviseGranted(h *handover, stub *wire.Conn, fds []int) error {
+// grantedProgram is the role of a warden that runs one program in a wider
+// sandbox, for as long as its stub lives.
+type grantedProgram struct{ *guard }
+
+func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	descriptors := map[int]int{}
 	for i, number := range h.run.Descriptors {
 		descriptors[number] = fds[i]
 	}
 	if fd, open := descriptors[2]; open {
 		if own, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 3); err == nil {
-			s.stderr = own
+			g.stderr = own
 		}
 	}
-	narrow, narrowEnv, err := s.buildProfile(launch{})
+	narrow, narrowEnv, err := g.buildProfile(launch{})
 	if err != nil {
 		return err
 	}
 	if err := stub.Send(&wire.Reply{Outcome: wire.Allowed}); err != nil {
 		return err
 	}
-	s.policy.Store(s.policy.Load().With(h.grant))
+	g.amend(func(setting *decide.Setting) { setting.Grant = h.grant })
 	previous := unix.Umask(h.run.Umask)
-	conn, err := s.launch(launch{
+	conn, err := g.launch(launch{
 		role: wire.Granted, args: append([]string{h.run.Path}, h.run.Args...), dir: h.run.Dir, grant: h.grant, descriptors: descriptors,
 		adjustEnv: func(wide environ.List) environ.List {
 			return grantedEnv(wide, narrowEnv, h.run.Env, func(dir string) bool {
@@ -90,14 +94,14 @@ func (s *supervisor) superviseGranted(h *handover, stub *wire.Conn, fds []int) e
 	if err != nil {
 		return err
 	}
-	go Guarded(func() { s.attach(conn) })
-	state := s.await(signalsFrom(stub, func() { s.process.End(endGrace) }))
+	go Guarded(func() { g.attach(conn, nil) })
+	state := g.await(signalsFrom(stub, func() { g.process.End(endGrace) }))
 	// The grant was for this command, not for what it leaves behind.
-	s.process.End(endGrace)
-	s.process.Release()
-	s.gate.flush()
-	s.here.Session.Flush()
-	wire.Unlink(s.server.name)
+	g.process.End(endGrace)
+	g.process.Release()
+	g.gate.flush()
+	g.here.Session.Flush()
+	wire.Unlink(g.server.name)
 	_ = stub.Send(replyOf(state)) // the stub may have been killed
 	return nil
 }

@@ -53,12 +53,12 @@ func grantFields(c *codec.Codec, grant *policy.Grant) {
 	c.Bools(&grant.NoSandbox)
 }
 
-func (s *supervisor) newHandover() *handover {
-	c := s.call.Load()
+func (g *guard) newHandover() *handover {
+	c := g.call.Load()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return &handover{
-		dir: s.here.Dir, session: s.here.Session.ID, callID: c.id, command: c.command, socket: s.server.name,
+		dir: g.here.Dir, session: g.here.Session.ID, callID: c.id, command: c.command, socket: g.server.name,
 		approved: slices.Clone(c.approved),
 	}
 }
@@ -71,7 +71,7 @@ func (h *handover) call() *call {
 
 // startWarden starts a warden that holds none of the caller's descriptors, in
 // the given process group or, failing that, a session of its own.
-func (s *supervisor) startWarden(h *handover, group int, fds ...int) error {
+func (g *guard) startWarden(h *handover, group int, fds ...int) error {
 	conn, far, err := wire.Pair()
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (s *supervisor) startWarden(h *handover, group int, fds ...int) error {
 	if err == nil {
 		var warden *os.Process
 		warden, err = startInGroup([]string{string(wire.Warden)}, group, os.ProcAttr{
-			Env: s.here.Env, Files: []*os.File{null, null, null, socket},
+			Env: g.here.Env, Files: []*os.File{null, null, null, socket},
 		})
 		if err == nil {
 			go func() { _, _ = warden.Wait() }()

@@ -32,8 +32,8 @@ type launch struct {
 }
 
 // launch starts the process in its sandbox, and returns the connection to it.
-func (s *supervisor) launch(l launch) (*wire.Conn, error) {
-	confinement, env, err := s.buildProfile(l)
+func (g *guard) launch(l launch) (*wire.Conn, error) {
+	confinement, env, err := g.buildProfile(l)
 	if err != nil {
 		return nil, err
 	}
@@ -51,12 +51,16 @@ func (s *supervisor) launch(l launch) (*wire.Conn, error) {
 	for number, fd := range l.descriptors {
 		files[number] = fileOf(fd)
 	}
-	s.profile, s.server.name = confinement, s.call.Load().id+"-"+strconv.Itoa(os.Getpid())
-	s.server.attached = make(chan struct{})
-	args := append([]string{string(l.role), strconv.Itoa(len(files)), s.server.name, s.gate.argument(s)}, l.args...)
-	s.process, err = sandbox.Start(confinement, sandbox.Command{
+	g.profile, g.server.name = confinement, g.call.Load().id+"-"+strconv.Itoa(os.Getpid())
+	g.server.attached = make(chan struct{})
+	gating := wire.WithoutGate
+	if confinement.Gated {
+		gating = wire.WithGate
+	}
+	args := append([]string{string(l.role), strconv.Itoa(len(files)), g.server.name, gating}, l.args...)
+	g.process, err = sandbox.Start(confinement, sandbox.Command{
 		Args: args, Env: env, Dir: l.dir, Files: append(files, socket),
-		OwnGroup: s.terminal != nil, OnBlocked: s.blocked,
+		OwnGroup: g.terminal != nil, OnBlocked: g.blocked,
 	})
 	for _, file := range files {
 		if file != nil && file.Fd() > 2 {
@@ -70,16 +74,13 @@ func (s *supervisor) launch(l launch) (*wire.Conn, error) {
 	return conn, nil
 }
 
-func (s *supervisor) buildProfile(l launch) (sandbox.Profile, environ.List, error) {
-	here := s.here
-	confinement, env, err := profile.Build(profile.Input{
-		Config: here.Config, User: here.User, Workspace: here.Workspace, Dir: here.Dir, Env: here.Env,
-		Script: l.script, Created: here.Session.Created, Grant: l.grant,
-	})
-	confinement.Gated = s.gated()
-	confinement.Network.Granted = append(confinement.Network.Granted, here.GrantedHosts()...)
-	if s.preview != nil && err == nil {
-		confinement, err = s.preview.Stage.Confine(confinement)
+func (g *guard) buildProfile(l launch) (sandbox.Profile, environ.List, error) {
+	in := g.here.ProfileInput()
+	in.Script, in.Grant = l.script, l.grant
+	confinement, env, err := profile.Build(in)
+	confinement.Gated = in.Config.Sandbox.Enabled && in.Config.Sandbox.Gate
+	if g.confine != nil && err == nil {
+		confinement, err = g.confine(confinement)
 	}
 	return confinement, env, err
 }
@@ -102,8 +103,8 @@ func standardAnd(others []int) map[int]int {
 // inheritedDescriptors returns those above 2 that the user asked for: in the
 // configuration, or by an argument such as /dev/fd/63. The rest are closed,
 // because an open file ignores the sandbox's rules.
-func (s *supervisor) inheritedDescriptors(argv []string) []int {
-	wanted := slices.Clone(s.here.Config.Sandbox.PassFDs)
+func (g *guard) inheritedDescriptors(argv []string) []int {
+	wanted := slices.Clone(g.here.Config.Sandbox.PassFDs)
 	for _, arg := range argv {
 		for _, prefix := range [...]string{"/dev/fd/", "/proc/self/fd/"} {
 			if number, ok := strings.CutPrefix(arg, prefix); ok {
@@ -112,7 +113,7 @@ func (s *supervisor) inheritedDescriptors(argv []string) []int {
 			}
 		}
 	}
-	if !s.here.Config.Sandbox.Enabled {
+	if !g.here.Config.Sandbox.Enabled {
 		wanted = wire.Inherited()
 	}
 	slices.Sort(wanted)
@@ -124,24 +125,24 @@ func (s *supervisor) inheritedDescriptors(argv []string) []int {
 }
 
 // await passes signals on to the process and mirrors its stops, until it ends.
-func (s *supervisor) await(incoming <-chan os.Signal) sandbox.State {
+func (g *guard) await(incoming <-chan os.Signal) sandbox.State {
 	go func() {
 		for signal := range incoming {
-			_ = s.process.Signal(signal) // it may just have ended
+			_ = g.process.Signal(signal) // it may just have ended
 		}
 	}()
 	for {
-		state, err := s.process.Wait()
+		state, err := g.process.Wait()
 		if err != nil {
-			s.warn("lost track of the command: %v", err)
+			g.warn("lost track of the command: %v", err)
 			return sandbox.State{Code: wire.StatusNoGuards}
 		}
 		if !state.Stopped {
 			return state
 		}
-		if s.terminal != nil {
-			resume := s.call.Load().clock.Load().pause()
-			s.terminal.suspend()
+		if g.terminal != nil {
+			resume := g.call.Load().clock.Load().pause()
+			g.terminal.suspend()
 			resume()
 		}
 	}

@@ -54,26 +54,26 @@ func (m *move) Fields(c *codec.Codec) {
 
 // review decides whether the shell needs a new sandbox: for another workspace,
 // or because the settings of this one have changed.
-func (s *supervisor) review(request *wire.Request) wire.Reply {
-	stay, l := wire.Reply{Outcome: wire.Allowed}, &s.lines
+func (i *interactive) review(request *wire.Request) wire.Reply {
+	stay := wire.Reply{Outcome: wire.Allowed}
 	if request.Text == "" {
-		_ = s.reconfigure() // the next line reports an agent's error
+		_ = i.reconfigure() // the next line reports an agent's error
 	}
-	plan := &move{dir: s.here.Workspace.Root, roams: l.arrival.roams, stateDir: s.here.User.StateDir}
+	plan := &move{dir: i.here.Workspace.Root, roams: i.arrival.roams, stateDir: i.here.User.StateDir}
 	var notice string
-	if there := s.nextSite(request); there != nil {
+	if there := i.nextSite(request); there != nil {
 		// An agent chooses once, as it does by its first call.
-		plan.dir, plan.from, plan.roams = there.Dir, plan.dir, s.here.Person
+		plan.dir, plan.from, plan.roams = there.Dir, plan.dir, i.here.Person
 		notice = "gsh: the workspace is now " + safetext.Line(there.Workspace.Root) + "\n"
-	} else if request.Text != "" || reflect.DeepEqual(fixedAtLaunch(l.launched), fixedAtLaunch(*l.latest.Load())) {
+	} else if request.Text != "" || reflect.DeepEqual(fixedAtLaunch(i.here.Config), fixedAtLaunch(*i.latest)) {
 		return stay
 	}
 	if request.Jobs > 0 {
-		s.mention("move", "the workspace and the sandbox stay as they are until this shell's jobs have ended")
+		i.mention("move", "the workspace and the sandbox stay as they are until this shell's jobs have ended")
 		return stay
 	}
-	l.planned = plan
-	return wire.Reply{Outcome: wire.Widened, Notice: s.say(notice)}
+	i.planned = plan
+	return wire.Reply{Outcome: wire.Widened, Notice: i.say(notice)}
 }
 
 // fixedAtLaunch leaves out the settings that reconfigure puts in force.
@@ -84,26 +84,26 @@ func fixedAtLaunch(c config.Config) config.Config {
 }
 
 // nextSite returns the workspace that cd has chosen, or nil to keep this one.
-func (s *supervisor) nextSite(request *wire.Request) *site.Site {
-	if !s.lines.arrival.roams || !filepath.IsAbs(request.Dir) {
+func (i *interactive) nextSite(request *wire.Request) *site.Site {
+	if !i.arrival.roams || !filepath.IsAbs(request.Dir) {
 		return nil
 	}
-	dir, err := filepath.EvalSymlinks(afterLeadingCD(request.Text, request.Dir, s.here.User.Home))
+	dir, err := filepath.EvalSymlinks(afterLeadingCD(request.Text, request.Dir, i.here.User.Home))
 	if err != nil || unix.Access(dir+"/.", unix.X_OK) != nil {
 		return nil
 	}
-	id := s.here.Session.ID
-	id.Declared = id.Declared && !s.here.Person
-	there, err := site.At(dir, s.here.Env, id)
+	id := i.here.Session.ID
+	id.Declared = id.Declared && !i.here.Person
+	there, err := site.At(dir, i.here.Env, id)
 	if err != nil {
 		return nil
 	}
-	now, next := s.here.Workspace, there.Workspace
+	now, next := i.here.Workspace, there.Workspace
 	if next.TooWide || next.Root == now.Root || next.GitDir == "" && now.Contains(dir) {
 		return nil
 	}
 	if err := there.Configure(); err != nil {
-		s.mention("move", "the workspace stays as it is: "+err.Error())
+		i.mention("move", "the workspace stays as it is: "+err.Error())
 		return nil
 	}
 	return there
@@ -139,13 +139,13 @@ func afterLeadingCD(source, dir, home string) string {
 	return filepath.Join(dir, path)
 }
 
-func (s *supervisor) acceptMove(state string) wire.Reply {
-	plan := s.lines.planned
+func (i *interactive) acceptMove(state string) wire.Reply {
+	plan := i.planned
 	if plan == nil {
 		return wire.Reply{}
 	}
-	plan.state, s.lines.planned = state, nil
-	s.lines.departure.Store(plan)
+	plan.state, i.planned = state, nil
+	i.departure.Store(plan)
 	return wire.Reply{Outcome: wire.Allowed}
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"gsh/internal/config"
+	"gsh/internal/decide"
 	"gsh/internal/site"
 	"gsh/internal/undo/preview"
 	"gsh/internal/wire"
@@ -24,11 +24,12 @@ type Outcome struct {
 	Asks []policy.Finding
 }
 
-// rehearsal is the state of a supervisor whose call is a preview. Such a call
+// rehearsal is the role of a supervisor whose call is a preview. Such a call
 // asks nobody, gets no grant, and leaves no job behind.
 type rehearsal struct {
-	mu sync.Mutex
-	Outcome
+	oneCall
+	mu    sync.Mutex
+	found Outcome
 }
 
 // Preview runs source on throwaway layers, and calls report unless nothing ran.
@@ -40,45 +41,47 @@ func Preview(source string, report func(Outcome) error) (status int, err error) 
 	if err != nil {
 		return 0, err
 	}
-	s, err := newSupervisor(here, 2)
-	if err != nil {
+	if err := here.Configure(); err != nil {
 		return 0, err
 	}
 	// A waiver of the sandbox must not make a preview real.
-	box := &here.Config.Sandbox
-	box.Enabled, box.NetworkIsolation = true, true
-	if box.FilesystemMode == config.FilesystemOff {
-		box.FilesystemMode = config.WorkspaceOnly
+	g, err := newGuard(here.Confined(), 2)
+	if err != nil {
+		return 0, err
 	}
-	s.policy.Store(here.Policy())
 	stage, err := preview.New(here.User.StateOf(here.Workspace), "/dev/shm")
 	if err != nil {
 		return 0, err
 	}
 	defer stage.Remove()
-	s.preview = &rehearsal{Outcome: Outcome{Site: here, Stage: stage}}
+	r := &rehearsal{oneCall: oneCall{guard: g}, found: Outcome{Site: g.here, Stage: stage}}
+	g.wrapper.Command, g.loggedAs = source, quoteWords([]string{"gsh", "preview", source})
+	g.confine, g.onWaived = stage.Confine, r.waive
+	g.amend(func(setting *decide.Setting) { setting.Preview = true })
 
 	argv := []string{"gsh", "-c", "--", source}
 	invocation, err := interp.ParseInvocation(argv)
 	if err != nil {
 		return 0, err
 	}
-	state, err := s.runShell(Shell{Argv: argv, Invocation: invocation})
-	if status = statusOf(state); err != nil || (status == wire.StatusRefused || status == wire.StatusSyntax) && !s.call.Load().ran.Load() {
+	state, err := g.runShell(Shell{Argv: argv, Invocation: invocation}, r)
+	if status = statusOf(state); err != nil || (status == wire.StatusRefused || status == wire.StatusSyntax) && !g.call.Load().ran.Load() {
 		return status, err
 	}
-	s.preview.mu.Lock()
-	defer s.preview.mu.Unlock()
-	return status, report(s.preview.Outcome)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return status, report(r.found)
 }
+
+func (*rehearsal) endsJobs(bool) bool { return true }
 
 // waive notes the questions that a real call would have had to ask.
 func (r *rehearsal) waive(asks []policy.Finding) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, ask := range asks {
-		if !slices.ContainsFunc(r.Asks, func(known policy.Finding) bool { return known.Key == ask.Key || known.Covers(ask) }) {
-			r.Asks = append(r.Asks, ask)
+		if !slices.ContainsFunc(r.found.Asks, func(known policy.Finding) bool { return known.Key == ask.Key || known.Covers(ask) }) {
+			r.found.Asks = append(r.found.Asks, ask)
 		}
 	}
 }

@@ -9,17 +9,19 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/audit"
+	"gsh/internal/decide"
 	"gsh/internal/sys/fsys"
 	"gsh/internal/wire"
 	"gsh/policy"
 	"gsh/sandbox"
 )
 
-// answer serves one connection until it closes. Only the launched shell, which
-// is the primary one, can start and end calls.
-func (s *supervisor) answer(conn *wire.Conn, primary bool) {
-	s.server.open.Add(1)
-	defer s.server.open.Add(-1)
+// answer serves one connection until it closes. role is nil for all but the
+// launched shell, which alone can start and end calls.
+func (g *guard) answer(conn *wire.Conn, role shellRole) {
+	g.server.open.Add(1)
+	defer g.server.open.Add(-1)
 	defer conn.Close()
 	for {
 		var request wire.Request
@@ -29,14 +31,14 @@ func (s *supervisor) answer(conn *wire.Conn, primary bool) {
 		}
 		switch request.Kind {
 		case wire.Run:
-			s.runGranted(conn, &request, fds)
+			g.runGranted(conn, &request, fds)
 			return
 		case wire.Subcommand:
-			s.runSubcommand(conn, &request, fds)
+			g.runSubcommand(conn, &request, fds)
 			return
 		}
 		wire.CloseAll(fds)
-		reply, fds := s.reply(&request, primary && s.interactive)
+		reply, fds := g.answerOne(&request, role)
 		err = conn.Send(&reply, fds...)
 		wire.CloseAll(fds)
 		if err != nil {
@@ -45,41 +47,34 @@ func (s *supervisor) answer(conn *wire.Conn, primary bool) {
 	}
 }
 
-func (s *supervisor) reply(request *wire.Request, ownsLines bool) (wire.Reply, []int) {
-	c := s.call.Load()
-	if s.wrapper.see(request) {
+func (g *guard) answerOne(request *wire.Request, role shellRole) (wire.Reply, []int) {
+	if g.wrapper.handsOver(request) {
 		return wire.Reply{Outcome: wire.Allowed}, nil
 	}
-	switch kind := request.Kind; {
-	case kind == wire.Hello:
-		return wire.Reply{Outcome: wire.Allowed, Watched: s.policy.Load().WatchedBuiltins()}, nil
-	case kind == wire.Line && ownsLines:
-		return s.beginLine(request), nil
-	case kind == wire.Done && ownsLines:
-		return s.endLine(c, request.Status), nil
-	case kind == wire.Done:
+	if role != nil {
+		if reply, handled := role.reply(request); handled {
+			return reply, nil
+		}
+	}
+	c, author := g.call.Load(), g.wrapper.author(request)
+	switch request.Kind {
+	case wire.Hello:
+		return wire.Reply{Outcome: wire.Allowed, Watched: g.decider.Load().Rules.WatchedBuiltins()}, nil
+	case wire.Done:
 		return wire.Reply{Outcome: wire.Allowed, Status: request.Status}, nil
-	case kind == wire.Review && ownsLines:
-		return s.review(request), nil
-	case kind == wire.Move && ownsLines:
-		return s.acceptMove(request.Text), nil
-	case (kind == wire.Recall || kind == wire.Remember || kind == wire.Forget) && ownsLines && s.here.Person:
-		return s.keepHistory(request), nil
-	case kind == wire.Status:
-		return s.status(), nil
-	case kind == wire.Line, kind == wire.Script:
-		decision, _ := s.policy.Load().Line(lineOf(request)) // the shell reports a syntax error
-		decision.Warnings = nil                              // they come when the command runs
-		reply := s.settle(c, decision, whileRunning).reply()
+	case wire.Status:
+		return g.status(), nil
+	case wire.Explain:
+		return g.explain(request), nil
+	case wire.Line, wire.Script:
+		reply := g.settle(c, g.decide(c, decide.Line{Line: lineOf(request)}, author), momentOf(author)).reply()
 		reply.Text = request.Text
 		return reply, nil
-	case kind == wire.Explain:
-		return s.explain(request), nil
-	case kind == wire.Command && len(request.Args) > 0:
-		reply, _ := s.judgeCommand(c, request)
+	case wire.Command:
+		reply, _ := g.judgeCommand(c, request, author)
 		return reply, nil
-	case kind == wire.Open:
-		return s.judgeOpen(c, request)
+	case wire.Open:
+		return g.judgeOpen(c, request, author)
 	}
 	return wire.Reply{}, nil
 }
@@ -88,77 +83,76 @@ func lineOf(request *wire.Request) policy.Line {
 	return policy.Line{Source: request.Text, Dir: request.Dir, Env: request.Env, Args: request.Args}
 }
 
-func momentOf(request *wire.Request) moment {
-	if request.Has(wire.Startup) {
-		return inStartupFile
+func (o outcome) reply() wire.Reply {
+	if o.allowed {
+		return wire.Reply{Outcome: wire.Allowed, Notice: o.notice}
 	}
-	return whileRunning
+	return wire.Reply{Outcome: wire.Refused, Notice: o.notice, Skipped: o.skipped}
 }
 
-func (r ruling) reply() wire.Reply {
-	if r.allowed {
-		return wire.Reply{Outcome: wire.Allowed, Notice: r.notice}
+// judgeCommand is checkpoint 2 for a command. With the outcome Widened, the
+// finding holds what the command is granted.
+func (g *guard) judgeCommand(c *call, request *wire.Request, author decide.Author) (wire.Reply, policy.Finding) {
+	if len(request.Args) == 0 || author != decide.Caller && g.isFutile(request.Args) {
+		return outcome{skipped: true}.reply(), policy.Finding{}
 	}
-	return wire.Reply{Outcome: wire.Refused, Notice: r.notice, Skipped: r.skipped}
-}
-
-// judgeCommand is checkpoint 2 for a command. With the outcome Widened, it
-// also returns what the command is granted.
-func (s *supervisor) judgeCommand(c *call, request *wire.Request) (wire.Reply, policy.Finding) {
-	if request.Has(wire.Startup) && s.isFutile(request.Args) {
-		return wire.Reply{Outcome: wire.Refused, Skipped: true}, policy.Finding{}
+	if g.gate.listener == 0 {
+		g.adoptNewFolders(c, request)
 	}
-	if s.gate.listener == 0 {
-		s.adoptNewFolders(c, request)
-	}
-	path, args := s.unmasked(request.Path, request.As, request.Args)
-	decision := s.policy.Load().Command(policy.Command{
+	path, args := g.unmasked(request.Path, request.As, request.Args)
+	ruling := g.decide(c, decide.Command{
 		Args: args, Path: path, Dir: request.Dir, Env: request.Env, Input: request.Text,
 		ToCaller: request.Has(wire.ToCaller), FromPipe: request.Has(wire.FromPipe),
 		Builtin: request.Has(wire.Builtin), Background: request.Has(wire.Background),
-	})
-	if request.Has(wire.Background) {
-		decision.Timeout = 0
-	}
-	reply := s.settle(c, decision, momentOf(request)).reply()
-	if reply.Outcome == wire.Refused || request.Has(wire.Startup) {
+	}, author)
+	reply := g.settle(c, ruling, momentOf(author)).reply()
+	if reply.Outcome == wire.Refused || author != decide.Caller {
 		return reply, policy.Finding{}
 	}
 	c.ran.Store(true)
-	s.logProgram(c, request)
-	s.gate.beforeCommand(request)
-	finding := decision.Finding
-	if finding.Grant = s.grantOf(c, finding); !request.Has(wire.Builtin) {
-		c.noteStarted(finding)
-		finding.Grant = s.withExtras(c, finding)
+	c.noteUnmet(ruling)
+	g.gate.beforeCommand(request)
+	if !request.Has(wire.Builtin) {
+		c.noteStarted(ruling.Finding)
+		g.logProgram(c, request)
 	}
-	if finding.Grant.Widens() && request.Path != "" && s.here.Config.Sandbox.Enabled {
+	if ruling.Grant.Widens() && request.Path != "" && g.here.Config.Sandbox.Enabled {
 		reply.Outcome = wire.Widened
 	}
-	return reply, finding
+	return reply, ruling.Finding
+}
+
+const maxProgramsLogged = 200
+
+// logProgram records the first programs that a script starts, since the call's
+// own record names only the script.
+func (g *guard) logProgram(c *call, request *wire.Request) {
+	if g.logsPrograms && c.programsLogged.Add(1) <= maxProgramsLogged {
+		g.note(g.findingRecord(c, audit.Verdict, policy.Finding{Verdict: policy.Allow, Text: quoteWords(request.Args), Dir: request.Dir}))
+	}
 }
 
 // isFutile recognises a version manager's rewriting of its read-only shims.
 // From a start-up file that would complain in every shell, or wait a minute for its lock.
-func (s *supervisor) isFutile(args []string) bool {
+func (g *guard) isFutile(args []string) bool {
 	if len(args) != 2 || args[1] != "rehash" {
 		return false
 	}
 	manager := filepath.Base(args[0])
-	root := cmp.Or(s.here.Env.Get(strings.ToUpper(manager)+"_ROOT"), filepath.Join(s.here.User.Home, "."+manager))
+	root := cmp.Or(g.here.Env.Get(strings.ToUpper(manager)+"_ROOT"), filepath.Join(g.here.User.Home, "."+manager))
 	return slices.Contains([]string{"pyenv", "rbenv", "nodenv", "goenv", "jenv", "plenv"}, manager) &&
-		s.profile.Access(fsys.RealPath(root)) != sandbox.Writable
+		g.profile.Access(fsys.RealPath(root)) != sandbox.Writable
 }
 
 // judgeOpen is checkpoint 2 for a file.
-func (s *supervisor) judgeOpen(c *call, request *wire.Request) (wire.Reply, []int) {
+func (g *guard) judgeOpen(c *call, request *wire.Request, author decide.Author) (wire.Reply, []int) {
 	access := request.Flags & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR)
-	open := policy.Open{
+	open := decide.Open{
 		Path: request.Path, Dir: request.Dir,
 		Read: access != os.O_WRONLY, Write: access != os.O_RDONLY, Truncate: request.Flags&os.O_TRUNC != 0,
 	}
-	decision := s.policy.Load().Open(open)
-	reply := s.settle(c, decision, momentOf(request)).reply()
+	ruling := g.decide(c, open, author)
+	reply := g.settle(c, ruling, momentOf(author)).reply()
 	if reply.Outcome == wire.Refused {
 		return reply, nil
 	}
@@ -166,14 +160,14 @@ func (s *supervisor) judgeOpen(c *call, request *wire.Request) (wire.Reply, []in
 	if !filepath.IsAbs(path) {
 		path = request.Dir + string(filepath.Separator) + path
 	}
-	if open.Write && !request.Has(wire.Startup) {
+	if open.Write && author == decide.Caller {
 		c.ran.Store(true)
-		s.gate.beforeWrite(path)
+		g.gate.beforeWrite(path)
 	}
-	fd, err := s.openGranted(s.grantOf(c, decision.Finding), path, request.Flags)
+	fd, err := g.openGranted(ruling.Grant, path, request.Flags)
 	if err != nil {
 		// The shell's own attempt then fails in the usual way.
-		reply.Notice += s.warn("cannot open the approved file: %v", err)
+		reply.Notice += g.warn("cannot open the approved file: %v", err)
 	}
 	if fd == notGranted {
 		return reply, nil

@@ -64,9 +64,7 @@ func OfferRescue(shell Shell) {
 
 // ownerProven asks for the account's password, which is the one thing that
 // tells the owner of a login shell from an agent typing into it.
-func (s *supervisor) ownerProven() (proven bool) {
-	s.asking.Lock()
-	defer s.asking.Unlock()
+func (t *terminal) ownerProven() (proven bool) {
 	account, err := user.Current()
 	if err != nil || os.Getuid() == 0 {
 		return false
@@ -84,7 +82,7 @@ func (s *supervisor) ownerProven() (proven bool) {
 		command.Dir, command.Env = "/", []string{"SHELL=/bin/sh"}
 		return command
 	}
-	_ = s.terminal.borrow(func(tty *os.File) error { // without the terminal nothing is proven
+	_ = t.borrow(func(tty *os.File) error { // without the terminal nothing is proven
 		fmt.Fprintf(tty, "gsh: this shell does not know that you are a person, so it needs the password of %s.\n",
 			safetext.Line(account.Username))
 		unasked := su()

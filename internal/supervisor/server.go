@@ -33,25 +33,19 @@ type server struct {
 }
 
 // attach takes the listeners from the launched process, and then answers it.
-func (s *supervisor) attach(conn *wire.Conn) {
+func (g *guard) attach(conn *wire.Conn, role shellRole) {
 	var first wire.Request
 	fds, err := conn.Receive(&first)
 	if err == nil && first.Kind == wire.Attach && len(fds) > 0 {
-		if len(fds) > 1 {
-			s.gate.serve(s, fds[1])
-		} else {
-			s.gate.doWithout(s)
-		}
-		s.listen(fds[0])
+		g.watch(fds[1:])
+		g.listen(fds[0])
 	}
-	close(s.server.attached)
-	s.answer(conn, true)
+	close(g.server.attached)
+	g.answer(conn, role)
 }
 
-func (v *server) awaitAttach() { <-v.attached }
-
-func (s *supervisor) listen(listener int) {
-	v := &s.server
+func (g *guard) listen(listener int) {
+	v := &g.server
 	v.listener = listener
 	_ = unix.SetNonblock(listener, true) // so that stop never waits for an accept
 	go Guarded(func() {
@@ -66,7 +60,7 @@ func (s *supervisor) listen(listener int) {
 			case conn == nil:
 				time.Sleep(time.Millisecond) // out of descriptors, or a stranger
 			default:
-				go Guarded(func() { s.answer(conn, false) })
+				go Guarded(func() { g.answer(conn, nil) })
 			}
 		}
 	})

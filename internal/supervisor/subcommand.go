@@ -7,6 +7,7 @@ import (
 	"slices"
 	"syscall"
 
+	"gsh/internal/decide"
 	"gsh/internal/site"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
@@ -15,7 +16,7 @@ import (
 )
 
 // runSubcommand runs one of gsh's subcommands on the host, for a gsh inside the call.
-func (s *supervisor) runSubcommand(stub *wire.Conn, request *wire.Request, fds []int) {
+func (g *guard) runSubcommand(stub *wire.Conn, request *wire.Request, fds []int) {
 	if len(request.Args) == 0 || !validDescriptors(request, fds) {
 		wire.CloseAll(fds)
 		return
@@ -29,13 +30,13 @@ func (s *supervisor) runSubcommand(stub *wire.Conn, request *wire.Request, fds [
 		}
 	}
 	argv := slices.Concat([]string{"gsh"}, request.Args)
-	if verdict := s.permitSubcommand(argv); !verdict.allowed {
+	if verdict := g.permitSubcommand(argv); !verdict.allowed {
 		_ = stub.Send(&wire.Reply{Notice: verdict.notice})
 		return
 	}
-	env := s.here.Env.With("GSH_SESSION", s.here.Session.Text)
-	if !s.here.Workspace.TooWide {
-		env = env.With(site.WorkspaceVariable, s.here.Workspace.Root)
+	env := g.here.Env.With("GSH_SESSION", g.here.Session.Text)
+	if !g.here.Workspace.TooWide {
+		env = env.With(site.WorkspaceVariable, g.here.Workspace.Root)
 	}
 	if stub.Send(&wire.Reply{Outcome: wire.Allowed}) != nil {
 		return
@@ -45,7 +46,7 @@ func (s *supervisor) runSubcommand(stub *wire.Conn, request *wire.Request, fds [
 		_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Status: wire.StatusNoGuards, Notice: Failure(err)})
 		return
 	}
-	defer s.server.adopt(process)()
+	defer g.server.adopt(process)()
 	relayed := signalsFrom(stub, func() { _ = process.Kill() })
 	go func() {
 		if ended, err := process.Wait(); err == nil {
@@ -61,32 +62,27 @@ func (s *supervisor) runSubcommand(stub *wire.Conn, request *wire.Request, fds [
 	}
 }
 
-func (s *supervisor) permitSubcommand(argv []string) ruling {
-	if s.preview != nil {
-		return s.refuse(s.call.Load(), policy.Finding{
-			Verdict: policy.Deny, Text: quoteWords(argv), Rule: "gsh-control", Key: "preview",
-			Reason: "it acts outside the preview's layer", Instead: "run it by itself",
-		}, whileRunning, policy.Steer{Ran: true})
+func (g *guard) permitSubcommand(argv []string) outcome {
+	c := g.call.Load()
+	ruling := g.decider.Load().Decide(decide.Subcommand{
+		Text: quoteWords(argv), OnlyReads: g.reach != nil && g.reach(argv[1:]) == HostOnly,
+		OwnerAtHand: g.ownersLogin && slices.Equal(argv[1:], []string{"rescue"}),
+	}, decide.Call{})
+	if ruling.Verdict == policy.Allow {
+		return outcome{allowed: true}
 	}
-	if s.reach != nil && s.reach(argv[1:]) == HostOnly {
-		return ruling{allowed: true}
-	}
-	c, text := s.call.Load(), quoteWords(argv)
-	if s.here.Person {
-		s.asking.Lock()
-		defer s.asking.Unlock()
-		return ruling{allowed: s.confirm("Run " + safetext.Line(text) + " outside the sandbox?")}
-	}
-	if s.lines.login && slices.Equal(argv[1:], []string{"rescue"}) {
+	if ruling.Verdict == policy.Ask {
 		defer c.clock.Load().pause()()
-		if s.ownerProven() {
-			c.clock.Load().stop()
-			return ruling{allowed: true}
+		g.asking.Lock()
+		defer g.asking.Unlock()
+		if g.here.Person {
+			return outcome{allowed: g.confirm("Run " + safetext.Line(ruling.Text) + " outside the sandbox?")}
 		}
+		if g.terminal.ownerProven() {
+			c.clock.Load().stop()
+			return outcome{allowed: true}
+		}
+		ruling.Verdict = policy.Deny
 	}
-	return s.refuse(c, policy.Finding{
-		Verdict: policy.Deny, Text: text, Rule: "gsh-control", Key: text,
-		Reason:  "only the user can run it, from outside the sandbox",
-		Instead: "ask the user to run it in their own terminal",
-	}, whileRunning, policy.Steer{Ran: true})
+	return g.refuse(c, ruling.Finding, whileRunning, policy.Steer{Ran: true})
 }

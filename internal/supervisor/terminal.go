@@ -119,33 +119,22 @@ func (shell Shell) prompts() bool {
 // plain reports whether the shell was started as just `gsh`.
 func (shell Shell) plain() bool { return len(shell.Argv) == 1 && !ShellOnly(shell.Invocation.Name) }
 
-// recognisePerson decides whether questions go to gsh's own terminal. A
-// terminal alone proves nothing, since some agents type into one.
-func (s *supervisor) recognisePerson(shell Shell) {
-	plain := shell.plain() && s.caller.Name == ""
-	s.lines.login = shell.Invocation.Login && s.caller.Name == "" && shell.prompts()
-	if (plain || s.lines.login && s.here.Config.HumanLogin || shell.Human) && onTerminal() {
-		s.here.Person = true
-		s.policy.Store(s.here.Policy())
-	}
-}
-
-func (s *supervisor) promptPerson(request approval.Request) (answer approval.Answer, err error) {
-	err = s.terminal.borrow(func(tty *os.File) error {
-		answer, err = s.approvals.Prompt(tty, request)
+func (r *referee) promptPerson(request approval.Request) (answer approval.Answer, err error) {
+	err = r.terminal.borrow(func(tty *os.File) error {
+		answer, err = r.approvals.Prompt(tty, request)
 		return err
 	})
 	return answer, err
 }
 
 // confirm asks the person, since a script that they ran could be the one asking.
-func (s *supervisor) confirm(question string) (yes bool) {
-	err := s.terminal.borrow(func(tty *os.File) error {
+func (r *referee) confirm(question string) (yes bool) {
+	err := r.terminal.borrow(func(tty *os.File) error {
 		yes = askYesOrNo(tty, question)
 		return nil
 	})
 	if err != nil {
-		s.warn("cannot ask you to confirm: %v", err)
+		r.warn("cannot ask you to confirm: %v", err)
 	}
 	return yes
 }

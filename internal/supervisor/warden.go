@@ -16,15 +16,15 @@ import (
 
 // leaveWarden hands the call's socket and gate to a detached process, so that
 // the jobs which outlive the call stay guarded under the call's own policy.
-func (s *supervisor) leaveWarden() {
-	if s.server.listener == 0 {
+func (g *guard) leaveWarden() {
+	if g.server.listener == 0 {
 		return
 	}
-	h := s.newHandover()
-	h.members = s.process.Members()
-	if err := s.startWarden(h, 0, append([]int{s.server.listener}, s.gate.listeners()...)...); err != nil {
-		s.warn("the background jobs were ended, because nothing could be left to guard them: %v", err)
-		s.process.End(endGrace)
+	h := g.newHandover()
+	h.members = g.process.Members()
+	if err := g.startWarden(h, 0, append([]int{g.server.listener}, g.gate.listeners()...)...); err != nil {
+		g.warn("the background jobs were ended, because nothing could be left to guard them: %v", err)
+		g.process.End(endGrace)
 	}
 }
 
@@ -39,11 +39,11 @@ func Warden() int {
 	if err != nil || len(fds) == 0 {
 		return wire.StatusNoGuards
 	}
-	s, err := h.resume()
+	g, err := h.resume()
 	if h.run.Kind == wire.Run {
 		stub := wire.NewConn(fds[0])
 		if err == nil {
-			err = s.superviseGranted(&h, stub, fds[1:])
+			err = grantedProgram{g}.run(&h, stub, fds[1:])
 		}
 		if err != nil {
 			_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Status: wire.StatusNoGuards, Notice: Failure(err)})
@@ -54,42 +54,43 @@ func Warden() int {
 		// With the listeners closed, the jobs can start and change nothing more.
 		return wire.StatusNoGuards
 	}
-	s.outlast(&h, fds)
+	warden{g}.outlast(&h, fds)
 	return 0
 }
 
-func (h *handover) resume() (*supervisor, error) {
+func (h *handover) resume() (*guard, error) {
 	here, err := site.At(h.dir, unix.Environ(), h.session)
+	if err == nil {
+		err = here.Configure()
+	}
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSupervisor(here, noStderr)
+	g, err := newGuard(here, noStderr)
 	if err != nil {
 		return nil, err
 	}
-	s.call.Store(h.call())
+	g.call.Store(h.call())
 	// Holding the directory would keep its file system busy.
-	return s, unix.Chdir("/")
+	return g, unix.Chdir("/")
 }
 
-// outlast answers the call's remaining processes until the last has gone.
-func (s *supervisor) outlast(h *handover, listeners []int) {
+// warden is the role of a process that answers a call's remaining jobs until the last has gone.
+type warden struct{ *guard }
+
+func (g warden) outlast(h *handover, listeners []int) {
 	defer wire.Unlink(h.socket)
-	s.profile, _, _ = s.buildProfile(launch{}) // it served to launch these very processes
-	if len(listeners) > 1 {
-		s.gate.serve(s, listeners[1])
-	} else {
-		s.gate.doWithout(s)
-	}
-	s.listen(listeners[0])
+	g.profile, _, _ = g.buildProfile(launch{}) // it served to launch these very processes
+	g.watch(listeners[1:])
+	g.listen(listeners[0])
 	gone := func(pid int) bool { return errors.Is(unix.Kill(pid, 0), unix.ESRCH) }
-	for members := h.members; !s.gate.waitIdle(time.Second); {
+	for members := h.members; !g.gate.waitIdle(time.Second); {
 		members = slices.DeleteFunc(members, gone)
-		if len(listeners) == 1 && len(members) == 0 && s.server.open.Load() == 0 {
+		if len(listeners) == 1 && len(members) == 0 && g.server.open.Load() == 0 {
 			break
 		}
-		s.here.Session.Flush()
+		g.here.Session.Flush()
 	}
-	s.gate.flush()
-	s.here.Session.Flush()
+	g.gate.flush()
+	g.here.Session.Flush()
 }

@@ -13,6 +13,7 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/agent"
+	"gsh/internal/decide"
 	"gsh/internal/network/proxy"
 	"gsh/internal/site"
 	"gsh/internal/sys/environ"
@@ -41,21 +42,19 @@ func unwrap(shell Shell, here *site.Site) agent.Wrapper {
 	return call
 }
 
-// meetAgent notes the call for `gsh doctor`, and leaves timing to an agent that
-// `gsh setup` has wired, unless the user has set a timeout.
-func (s *supervisor) meetAgent(call agent.Wrapper) {
-	s.wrapper.Wrapper = call
-	if call.Agent != "" && (s.caller.Name == "" || s.caller.Name == agent.Other) {
-		s.caller.Name = call.Agent
+// meetAgent notes the call for `gsh doctor`. It reports whether the agent times
+// its own calls, and has been wired by `gsh setup`.
+func (g *guard) meetAgent(call agent.Wrapper) (timesItself bool) {
+	g.wrapper.Wrapper = call
+	if call.Agent != "" && (g.caller == "" || g.caller == agent.Other) {
+		g.caller = call.Agent
 	}
-	if !slices.Contains(agent.Names[:], s.caller.Name) || call.Startup {
-		return
+	if !slices.Contains(agent.Names[:], g.caller) || call.Startup {
+		return false
 	}
-	traces := agent.TracesOf(s.caller.Name, s.here.User.StateDir)
+	traces := agent.TracesOf(g.caller, g.here.User.StateDir)
 	traces.Arrived(agent.ByCall)
-	if settings := &s.here.Config; s.caller.Name.TimesItself() && !settings.TimeoutSet && !traces.SetUpAt().IsZero() {
-		settings.Timeout = settings.MaxTimeout
-	}
+	return g.caller.TimesItself() && !traces.SetUpAt().IsZero()
 }
 
 // source returns what the shell runs, given the command that was admitted.
@@ -93,23 +92,25 @@ func (w *wrapper) leading() bool {
 	return w.Startup || (w.Agent == agent.Claude || w.Agent == agent.Codex) && !w.passed.Load()
 }
 
-// see marks a request that the agent's own text makes, and reports whether it
-// only hands over to the model's command, which has been judged.
-func (w *wrapper) see(request *wire.Request) (handsOver bool) {
-	if w.Wrapped() && request.Kind == wire.Command && w.HandsOver(request.Path, request.Args) {
-		w.passed.Store(true)
-		return true
+// handsOver reports whether a request only leads from the agent's own text to
+// the model's command, which has been judged.
+func (w *wrapper) handsOver(request *wire.Request) bool {
+	if !w.Wrapped() || request.Kind != wire.Command || !w.HandsOver(request.Path, request.Args) {
+		return false
 	}
-	if w.leading() {
-		request.Traits |= wire.Startup
-	}
-	return false
+	w.passed.Store(true)
+	return true
 }
 
-// exempt reports whether a finding is only the mode's objection to text that is
-// surely the agent's own. Nobody could be asked about that.
-func (w *wrapper) exempt(finding policy.Finding) bool {
-	return finding.ByMode() && w.leading() && (w.Routine || !w.Startup)
+// author says who wrote the text that makes a request. The gate has no request to give.
+func (w *wrapper) author(request *wire.Request) decide.Author {
+	switch {
+	case w.leading() && (w.Routine || !w.Startup):
+		return decide.AgentWrapper
+	case w.leading() || request != nil && request.Has(wire.Startup):
+		return decide.StartupFile
+	}
+	return decide.Caller
 }
 
 // logged leaves a routine probe or snapshot out of the log, but for its refusals.
@@ -122,9 +123,9 @@ func (w *wrapper) logged(records []audit.Record) []audit.Record {
 
 // unmasked returns the grep, find or rg that Claude's own binary is standing in
 // for, or else its arguments. as is the name that exec -a is about to give it.
-func (s *supervisor) unmasked(path, as string, args []string) (string, []string) {
-	if s.caller.Name == agent.Claude && len(args) > 0 {
-		if search := agent.SearchCommand(path, cmp.Or(as, args[0]), args, s.here.Env); search != nil {
+func (g *guard) unmasked(path, as string, args []string) (string, []string) {
+	if g.caller == agent.Claude && len(args) > 0 {
+		if search := agent.SearchCommand(path, cmp.Or(as, args[0]), args, g.here.Env); search != nil {
 			return filepath.Join("/usr/bin", search[0]), search
 		}
 	}

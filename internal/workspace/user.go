@@ -54,8 +54,8 @@ func CurrentUser(env environ.List) (User, error) {
 	return found, nil
 }
 
-// StateOf returns the folder that holds one workspace's log, undo data and
-// sessions. It may not exist yet.
+// StateOf returns the folder that holds one workspace's log and undo data.
+// It may not exist yet.
 func (u User) StateOf(w Workspace) string {
 	sum := sha256.Sum256([]byte(w.Root))
 	return filepath.Join(u.StateDir, "workspaces", hex.EncodeToString(sum[:8]))

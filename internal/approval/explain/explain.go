@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/steering"
 	"gsh/internal/sys/safetext"
 	"gsh/policy"
 )
@@ -50,11 +51,7 @@ func Text(decision policy.Decision) string {
 	}
 	for _, f := range slices.SortedStableFunc(slices.Values(decision.Commands), func(a, b policy.Finding) int { return int(a.Verdict - b.Verdict) }) {
 		if f.Verdict != policy.Allow {
-			line("%s: %s", f.Verdict, f.Text)
-			line("  why:     %s (rule %s)", f.Reason, f.Rule)
-			if f.Instead != "" {
-				line("  instead: %s", f.Instead)
-			}
+			text.WriteString(steering.Note{Headline: f.Verdict.String(), Subject: f.Text, Why: f.Reason, Rule: f.Rule, Instead: f.Instead}.Lines())
 		}
 	}
 	for _, n := range Needs(decision.Commands...) {

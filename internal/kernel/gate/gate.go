@@ -97,6 +97,9 @@ const (
 	Chmod
 )
 
+// MovesAway reports whether the operation also changes what is at a Change's From.
+func (o Op) MovesAway() bool { return o == Rename || o == Exchange }
+
 func (o Op) String() string {
 	return [...]string{"create", "mkdir", "write", "truncate", "remove", "rename", "exchange", "link", "chmod"}[o]
 }

@@ -3,6 +3,7 @@
 package monitor
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,9 +12,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/decide"
+	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/sys/fsys"
-	"gsh/sandbox"
+	"gsh/policy"
 )
 
 // maxNamed is how many paths one note names.
@@ -21,10 +24,8 @@ const maxNamed = 3
 
 // Block is a note on everything that was stopped for one reason.
 type Block struct {
-	Rule, Why, Instead string
-	// Grant lists the paths that a write grant would have to cover. It is
-	// empty when no grant would help.
-	Grant []string
+	// Finding is the first, with the Needs of all that the note names.
+	policy.Finding
 	// Chain holds the arguments of the first process to be stopped, after those of its ancestors.
 	Chain [][]string
 
@@ -42,101 +43,47 @@ func (b Block) Subject() string {
 	return subject
 }
 
-type cause struct {
-	rule, reason, instead string
-	// verb replaces the operation's own, and grantable says that a write grant lifts the block.
-	verb      string
-	grantable bool
-}
-
-var (
-	outside = cause{rule: "outside-workspace", grantable: true,
-		reason:  "the sandbox keeps everything outside the workspace read-only",
-		instead: "write inside the workspace, or in a temp folder"}
-	unlisted = cause{rule: "allow-list", grantable: true,
-		reason:  "with filesystem_mode = \"allow-list\", only allowed_mounts are writable",
-		instead: "write to a folder that `gsh sandbox` lists as writable"}
-	readOnly = cause{rule: "read-only",
-		reason:  "gsh is in read-only mode, where only temp folders are writable",
-		instead: "write to a temp folder, or describe the change to the user"}
-	protected = cause{rule: "protected-path", grantable: true,
-		reason:  "programs outside the sandbox run or obey what is there, so it is protected",
-		instead: "show the user the change, and let them make it"}
-	secret = cause{rule: "secret",
-		reason:  "it is hidden from the sandbox, because it holds secrets or gsh's own state",
-		instead: "tell the user what to change in it"}
-	repository = cause{rule: "git-folder",
-		reason:  "it is part of the repository's history, which undo does not save and only git may change",
-		instead: "use git commands, and leave .git out of searches and clean-ups"}
-	standIn = cause{rule: "secret-stand-in", verb: "copying or committing",
-		reason:  "inside the sandbox it is a stand-in with blank values, not the real file",
-		instead: "leave it out and list it in .gitignore; if it must be copied, ask the user to"}
-	switching = cause{rule: "protected-path", verb: "letting git rewrite", grantable: true,
-		reason:  "it is protected, and git would stop half way through; nothing was changed",
-		instead: "read that revision with git show or git diff, or ask the user to run this command"}
-)
-
-func verbOf(op gate.Op) string {
-	switch op {
-	case gate.Create, gate.Mkdir, gate.Link:
-		return "creating"
-	case gate.Remove:
-		return "removing"
-	case gate.Chmod, gate.Rename, gate.Exchange:
-		return "changing"
+// block notes what a ruling has stopped.
+func (m *Monitor) block(ruling decide.Ruling, process gate.Process, op gate.Op) {
+	for _, finding := range ruling.Commands {
+		if !m.call.explained.Add(finding.Reason + finding.Text) {
+			continue
+		}
+		m.call.log.addBlocked(op, finding)
+		b := m.blockFor(finding, process)
+		if b.verb = cmp.Or(b.verb, ruling.File.Doing); b.verb != ruling.File.Doing {
+			b.verb = "changing"
+		}
+		if len(b.named) == maxNamed {
+			b.more++
+			continue
+		}
+		b.named, b.Needs = append(b.named, m.shorten(finding.Text)), b.Needs.With(finding.Needs)
+		m.flushWhenQuiet()
 	}
-	return "writing"
 }
 
-func (m *Monitor) block(why cause, process gate.Process, op gate.Op, path string) {
+func (m *Monitor) blockFor(finding policy.Finding, process gate.Process) *Block {
 	c := m.call
-	if !c.explained.Add(why.reason + path) {
-		return
-	}
-	c.log.addBlocked(op.String(), path, why)
-	verb := why.verb
-	if verb == "" {
-		verb = verbOf(op)
-	}
-	at := slices.IndexFunc(c.blocks, func(b *Block) bool { return b.Why == why.reason })
+	at := slices.IndexFunc(c.blocks, func(b *Block) bool { return b.Reason == finding.Reason })
 	if at < 0 {
-		at, c.blocks = len(c.blocks), append(c.blocks, &Block{Rule: why.rule, Why: why.reason, Instead: why.instead, Chain: process.Chain(), verb: verb})
+		at, c.blocks = len(c.blocks), append(c.blocks, &Block{Finding: finding, Chain: process.Chain()})
 	}
-	b := c.blocks[at]
-	if b.verb != verb {
-		b.verb = "changing"
-	}
-	if len(b.named) == maxNamed {
-		b.more++
-		return
-	}
-	if b.named = append(b.named, m.shorten(path)); why.grantable {
-		b.Grant = append(b.Grant, path)
-		// An entry is made, replaced or removed through the folder that holds it.
-		parent := filepath.Dir(path)
-		for unix.Access(parent, unix.F_OK) != nil && parent != "/" {
-			parent = filepath.Dir(parent)
-		}
-		inPlace := op == gate.Write || op == gate.Truncate || op == gate.Chmod
-		if !inPlace && !slices.Contains(b.Grant, parent) && m.config.Profile.Access(parent) != sandbox.Writable {
-			b.Grant = append(b.Grant, parent)
-		}
-	}
-	m.flushWhenQuiet()
+	return c.blocks[at]
 }
 
-// noteOutside notes a change outside the writable folders, if the sandbox is
-// what stops it and the program is likely to care.
-func (m *Monitor) noteOutside(change gate.Change, file gate.File, access sandbox.Access) {
+// isWorthANote reports whether the sandbox is really what stops a change, and
+// the program is likely to care.
+func (m *Monitor) isWorthANote(change gate.Change, ruling decide.Ruling) bool {
+	file := change.File
+	if ruling.Text != file.Path {
+		file = change.From
+	}
 	if isProbe(file.Path) || isCondaProbe(change, file.Path) || isIndexRefresh(change, file.Path) {
-		return
+		return false
 	}
-	if m.call.blocks != nil && m.call.explained.Has(m.whyReadOnly().reason+file.Path) {
-		return
-	}
-	inLayer := func(cache string) bool { return fsys.Within(file.Path, cache) }
-	if access != sandbox.Hidden && slices.ContainsFunc(m.config.LayeredCaches, inLayer) {
-		return
+	if m.call.explained.Has(ruling.Reason+file.Path) || !ruling.File.Hidden && fsys.WithinAny(file.Path, m.config.LayeredCaches) {
+		return false
 	}
 	existing := file.Path
 	if file.Kind != gate.Regular {
@@ -144,24 +91,7 @@ func (m *Monitor) noteOutside(change gate.Change, file gate.File, access sandbox
 	}
 	// The process may have a private mount there, or be in a sandbox of its own.
 	seen := change.Process.View(existing)
-	if unix.Access(seen, unix.W_OK) != unix.EROFS && !sameFile(seen, existing) {
-		return
-	}
-	if access == sandbox.Hidden {
-		m.block(secret, change.Process, change.Op, file.Path)
-	} else {
-		m.block(m.whyReadOnly(), change.Process, change.Op, file.Path)
-	}
-}
-
-func (m *Monitor) whyReadOnly() cause {
-	switch {
-	case m.config.ReadOnly:
-		return readOnly
-	case m.config.AllowList:
-		return unlisted
-	}
-	return outside
+	return unix.Access(seen, unix.W_OK) == unix.EROFS || sameFile(seen, existing)
 }
 
 func sameFile(a, b string) bool {
@@ -205,4 +135,15 @@ func isCondaProbe(change gate.Change, path string) bool {
 	}
 	return slices.ContainsFunc([]string{"/conda-meta/history", "/pkgs/urls.txt", "/.conda_envs_dir_test"}, isMarker) &&
 		!slices.ContainsFunc(change.Process.Args(), installs)
+}
+
+// isIndexRefresh recognises a git command that only reads, and would save the
+// file times that it has looked up if it could.
+func isIndexRefresh(change gate.Change, path string) bool {
+	if filepath.Base(path) != "index.lock" || !git.IsProgram(change.Process.Program()) {
+		return false
+	}
+	args := change.Process.Args()
+	words := git.ReadCommandLine(args[min(1, len(args)):]).Words
+	return len(words) > 0 && slices.Contains([]string{"status", "diff", "describe"}, words[0])
 }

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"gsh/internal/decide"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
 	"gsh/internal/undo"
-	"gsh/sandbox"
+	"gsh/policy"
 )
 
 const maxUnsavedWarnings = 3
@@ -19,79 +20,26 @@ const maxUnsavedWarnings = 3
 func (h handler) Change(change gate.Change) gate.Reply {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if reply, decided := h.guard(change); decided {
-		return reply
-	}
-	if !h.throwaway {
+	ruling := h.host.Decide(decide.Change{Op: change.Op, File: change.File, From: change.From, By: change.Process, Made: h.call.made.Has})
+	switch {
+	case ruling.File.BySandbox:
+		if h.isWorthANote(change, ruling) {
+			h.block(ruling, change.Process, change.Op)
+		}
+	case ruling.Verdict != policy.Allow:
+		h.block(ruling, change.Process, change.Op)
+		return gate.Refuse()
+	case ruling.File.Rewrite != nil:
+		h.record(gate.Change{Process: change.Process, Op: gate.Write, File: change.File})
+		if err := ruling.File.Rewrite(); err != nil {
+			h.host.Warn("rewrite\x00"+change.Path, fmt.Sprintf("cannot write %s: %v", h.shorten(change.Path), err))
+			return gate.Refuse()
+		}
+		return gate.Done()
+	case !h.throwaway:
 		h.record(change)
 	}
 	return gate.Proceed()
-}
-
-// guard decides on a change that must not go ahead as it is, or that the
-// sandbox will stop.
-func (m *Monitor) guard(change gate.Change) (reply gate.Reply, decided bool) {
-	confined := m.config.Profile.Backend != sandbox.Off
-	if confined && m.isGitConfigUpdate(change) {
-		return m.updateGitConfig(change), true
-	}
-	files := []gate.File{change.File}
-	if movesAway(change.Op) {
-		files = append(files, change.From)
-	}
-	for _, file := range files {
-		access := m.config.Profile.Access(file.Path)
-		switch {
-		case access == sandbox.Writable && confined && m.becomesProtected(change, file), access == sandbox.Protected && !m.mayGo(change, file):
-			m.block(protected, change.Process, change.Op, file.Path)
-			return gate.Refuse(), true
-		case access == sandbox.Hidden && m.config.Workspace.Contains(file.Path):
-			m.block(secret, change.Process, change.Op, file.Path)
-			return gate.Refuse(), true
-		case access == sandbox.Hidden || access == sandbox.ReadOnly:
-			// The sandbox's own error is the clearer one, and it has the last word.
-			m.noteOutside(change, file, access)
-			return gate.Proceed(), true
-		case m.damagesRepository(change, file):
-			m.block(repository, change.Process, change.Op, file.Path)
-			return gate.Refuse(), true
-		}
-	}
-	if original := m.copiedStandIn(change); original != "" {
-		m.block(standIn, change.Process, change.Op, original)
-		return gate.Refuse(), true
-	}
-	return gate.Proceed(), false
-}
-
-func movesAway(op gate.Op) bool { return op == gate.Rename || op == gate.Exchange }
-
-// mayGo reports whether a change only removes a path that the profile guards
-// but lets go with its folder, as in git worktree remove.
-func (m *Monitor) mayGo(change gate.Change, file gate.File) bool {
-	enforced := m.config.Profile
-	enforced.Guarded = nil
-	return change.Op == gate.Remove && enforced.Access(file.Path) == sandbox.Writable && !m.damagesRepository(change, file)
-}
-
-// becomesProtected catches what no entry of the profile names: a folder or a
-// link that takes the place of a protected path's parent, and the hooks and
-// config of a submodule that is new.
-func (m *Monitor) becomesProtected(change gate.Change, file gate.File) bool {
-	if m.isNewGitProgram(change, file) {
-		return true
-	}
-	if !movesAway(change.Op) && change.Op != gate.Create && change.Op != gate.Link {
-		return false
-	}
-	for _, paths := range [...][]string{m.config.Profile.Protected, m.config.Profile.Guarded} {
-		for _, path := range paths {
-			if len(path) > len(file.Path) && fsys.Within(path, file.Path) && m.config.Workspace.Contains(file.Path) {
-				return !isGit(change.Process.Program())
-			}
-		}
-	}
-	return false
 }
 
 // record saves and logs what a change is about to touch.
@@ -114,7 +62,7 @@ func (m *Monitor) record(change gate.Change) {
 		lost := change.Kind != gate.Missing && change.Op != gate.Write && change.Op != gate.Chmod
 		m.host.Changing(Change{Process: change.Process, Path: change.Path, Created: isNew, Lost: lost})
 	}
-	leaves := movesAway(change.Op) && c.scope.Covers(change.From.Path, isFolder)
+	leaves := change.Op.MovesAway() && c.scope.Covers(change.From.Path, isFolder)
 	if leaves && c.changed.Add(change.From.Path) && !isFolder {
 		m.host.Changing(Change{Process: change.Process, Path: change.From.Path})
 	}

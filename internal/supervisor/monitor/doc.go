@@ -1,4 +1,3 @@
-// Package monitor acts on what the gate sees. It has programs judged, keeps
-// protected files and the repository safe, saves files for undo, and explains
-// and logs what happened.
+// Package monitor acts on what the gate sees. It puts each program and file
+// change to the decider, saves files for undo, and explains and logs what happened.
 package monitor

@@ -9,6 +9,7 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/kernel/gate"
+	"gsh/policy"
 )
 
 // A call's log lists this many changes and blocks. It counts the rest.
@@ -34,9 +35,9 @@ func (l *fileLog) add(change gate.Change) {
 	l.records = append(l.records, record)
 }
 
-func (l *fileLog) addBlocked(op, path string, why cause) {
+func (l *fileLog) addBlocked(op gate.Op, why policy.Finding) {
 	if l.blocks++; l.blocks <= maxBlocksListed {
-		l.records = append(l.records, audit.Record{Time: time.Now(), Event: audit.Blocked, Op: op, Path: path, Rule: why.rule, Reason: why.reason})
+		l.records = append(l.records, audit.Record{Time: time.Now(), Event: audit.Blocked, Op: op.String(), Path: why.Text, Rule: why.Rule, Reason: why.Reason})
 	}
 }
 

@@ -9,9 +9,12 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/config"
+	"gsh/internal/decide"
+	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/undo"
 	"gsh/internal/workspace"
+	"gsh/policy"
 	"gsh/sandbox"
 )
 
@@ -19,10 +22,12 @@ import (
 type Host interface {
 	// Screen reports whether a program may start, whoever starts it. Other
 	// processes wait meanwhile.
-	Screen(Program) bool
+	Screen(policy.Process) bool
 	// Judge decides on a program that did not pass Screen, given the arguments
 	// of its ancestors, outermost first. It may wait for a person.
-	Judge(program Program, ancestors [][]string) bool
+	Judge(program policy.Process, ancestors [][]string) bool
+	// Decide rules on a change to files, and asks nobody.
+	Decide(decide.Action) decide.Ruling
 	// Changing is told when a workspace file is first about to change.
 	Changing(Change)
 	// Explain shows the agent a note on what was blocked.
@@ -31,13 +36,6 @@ type Host interface {
 	Warn(key, text string)
 	// Log gets records that hold only their own details, not the call's.
 	Log(...audit.Record)
-}
-
-// Program is a program about to start.
-type Program struct {
-	Process   gate.Process
-	Args, Env []string
-	Path, Dir string
 }
 
 // Change is a call's first change to a file.
@@ -59,8 +57,6 @@ type Config struct {
 	Undo      config.Undo
 	// Call and Command are the call's id and text.
 	Call, Command string
-	// ReadOnly and AllowList name the setting that keeps the workspace itself from being written.
-	ReadOnly, AllowList bool
 	// LayeredCaches are writable inside, though the profile has them read-only.
 	LayeredCaches []string
 	// Ended is set when the call is over, and only its jobs are left.
@@ -195,11 +191,11 @@ func (h handler) Blind(process gate.Process, cause error) {
 
 func (h handler) Exec(exec gate.Exec) gate.Reply {
 	// gsh's own shell has had the command judged already.
-	judged, isGit := exec.Process.RunsOwnProgram(), isGit(exec.Path)
-	if judged && !isGit {
+	judged := exec.Process.RunsOwnProgram()
+	if judged && !git.IsProgram(exec.Path) {
 		return gate.Proceed()
 	}
-	program := Program{Process: exec.Process, Path: exec.Path, Dir: exec.Process.Dir()}
+	program := policy.Process{Path: exec.Path, Dir: exec.Process.Dir()}
 	var err error
 	if program.Args, err = exec.Args(); err == nil {
 		program.Env, err = exec.Env()
@@ -211,17 +207,22 @@ func (h handler) Exec(exec gate.Exec) gate.Reply {
 		program.Args = []string{exec.Path}
 	}
 	passed := judged || h.host.Screen(program)
-	var target checkout
-	if isGit {
-		target = checkoutOf(program)
-	}
-	if passed && target.revision == "" {
+	checkout, isCheckout := decide.CheckoutOf(program)
+	if passed && !isCheckout {
 		return gate.Proceed()
 	}
 	return gate.Later(func() gate.Reply {
-		if !passed && !h.host.Judge(program, exec.Process.Chain()) || h.stopsCheckout(program, target) {
+		if !passed && !h.host.Judge(program, exec.Process.Chain()) || isCheckout && !h.permits(checkout, exec.Process) {
 			return gate.Refuse()
 		}
 		return gate.Proceed()
 	})
+}
+
+func (m *Monitor) permits(checkout decide.Checkout, process gate.Process) bool {
+	ruling := m.host.Decide(checkout)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.block(ruling, process, gate.Rename)
+	return ruling.Verdict == policy.Allow
 }

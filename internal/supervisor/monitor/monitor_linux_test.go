@@ -10,9 +10,11 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/config"
+	"gsh/internal/decide"
 	"gsh/internal/kernel/gate/gatetest"
 	"gsh/internal/undo"
 	"gsh/internal/workspace"
+	"gsh/policy"
 	"gsh/sandbox"
 )
 
@@ -49,12 +51,17 @@ func newSite(t *testing.T, setUp string) *site {
 	return s
 }
 
-func (s *site) Screen(Program) bool            { return true }
-func (s *site) Judge(Program, [][]string) bool { return true }
-func (s *site) Changing(Change)                {}
-func (s *site) Explain(b Block)                { s.blocks = append(s.blocks, b.Rule+": "+b.Subject()) }
-func (s *site) Warn(_, text string)            { s.warnings = append(s.warnings, text) }
-func (s *site) Log(records ...audit.Record)    { s.records = append(s.records, records...) }
+func (s *site) Decide(action decide.Action) decide.Ruling {
+	setting := decide.Setting{Config: &config.Config{}, Workspace: s.config.Workspace, Profile: func() *sandbox.Profile { return &s.config.Profile }}
+	return decide.New(setting).Decide(action, decide.Call{})
+}
+
+func (s *site) Screen(policy.Process) bool            { return true }
+func (s *site) Judge(policy.Process, [][]string) bool { return true }
+func (s *site) Changing(Change)                       {}
+func (s *site) Explain(b Block)                       { s.blocks = append(s.blocks, b.Rule+": "+b.Subject()) }
+func (s *site) Warn(_, text string)                   { s.warnings = append(s.warnings, text) }
+func (s *site) Log(records ...audit.Record)           { s.records = append(s.records, records...) }
 
 func (s *site) run(source string) string {
 	s.blocks, s.config.Call = nil, s.config.Call+"c"

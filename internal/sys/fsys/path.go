@@ -31,3 +31,14 @@ func RealPath(path string) string {
 	}
 	return filepath.Join(RealPath(parent), filepath.Base(path))
 }
+
+// NearestExisting returns an absolute path if it exists, and else the innermost
+// folder above it that does.
+func NearestExisting(path string) string {
+	for {
+		if _, err := os.Lstat(path); err == nil || path == filepath.Dir(path) {
+			return path
+		}
+		path = filepath.Dir(path)
+	}
+}

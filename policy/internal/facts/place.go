@@ -25,6 +25,7 @@ type Place struct {
 	Created, Changed                func(path string) bool
 	Hosts                           func() []string
 	SandboxValue                    func(name string) string
+	Protected                       func(path string) bool
 }
 
 // Zone says who may write to a path.

@@ -88,7 +88,7 @@ func judgeTarget(c *facts.Command, t target) Hit {
 	if c.IsAgentNote(t.path) || IsHarmlessDevice(t.path) || t.op == files.Create && facts.IsDir(t.path) && c.Program != "touch" {
 		return Hit{}
 	}
-	for _, check := range [...]func(*facts.Command, target) Hit{changesOwnFiles, changesStartup, changesGitFolder, changesSecret, writesOutside} {
+	for _, check := range [...]func(*facts.Command, target) Hit{changesOwnFiles, changesStartup, changesGitFolder, changesSecret, changesProtected, writesOutside} {
 		if hit := check(c, t); hit.Rule != nil {
 			hit.Write = writeNeeds(c, t)
 			return hit
@@ -106,11 +106,7 @@ func writeNeeds(c *facts.Command, t target) []string {
 	if inPlace {
 		return []string{path}
 	}
-	parent := filepath.Dir(path)
-	for !facts.Exists(parent) && parent != filepath.Dir(parent) {
-		parent = filepath.Dir(parent)
-	}
-	return []string{path, parent}
+	return []string{path, fsys.NearestExisting(filepath.Dir(path))}
 }
 
 // knownPart returns the longest leading folder of path that holds no mark.

@@ -1,5 +1,5 @@
-// Package packs holds the built-in rules, one family to a file. Everything in
-// it is static data, so it costs nothing until a command names one of its programs.
+// Package packs holds the built-in rules, one family to a file. A rule is static
+// data. It reads the disk or asks git only once a command has its program and words.
 package packs
 
 import (
@@ -83,6 +83,8 @@ type Form struct {
 	// When adds a condition. Loses does too, and says what would be lost.
 	When  func(match) bool
 	Loses func(match) (reason string)
+	// Writes returns the protected file that a yes has to open.
+	Writes func(match) (path string)
 }
 
 // match is a command that has a form's program and subcommand.
@@ -162,6 +164,10 @@ func (f *Form) judge(rule *Rule, c *facts.Command) (Hit, bool) {
 	hit := Hit{Rule: rule, Specificity: 2 + 2*len(strings.Fields(f.Words))}
 	if f.Flags != "" || f.When != nil || f.Loses != nil {
 		hit.Specificity++
+	}
+	if f.Writes != nil {
+		hit.Path = f.Writes(m)
+		hit.Write = []string{hit.Path}
 	}
 	if f.Loses != nil {
 		hit.Reason = f.Loses(m)

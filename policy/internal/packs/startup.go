@@ -11,7 +11,7 @@ import (
 	"gsh/policy/internal/files"
 )
 
-var startupRules = []*Rule{&startupFile, &scheduledJob, &gitHook, &agentSettings}
+var startupRules = []*Rule{&startupFile, &scheduledJob, &gitHook, &agentSettings, &protectedPath}
 
 var startupFile = Rule{
 	ID: "startup-file", Hosts: onlyLocal, Depth: notInTools,
@@ -46,7 +46,7 @@ var gitHook = Rule{
 	Reason:  "git later runs it outside the sandbox",
 	Instead: "put the script in the project, and ask the user to install it",
 	Covers:  "Changing the repository's hooks or its config file.",
-	Forms:   []Form{{Program: "git", Words: "config", When: setsUnsafeKey}},
+	Forms:   []Form{{Program: "git", Words: "config", When: setsUnsafeKey, Writes: gitConfigFile}},
 	Match:   []string{"ln -s ../../check.sh .git/hooks/pre-push", "rm -r .git/hooks", "git config core.hooksPath /dev/null"},
 	NoMatch: []string{"head .git/hooks/*", "git config user.name Me", "git config --get core.hooksPath"},
 }
@@ -58,6 +58,24 @@ var agentSettings = Rule{
 	Covers:  "Changing the project's settings for agents, editors and direnv, such as `.claude`, `.mcp.json`, `.vscode` and `.envrc`.",
 	Match:   []string{"echo {} > .mcp.json", "cp a.json .claude/settings.json"},
 	NoMatch: []string{"cat .mcp.json"},
+}
+
+var protectedPath = Rule{
+	ID: "protected-path", Hosts: onlyLocal, Depth: notInTools,
+	Reason:  "programs outside the sandbox run or obey what is there, so it is protected",
+	Instead: "show the user the change, and let them make it",
+	Covers:  "Changing any other path that `gsh sandbox` lists as protected, such as the folder that `core.hooksPath` names.",
+	Match:   []string{"echo true > .githooks/pre-push"},
+	NoMatch: []string{"cat .githooks/pre-push"},
+}
+
+// changesProtected asks the sandbox, which also reads the repository's settings.
+// It leaves removals to the gate, since some protected paths may go with their folder.
+func changesProtected(c *facts.Command, t target) Hit {
+	if t.op >= files.Move || c.Program == "git" || c.Protected == nil || c.Zone(t.path) != facts.Workspace || !c.Protected(t.path) {
+		return Hit{}
+	}
+	return Hit{Rule: &protectedPath, Reason: c.Show(t.path) + " is later run or obeyed outside the sandbox"}
 }
 
 func changesStartup(c *facts.Command, t target) Hit {

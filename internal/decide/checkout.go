@@ -1,6 +1,6 @@
 //go:build unix
 
-package monitor
+package decide
 
 import (
 	"cmp"
@@ -10,18 +10,24 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
+	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
+	"gsh/policy"
 	"gsh/sandbox"
 )
 
-// checkout is a git command that rewrites the work tree to match a revision.
-type checkout struct{ dir, command, revision string }
+// Checkout is a git command that rewrites the work tree to match a revision.
+type Checkout struct{ dir, command, revision string }
 
-// checkoutOf reads git's arguments. For any other command, revision is "".
-func checkoutOf(program Program) checkout {
-	line, dir := git.ReadCommandLine(program.Args[min(1, len(program.Args)):]), program.Dir
-	if len(line.Words) == 0 || line.Values("--git-dir --work-tree") != nil {
-		return checkout{}
+// CheckoutOf recognises a process that is a Checkout.
+func CheckoutOf(process policy.Process) (checkout Checkout, ok bool) {
+	if !git.IsProgram(process.Path) {
+		return checkout, false
+	}
+	line, dir := git.ReadCommandLine(process.Args[1:]), process.Dir
+	_, relocated := environ.List(process.Env).Lookup("GIT_WORK_TREE")
+	if len(line.Words) == 0 || relocated || line.Values("--git-dir --work-tree") != nil {
+		return checkout, false
 	}
 	for _, step := range line.Values("-C") {
 		if !filepath.IsAbs(step) {
@@ -29,7 +35,8 @@ func checkoutOf(program Program) checkout {
 		}
 		dir = step
 	}
-	return checkout{dir, line.Words[0], revisionOf(line.Words[0], line.Words[1:])}
+	checkout = Checkout{dir, line.Words[0], revisionOf(line.Words[0], line.Words[1:])}
+	return checkout, checkout.revision != ""
 }
 
 func revisionOf(command string, args []string) string {
@@ -72,42 +79,34 @@ func revisionOf(command string, args []string) string {
 	return operands[0]
 }
 
-// stopsCheckout refuses a checkout that would have to rewrite a protected
-// file. git would report that file, move to the new revision all the same,
-// and leave the old content behind as if it were an edit.
-func (m *Monitor) stopsCheckout(program Program, target checkout) bool {
-	if target.revision == "" || m.throwaway || slices.ContainsFunc(program.Env, func(v string) bool { return strings.HasPrefix(v, "GIT_WORK_TREE=") }) {
-		return false
+// judge refuses a checkout that would have to rewrite a protected file. git
+// would report that file, move to the new revision all the same, and leave the
+// old content behind as if it were an edit.
+func (c Checkout) judge(d *Decider, _ Call) Ruling {
+	repo, found := git.Find(fsys.RealPath(c.dir))
+	if !found || d.Preview {
+		return ruleOn()
 	}
-	repo, found := git.Find(fsys.RealPath(target.dir))
-	if !found {
-		return false
-	}
-	var names []string
-	for _, path := range slices.Concat(m.config.Profile.Protected, m.config.Profile.Guarded) {
+	var names, stopped []string
+	for _, path := range slices.Concat(d.Profile().Protected, d.Profile().Guarded) {
 		if fsys.Within(path, repo.Root) && path != repo.Root && !fsys.Within(path, filepath.Join(repo.Root, ".git")) {
 			names = append(names, repo.Name(path))
 		}
 	}
 	if len(names) == 0 {
-		return false
+		return ruleOn()
 	}
-	rewritten := rewrittenBy(repo, target, names)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	stopped := false
-	for _, name := range rewritten {
-		if path := filepath.Join(repo.Root, name); m.config.Profile.Access(path) == sandbox.Protected {
-			m.block(switching, program.Process, gate.Rename, path)
-			stopped = true
+	for _, name := range rewrittenBy(repo, c, names) {
+		if path := filepath.Join(repo.Root, name); d.Profile().Access(path) == sandbox.Protected {
+			stopped = append(stopped, path)
 		}
 	}
-	return stopped
+	return d.stop(protectedInCheckout, gate.Rename, stopped...)
 }
 
 // rewrittenBy returns the files at or below names that the checkout would
 // write. A revision that git cannot find changes none: git will say so itself.
-func rewrittenBy(repo git.Repo, target checkout, names []string) []string {
+func rewrittenBy(repo git.Repo, target Checkout, names []string) []string {
 	from, to := "HEAD", target.revision
 	if target.command == "cherry-pick" || target.command == "revert" {
 		first, last, isRange := strings.Cut(to, "..")

@@ -1,6 +1,6 @@
 //go:build unix
 
-package monitor
+package decide
 
 import (
 	"bytes"
@@ -21,27 +21,27 @@ const maxIndexSize = 256 << 20
 // as the real thing, or "". The gate sees no reads, so it goes by two signs: a
 // dotenv file is written by a process that has the stand-in open, or git's new
 // index holds the stand-in's content.
-func (m *Monitor) copiedStandIn(change gate.Change) string {
-	standIns := m.config.Profile.StandIns
-	name := filepath.Base(change.Path)
+func (d *Decider) copiedStandIn(c Change) string {
+	standIns := d.Profile().StandIns
+	name := filepath.Base(c.File.Path)
 	switch {
 	case len(standIns) == 0:
-	case (change.Op == gate.Create || change.Op == gate.Truncate || change.Op == gate.Write) && looksLikeDotenv(name):
-		open := change.Process.OpenFiles()
+	case (c.Op == gate.Create || c.Op == gate.Truncate || c.Op == gate.Write) && looksLikeDotenv(name):
+		open := c.By.OpenFiles()
 		for _, standIn := range standIns {
 			if slices.Contains(open, standIn.Path) {
 				return standIn.Path
 			}
 		}
-	case change.Op == gate.Rename && strings.HasPrefix(name, "index") && change.From.Path == change.Path+".lock" && !m.throwaway:
-		index, _ := fsys.ReadNoLinks(change.From.Path, maxIndexSize)
+	case c.Op == gate.Rename && strings.HasPrefix(name, "index") && c.From.Path == c.File.Path+".lock" && !d.Preview:
+		index, _ := fsys.ReadNoLinks(c.From.Path, maxIndexSize)
 		for _, standIn := range standIns {
 			blob := []byte("blob " + strconv.Itoa(len(standIn.Content)) + "\x00" + standIn.Content)
 			short, long := sha1.Sum(blob), sha256.Sum256(blob)
 			holds := func(index []byte) bool { return bytes.Contains(index, short[:]) || bytes.Contains(index, long[:]) }
 			if holds(index) {
 				// An index that has it already must stay usable, if only to take it out.
-				if old, _ := fsys.ReadNoLinks(change.Path, maxIndexSize); !holds(old) {
+				if old, _ := fsys.ReadNoLinks(c.File.Path, maxIndexSize); !holds(old) {
 					return standIn.Path
 				}
 			}

@@ -1,0 +1,110 @@
+package decide
+
+import (
+	"slices"
+
+	"gsh/policy"
+)
+
+// Approvals is what a person has said yes to.
+type Approvals interface {
+	// Given returns the findings that are approved for this call.
+	Given() []policy.Finding
+	// Claim adds to Given those of the findings that stored approvals cover.
+	Claim([]policy.Finding)
+	// GrantFor returns what was approved for a command's descendants.
+	GrantFor(command policy.Finding) policy.Grant
+}
+
+type noApprovals struct{}
+
+func (noApprovals) Given() []policy.Finding              { return nil }
+func (noApprovals) Claim([]policy.Finding)               {}
+func (noApprovals) GrantFor(policy.Finding) policy.Grant { return policy.Grant{} }
+
+// applyApprovals turns a ruling's Ask into Deny where a lock forbids the yes,
+// and into Allow where every yes has been given.
+func (d *Decider) applyApprovals(r *Ruling, call Call) {
+	asks := slices.DeleteFunc(append([]policy.Finding{r.Finding}, r.Commands...), func(f policy.Finding) bool { return f.Verdict != policy.Ask })
+	open := Unanswered(asks, call.Approvals)
+	if d.Preview {
+		r.Verdict, r.Waived = policy.Allow, open
+		return
+	}
+	for _, finding := range open {
+		if key := d.LockOn(finding); key != "" {
+			finding.Verdict, finding.Reason = policy.Deny, finding.Reason+", and the administrator has locked "+key
+			r.Commands = slices.DeleteFunc(r.Commands, func(f policy.Finding) bool { return f.Key == finding.Key })
+			r.add(finding)
+			return
+		}
+	}
+	if len(open) > 0 && call.Author == Caller {
+		call.Approvals.Claim(open)
+		open = Unanswered(open, call.Approvals)
+	}
+	if r.Questions = open; len(open) == 0 {
+		r.Verdict = policy.Allow
+	}
+}
+
+// applyGrants adds what a person has approved to what the rules give.
+func (d *Decider) applyGrants(r *Ruling, call Call) {
+	finding := r.Finding
+	if finding.Needs.Widens() && d.LockOn(finding) == "" {
+		given, approved := approvalOf(finding, call.Approvals)
+		if !approved && len(r.Questions) > 0 && r.Questions[0].Key == finding.Key {
+			given, approved = finding.Needs, true // it goes ahead only after that yes
+		} else if !approved {
+			call.Approvals.Claim([]policy.Finding{finding})
+			given, approved = approvalOf(finding, call.Approvals)
+		}
+		if r.Grant = r.Grant.With(given); !approved {
+			r.Unmet = &finding
+		}
+	}
+	if r.starts && d.Config.Policy.Mode != policy.ReadOnly {
+		if below := call.Approvals.GrantFor(finding); d.Config.LockAgainst(below) == "" {
+			r.Grant = r.Grant.With(below)
+		}
+	}
+}
+
+// LockOn returns the locked key that forbids approving one of the findings, or "".
+func (d *Decider) LockOn(findings ...policy.Finding) string {
+	for _, finding := range findings {
+		if key := d.Config.LockAgainst(finding.Needs); key != "" {
+			return key
+		}
+	}
+	return ""
+}
+
+// Unanswered returns the questions that have no yes, each once.
+func Unanswered(questions []policy.Finding, approvals Approvals) (open []policy.Finding) {
+	for _, question := range questions {
+		repeated := slices.ContainsFunc(open, func(f policy.Finding) bool { return f.Key == question.Key })
+		if _, approved := approvalOf(question, approvals); !approved && !repeated {
+			open = append(open, question)
+		}
+	}
+	return open
+}
+
+// approvalOf returns what the person granted in answer to a finding. A yes that
+// was given before all the words were known covers no wider grant than it showed.
+func approvalOf(finding policy.Finding, approvals Approvals) (grant policy.Grant, approved bool) {
+	for _, earlier := range approvals.Given() {
+		if earlier.Key == finding.Key || earlier.Covers(finding) && includes(earlier.Needs, finding.Needs) {
+			return earlier.Needs, true
+		}
+	}
+	return policy.Grant{}, false
+}
+
+// includes reports whether a grant names all that another does.
+func includes(grant, other policy.Grant) bool {
+	both := grant.With(other)
+	return both.NoSandbox == grant.NoSandbox && slices.Equal(both.Read, grant.Read) && slices.Equal(both.Write, grant.Write) &&
+		slices.Equal(both.Network, grant.Network) && slices.Equal(both.Env, grant.Env)
+}

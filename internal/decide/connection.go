@@ -1,0 +1,86 @@
+package decide
+
+import (
+	"path/filepath"
+	"slices"
+
+	"gsh/internal/network/hostpattern"
+	"gsh/policy"
+	"gsh/sandbox"
+)
+
+// Connection is a destination that the call's hosts do not cover. Those hosts
+// are the decider's standing answer, so the proxy asks about no others.
+type Connection struct {
+	sandbox.Blocked
+	Dir string
+	// Unmet holds the call's commands that run without their needs.
+	Unmet []policy.Finding
+}
+
+func (c Connection) judge(d *Decider, call Call) Ruling {
+	finding := network.because(c.Reason).deny("connection to " + c.Host)
+	switch {
+	case d.Preview:
+		finding.Reason, finding.Instead = "a preview has no network", "preview only the part that changes files"
+		return ruleOn(finding)
+	case c.Allow == "": // no pattern would open it
+		finding.Instead = c.Instead
+		return ruleOn(finding)
+	}
+	ruling := ruleOn(finding)
+	if ruling.Remedy = c.request(d); d.LockOn(ruling.Remedy...) != "" {
+		return ruling
+	}
+	call.Approvals.Claim(Unanswered(ruling.Remedy, call.Approvals))
+	for _, part := range ruling.Remedy {
+		// What else a part gives cannot reach a running sandbox.
+		if given, approved := approvalOf(part, call.Approvals); approved && !given.Local().Widens() && c.isCoveredBy(given) {
+			return Ruling{Decision: policy.Decision{Finding: policy.Finding{Verdict: policy.Allow, Grant: given}}}
+		}
+	}
+	return ruling
+}
+
+// request returns the findings whose approval opens the host.
+func (c Connection) request(d *Decider) []policy.Finding {
+	covers := func(finding policy.Finding) bool { return c.isCoveredBy(finding.Needs) }
+	if firstUse := d.Rules.FirstUse(); slices.ContainsFunc(firstUse, covers) {
+		return firstUse
+	}
+	if at := slices.IndexFunc(c.Unmet, covers); at >= 0 {
+		return c.Unmet[at : at+1]
+	}
+	if at := slices.IndexFunc(c.Unmet, func(f policy.Finding) bool { return d.IsSSHWithoutFiles(f, c.Host) }); at >= 0 {
+		return d.RequestFor(c.Unmet[at])
+	}
+	needs := policy.Grant{Network: []string{c.Allow}}
+	return []policy.Finding{{
+		Verdict: policy.Allow, Text: "connect to " + c.Host, Dir: c.Dir, Rule: network.id, Key: network.id + "\x00" + c.Host,
+		Reason: network.reason, Needs: needs, Always: policy.Rule{Action: policy.Allow, Grant: needs},
+	}}
+}
+
+func (c Connection) isCoveredBy(grant policy.Grant) bool {
+	target, err := hostpattern.ParseTarget(c.Host, 443)
+	patterns, _ := hostpattern.ParseList(grant.Network) // a bad pattern covers nothing
+	return err == nil && patterns.Allows(target)
+}
+
+// IsSSHWithoutFiles reports whether a refused connection looks like a command's
+// ssh running without ~/.ssh. Opening the host alone would not help: the keys
+// are hidden, and the name may be an alias from the hidden configuration.
+func (d *Decider) IsSSHWithoutFiles(unmet policy.Finding, hostPort string) bool {
+	target, err := hostpattern.ParseTarget(hostPort, 443)
+	return err == nil && target.Port != 80 && target.Port != 443 && slices.Contains(unmet.Needs.Read, filepath.Join(d.Place.Home, ".ssh"))
+}
+
+// RequestFor returns the request that meets a command's needs. For a part of the
+// first-use request it is the whole, so that one yes covers registries, remotes and gh.
+func (d *Decider) RequestFor(unmet policy.Finding) []policy.Finding {
+	firstUse := d.Rules.FirstUse()
+	if slices.ContainsFunc(firstUse, func(part policy.Finding) bool { return part.Rule == unmet.Rule }) {
+		return firstUse
+	}
+	return []policy.Finding{unmet}
+}

@@ -1,0 +1,113 @@
+//go:build unix
+
+package decide
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gsh/internal/git"
+	"gsh/internal/kernel/gate"
+	"gsh/internal/sys/fsys"
+	"gsh/sandbox"
+)
+
+// inGitDir splits a path in the repository at the innermost git folder: the
+// common one, a worktree's or a submodule's. dir is "" for any other path.
+func (d *Decider) inGitDir(path string) (dir, rest string) {
+	dir = d.Workspace.CommonDir
+	if !fsys.Within(path, dir) {
+		return "", ""
+	}
+	rest = strings.TrimPrefix(path[len(dir):], "/")
+	// A submodule's name may hold slashes, so only its HEAD shows where it ends.
+	for at := len(dir); strings.HasPrefix(rest, "modules/") || strings.HasPrefix(rest, "worktrees/"); {
+		next := strings.IndexByte(path[at+1:], '/')
+		if next < 0 {
+			break
+		}
+		at += 1 + next
+		if info, err := os.Lstat(path[:at] + "/HEAD"); err == nil && !info.IsDir() {
+			dir, rest = path[:at], path[at+1:]
+		}
+	}
+	return dir, rest
+}
+
+// damagesRepository reports whether a program other than git is about to
+// destroy history. Libraries that do git's job replace files through lock
+// files, append to logs and remove only their own, and so pass.
+func (d *Decider) damagesRepository(c Change, file gate.File) bool {
+	if file.Kind == gate.Missing || c.Op == gate.Chmod {
+		return false
+	}
+	dir, rest := d.inGitDir(file.Path)
+	if dir == "" || git.IsTemporary(rest) || c.Made(file.Path) {
+		return false
+	}
+	top, _, _ := strings.Cut(rest, "/")
+	switch {
+	case top == "objects":
+	case top == "" || git.IsHistory(rest):
+		if c.Op == gate.Write {
+			return false
+		}
+	case top == "info" || top == "lfs":
+		if c.Op != gate.Remove || strings.HasPrefix(rest, "lfs/") && !strings.HasPrefix(rest, "lfs/objects") {
+			return false
+		}
+	default:
+		return false
+	}
+	replaces := c.Op == gate.Rename && file == c.File && git.IsTemporary(c.From.Path)
+	return !replaces && !git.IsProgram(c.By.Program())
+}
+
+// isNewGitProgram reports whether a change writes a hook or the config of a
+// git folder that is younger than the profile.
+func (d *Decider) isNewGitProgram(c Change, file gate.File) bool {
+	// git init tries chmod on its config, to see whether the file system keeps modes.
+	if c.Op == gate.Remove || c.Op == gate.Mkdir || c.Op == gate.Chmod {
+		return false
+	}
+	_, rest := d.inGitDir(file.Path)
+	return git.IsConfigFile(rest) || fsys.Within(rest, "hooks") && !strings.HasSuffix(rest, ".sample")
+}
+
+// isGitConfigUpdate recognises the last step of git config: the rename of a
+// lock file over a protected config file.
+func (d *Decider) isGitConfigUpdate(c Change) bool {
+	if c.Op != gate.Rename || c.From.Path != c.File.Path+".lock" || d.Profile().Access(c.From.Path) != sandbox.Writable {
+		return false
+	}
+	_, rest := d.inGitDir(c.File.Path)
+	return git.IsConfigFile(rest) || filepath.Base(c.File.Path) == ".gitmodules" && d.Profile().Access(c.File.Path) == sandbox.Protected
+}
+
+// judgeGitConfig lets git change harmless settings, and any under a grant that names the file.
+func (d *Decider) judgeGitConfig(c Change) Ruling {
+	ruling, path := ruleOn(), c.File.Path
+	if d.Preview {
+		return ruling // the files are on a layer, where nothing obeys them
+	}
+	dir := filepath.Dir(path)
+	content, err := git.ProposedConfig(path, func(workTree string) bool {
+		if !filepath.IsAbs(workTree) {
+			workTree = filepath.Join(dir, workTree)
+		}
+		return dir != d.Workspace.CommonDir && d.Workspace.Contains(fsys.RealPath(workTree))
+	})
+	_, unsafe := errors.AsType[*git.UnsafeKeyError](err)
+	granted := slices.Contains(d.Profile().Writable, path) || slices.Contains(d.Grant.Write, path)
+	switch {
+	case err == nil || granted && content != nil:
+		ruling.File.Rewrite = func() error { return git.CommitConfig(path, content) }
+		return ruling
+	case unsafe:
+		return d.stop(unsafeGitKey.because(err.Error()+" outside the sandbox"), gate.Write, path)
+	}
+	return d.stop(gitConfig.because(err.Error()), gate.Write, path)
+}

@@ -1,0 +1,100 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"fmt"
+	"slices"
+
+	"gsh/audit"
+	"gsh/internal/approval"
+	"gsh/internal/decide"
+	"gsh/internal/steering"
+	"gsh/policy"
+	"gsh/sandbox"
+)
+
+// noteUnmet remembers a command that runs without its needs, for offerGrants.
+func (c *call) noteUnmet(ruling decide.Ruling) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ruling.Unmet != nil && !slices.ContainsFunc(c.unmet, func(f policy.Finding) bool { return f.Key == ruling.Unmet.Key }) {
+		c.unmet = append(c.unmet, *ruling.Unmet)
+	}
+}
+
+func (c *call) unmetSoFar() []policy.Finding {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clip(c.unmet)
+}
+
+// offerGrants tells the agent of a secret or a socket that a command ran
+// without: when the call failed, and otherwise once a session. A missing host
+// needs no such guess, because the proxy reports it.
+func (r *referee) offerGrants(c *call, status int) {
+	unmet := c.unmetSoFar()
+	for _, finding := range unmet {
+		local := finding.Needs.Local()
+		if !local.Widens() {
+			continue
+		}
+		if first := r.here.Session.Once(fmt.Sprint("unmet\x00", local)); (first || status != 0) && c.tell("offer") {
+			r.sayBlocked(ranWithout(finding.Text, local, "carry on if it did its job without"), r.file(r.request(c, r.decider.Load().RequestFor(finding))))
+		}
+	}
+	if len(unmet) == 0 {
+		r.offerToScript(c, status != 0)
+	}
+}
+
+func ranWithout(command string, needs policy.Grant, instead string) policy.Finding {
+	return policy.Finding{Text: command, Reason: "it ran without leave to " + approval.DescribeGrant(needs), Instead: instead}
+}
+
+// blocked explains a host that the proxy refused, or a cap that fired.
+func (r *referee) blocked(event sandbox.Blocked) {
+	c, decider := r.call.Load(), r.decider.Load()
+	if !c.tell("blocked\x00" + event.Host + event.Reason) {
+		return
+	}
+	record := r.record(c, audit.Blocked)
+	record.Host, record.Reason = event.Host, event.Reason
+	r.note(record)
+	if event.Host == "" {
+		r.sayBlocked(policy.Finding{Text: c.command, Reason: event.Reason, Instead: "do the work in smaller pieces"},
+			"If it needs more, ask the user to raise the cap under [sandbox].")
+		return
+	}
+	// The connection has failed already, so no approval is spent on it.
+	ruling := decider.Decide(decide.Connection{Blocked: event, Dir: c.dir, Unmet: c.unmetSoFar()}, decide.Call{})
+	switch tool := c.unmetInScript.Load(); {
+	case len(ruling.Remedy) == 0:
+		r.sayBlocked(ruling.Finding, steering.NoOtherRoute)
+	case tool != nil && decider.IsSSHWithoutFiles(tool.finding, event.Host):
+		if c.tell("offer") {
+			r.sayUnmetInScript(c, tool)
+		}
+	case c.tell("offer\x00" + ruling.Remedy[0].Key):
+		c.tell("offer")
+		r.sayBlocked(ruling.Finding, r.file(r.request(c, ruling.Remedy)))
+	}
+}
+
+// file files a request, and returns the line of steering text that says how to go ahead.
+func (r *referee) file(request approval.Request) string {
+	if r.wrapper.Startup {
+		return ""
+	}
+	if key := r.decider.Load().LockOn(request.Findings...); key != "" {
+		return "The administrator has locked " + key + ", so this cannot be approved."
+	}
+	id, err := r.approvals.File(request)
+	switch {
+	case err != nil:
+		return fmt.Sprintf("No request could be filed: %v", err)
+	case r.here.Person:
+		return "To allow it, run `gsh approve " + id + "`, then repeat the command."
+	}
+	return "To allow it, ask the user to run `gsh approve " + id + "`, then repeat the command."
+}

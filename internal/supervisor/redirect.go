@@ -1,0 +1,66 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/fsys"
+	"gsh/policy"
+)
+
+const notGranted = -1
+
+// openGranted opens a file on the shell's behalf, if the grant covers it.
+func (g *guard) openGranted(grant policy.Grant, path string, flag int) (int, error) {
+	reads, writes := flag&unix.O_ACCMODE != os.O_WRONLY, flag&unix.O_ACCMODE != os.O_RDONLY
+	if len(grant.Read)+len(grant.Write) == 0 || !g.here.Config.Sandbox.Enabled {
+		return notGranted, nil
+	}
+	path = fsys.RealPath(path)
+	within := func(dir string) bool { return fsys.Within(path, dir) }
+	if !slices.ContainsFunc(grant.Write, within) && (writes || !slices.ContainsFunc(grant.Read, within)) {
+		return notGranted, nil
+	}
+	flag &= unix.O_ACCMODE | os.O_CREATE | os.O_TRUNC | os.O_APPEND | os.O_EXCL
+	// A link swapped in since the approval must not redirect it.
+	fd, err := fsys.OpenNoLinks(path, flag)
+	if err != nil {
+		return notGranted, &os.PathError{Op: "open", Path: path, Err: err}
+	}
+	_ = unix.SetNonblock(fd, false) // programs expect a redirection to block
+	file := os.NewFile(uintptr(fd), path)
+	// A folder's descriptor would lead out of the sandbox.
+	if info, err := file.Stat(); err != nil || info.IsDir() {
+		file.Close()
+		return notGranted, errors.New(path + " is a directory")
+	}
+	if reads && !writes {
+		return throughPipe(file)
+	}
+	defer file.Close()
+	return unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+}
+
+// throughPipe gives the content alone. The file's own descriptor could be
+// opened again for writing, through /proc.
+func throughPipe(file *os.File) (int, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		file.Close()
+		return notGranted, err
+	}
+	defer reader.Close()
+	go func() {
+		fsys.AwaitWriter(file)
+		_, _ = io.Copy(writer, file) // the reader may stop early
+		writer.Close()
+		file.Close()
+	}()
+	return unix.FcntlInt(reader.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+}

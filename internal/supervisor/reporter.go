@@ -1,0 +1,121 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/audit"
+	"gsh/internal/agent"
+	"gsh/internal/site"
+	"gsh/internal/steering"
+	"gsh/internal/sys/safetext"
+	"gsh/policy"
+)
+
+// reporter shows notes to whoever made a call, and writes the log.
+type reporter struct {
+	here    *site.Site
+	caller  agent.Name
+	wrapper wrapper
+	call    atomic.Pointer[call]
+	log     *audit.Log
+	// loggedAs, if set, stands in the log for the call's text.
+	loggedAs string
+	// stderr is where the caller reads steering text, or noStderr.
+	stderr int
+}
+
+const noStderr = -1
+
+func (r *reporter) openLog() (err error) {
+	settings := r.here.Config.Audit
+	r.log, err = audit.Open(r.here.User.StateOf(r.here.Workspace),
+		audit.Options{MaxSize: settings.MaxSize, Backups: settings.Backups, Syslog: settings.Syslog})
+	if err != nil && settings.Required {
+		return &LogError{err}
+	}
+	return nil
+}
+
+// say shows text to whoever made the call. A warden has nobody to show it to,
+// and returns it for the asking process to print.
+func (r *reporter) say(text string) (unsaid string) {
+	if r.wrapper.Startup {
+		return "" // the agent would take it for a part of its snapshot
+	}
+	if r.stderr == noStderr {
+		return text
+	}
+	for rest := []byte(text); len(rest) > 0; {
+		// os.Stderr would turn a closed pipe into a fatal SIGPIPE.
+		n, err := unix.Write(r.stderr, rest)
+		if err != nil && !errors.Is(err, unix.EINTR) {
+			break
+		}
+		rest = rest[max(n, 0):]
+	}
+	return ""
+}
+
+// sayBlocked explains something that failed in a call that went on.
+func (r *reporter) sayBlocked(what policy.Finding, closing string) {
+	r.say(steering.Note{
+		Headline: "blocked", Subject: what.Text, Why: what.Reason, Rule: what.Rule, Instead: what.Instead, Closing: []string{closing},
+	}.String())
+}
+
+func (r *reporter) warn(format string, args ...any) (unsaid string) {
+	return r.say("gsh: warning: " + safetext.Line(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func (r *reporter) warnOnce(warning policy.Warning) (unsaid string) {
+	if !r.here.Session.Once(warning.Key) {
+		return ""
+	}
+	return r.warn("%s", warning.Text)
+}
+
+func (r *reporter) record(c *call, event audit.Event) audit.Record {
+	return audit.Record{
+		Time: time.Now(), Event: event, Call: c.id, Session: r.here.Session.Text, Agent: string(r.caller),
+		Workspace: r.here.Workspace.Root, Dir: c.dir, Command: cmp.Or(r.loggedAs, c.command),
+	}
+}
+
+// append writes a record that must be there before something runs.
+func (r *reporter) append(records ...audit.Record) error {
+	if records = r.wrapper.logged(records); r.log == nil || len(records) == 0 {
+		return nil
+	}
+	if err := r.log.Append(records...); err != nil && r.here.Config.Audit.Required {
+		return &LogError{err}
+	}
+	if err := r.log.SyslogError(); err != nil && r.here.Session.Once("syslog") {
+		r.warn("records are not reaching syslog: %v", err)
+	}
+	return nil
+}
+
+// note writes a record of something that has already happened.
+func (r *reporter) note(records ...audit.Record) {
+	if err := r.append(records...); err != nil && r.call.Load().tell("log") {
+		r.warn("a record of this call is missing from the audit log: %v", errors.Unwrap(err))
+	}
+}
+
+func (r *reporter) findingRecord(c *call, event audit.Event, finding policy.Finding) audit.Record {
+	record := r.record(c, event)
+	record.Command = ""
+	record.Part, record.Verdict, record.Rule, record.Reason = finding.Text, finding.Verdict.String(), finding.Rule, finding.Reason
+	if finding.Dir != "" {
+		record.Dir = finding.Dir
+	}
+	return record
+}

@@ -1,0 +1,76 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"gsh/internal/agent"
+	"gsh/internal/sys/signals"
+	"gsh/internal/wire"
+	"gsh/sandbox"
+)
+
+// Run supervises a shell, and returns its exit status unless it dies by the
+// signal that ended the shell. An error means that nothing ran, and is a
+// *LogError when the state folder was the cause.
+func Run(shell Shell) (int, error) {
+	arrival := takeArrival()
+	status, err := run(shell, arrival)
+	if err != nil {
+		arrival.turnBack(err)
+	}
+	return status, err
+}
+
+func run(shell Shell, arrival move) (int, error) {
+	here, err := arrival.site()
+	if err != nil {
+		return 0, err
+	}
+	wrapped, caller := unwrap(shell, here), agent.Detect(here.Env).Name
+	if err := here.Configure(); err != nil {
+		return 0, insideAgentSandbox(err, here.Env)
+	}
+	// A terminal alone proves nothing, since some agents type into one.
+	login := shell.Invocation.Login && caller == "" && shell.prompts()
+	here.Person = (shell.plain() && caller == "" || login && here.Config.HumanLogin || shell.Human) && onTerminal()
+	g, err := newGuard(here, 2)
+	if err != nil {
+		return 0, insideAgentSandbox(err, here.Env)
+	}
+	g.reach, g.ownersLogin = shell.Reach, login
+	timesItself := g.meetAgent(wrapped)
+
+	var state sandbox.State
+	if shell.prompts() {
+		state, err = newInteractive(g, arrival).run(shell)
+	} else {
+		state, err = g.runShell(shell, oneCall{g, timesItself})
+	}
+	if state.Signal != 0 {
+		return signals.Die(state.Signal), nil
+	}
+	return state.Code, insideAgentSandbox(err, here.Env)
+}
+
+// oneCall is the role of a supervisor whose shell runs one command or script.
+type oneCall struct {
+	*guard
+	// agentTimesIt is set when the agent ends its own calls, as `gsh setup` has arranged.
+	agentTimesIt bool
+}
+
+func (o oneCall) begin(c *call, _ *wire.Start) {
+	limit := timeLimitOf(&o.here.Config)
+	if o.agentTimesIt && !o.here.Config.TimeoutSet {
+		limit.allowed = limit.ceiling
+	}
+	if !o.here.Person {
+		c.startClock(limit, func() { o.process.End(endGrace) })
+	}
+}
+
+func (oneCall) reply(*wire.Request) (wire.Reply, bool) { return wire.Reply{}, false }
+
+// endsJobs holds after a signal, which would leave whatever the shell was
+// waiting for with no deadline.
+func (oneCall) endsJobs(signalled bool) bool { return signalled }
