@@ -91,6 +91,8 @@ func isHarmless(e setting) bool {
 	case "alias":
 		command, _, _ := strings.Cut(e.value, " ")
 		return among(command, "add branch checkout commit diff log restore show stash status switch") && !strings.Contains(e.value, "--ou")
+	case "advice", "color", "commitgraph", "status":
+		return true
 	case "pager":
 		return isSwitch
 	case "http":
@@ -106,7 +108,8 @@ func isHarmless(e setting) bool {
 		return false
 	}
 	switch e.section + "." + e.name {
-	case "submodule.path", "remote.partialclonefilter", "blame.ignorerevsfile":
+	case "submodule.path", "remote.partialclonefilter", "blame.ignorerevsfile",
+		"diff.dirstat", "merge.directoryrenames", "format.filenamemaxlength", "format.coverfromdescription":
 		return true
 	case "submodule.update":
 		return among(e.value, "checkout rebase merge none")

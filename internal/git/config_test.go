@@ -26,6 +26,8 @@ func TestHarmlessSettingsPass(t *testing.T) {
 		"[submodule \"lib\"]\n\tpath = lib\n\turl = https://example.com/lib\n\tactive\n\tupdate = rebase",
 		"[pull]\n\trebase = true\n[core]\n\tautocrlf = input\n\tfsmonitor = false",
 		"[alias]\n\tst = status -sb",
+		"[status]\n\tshowUntrackedFiles = all\n[color \"grep\"]\n\tfilename = blue",
+		"[diff]\n\tdirstat = lines\n[merge]\n\tdirectoryRenames = conflict",
 		"[sometool]\n\tcolour = blue # pager = x",
 		"[user]\n\tname = a \\\n[core] editor = continued",
 	} {
