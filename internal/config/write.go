@@ -44,7 +44,7 @@ func FormatRule(rule policy.Rule, home string) string {
 	set("reason", rule.Reason)
 	set("instead", rule.Instead)
 	if rule.Grant.Timeout > 0 {
-		set("timeout", formatDuration(rule.Grant.Timeout))
+		set("timeout", FormatDuration(rule.Grant.Timeout))
 	}
 	set("read", paths(rule.Grant.Read)...)
 	set("write", paths(rule.Grant.Write)...)
@@ -58,7 +58,8 @@ func FormatRule(rule policy.Rule, home string) string {
 	return out.String()
 }
 
-func formatDuration(d time.Duration) string {
+// FormatDuration writes 1h rather than 1h0m0s.
+func FormatDuration(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 

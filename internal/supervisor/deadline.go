@@ -4,7 +4,6 @@ package supervisor
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -119,19 +118,7 @@ func (d *deadline) note(command string) steering.Note {
 		instead = fmt.Sprintf("give it longer with `timeout %d CMD`, or %s", int(longer.Seconds()), background)
 	}
 	return steering.Note{
-		Headline: "timed out after " + shortDuration(d.allowed), Subject: command, Why: why, Instead: instead,
+		Headline: "timed out after " + config.FormatDuration(d.allowed), Subject: command, Why: why, Instead: instead,
 		Closing: []string{"It was ended with everything that it started. Its output so far is above."},
 	}
-}
-
-// shortDuration writes 1h rather than 1h0m0s.
-func shortDuration(d time.Duration) string {
-	text := d.String()
-	if strings.HasSuffix(text, "m0s") {
-		text = strings.TrimSuffix(text, "0s")
-	}
-	if strings.HasSuffix(text, "h0m") {
-		text = strings.TrimSuffix(text, "0m")
-	}
-	return text
 }
