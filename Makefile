@@ -9,7 +9,7 @@ export CGO_ENABLED := 0
 .PHONY: build demo test race vulncheck lint bench agents clean
 
 build:
-	$(GO) build -trimpath -ldflags '-s -w -X gsh/internal/cli.version=$(VERSION)' -o bin/gsh ./cmd/gsh
+	$(GO) build -trimpath -ldflags '-s -w -X gsh/internal/sys/release.version=$(VERSION)' -o bin/gsh ./cmd/gsh
 
 demo: build
 	bin/gsh -c 'echo "gsh runs bash $$BASH_VERSION"'

@@ -26,6 +26,7 @@ func appendBody(b []byte, r *Record, limit int) []byte {
 		{"verdict", r.Verdict}, {"rule", r.Rule}, {"reason", r.Reason},
 		{"op", r.Op}, {"path", r.Path}, {"to", r.To}, {"host", r.Host},
 		{"request", r.Request}, {"by", r.By}, {"scope", r.Scope}, {"grant", r.Grant}, {"prompt", r.Prompt},
+		{"user", r.User}, {"machine", r.Machine}, {"version", r.Version}, {"policy", r.Policy},
 	} {
 		if field.text != "" {
 			b = append(append(append(b, `,"`...), field.name...), `":`...)

@@ -1,12 +1,15 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math"
 	"os"
+	"os/user"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -22,8 +25,11 @@ type Options struct {
 	MaxSize int64
 	// Backups is how many rotated files are kept.
 	Backups int
-	// Syslog is a local socket that also gets each record; empty for none.
+	// Syslog is a local socket that also gets each record; empty for none. What
+	// it misses is sent with a later append.
 	Syslog string
+	// Version and Policy go into the records that do not set them.
+	Version, Policy string
 }
 
 // Log appends to one folder's log. It is safe for concurrent use, by any number
@@ -71,7 +77,7 @@ func (l *Log) Append(records ...Record) error {
 		return explain(err)
 	}
 	if l.options.Syslog != "" {
-		l.syslogErr = sendToSyslog(l.options.Syslog, written)
+		l.syslogErr = l.sendToSyslog(written)
 	}
 	return nil
 }
@@ -107,6 +113,7 @@ func (l *Log) appendLocked(records []Record) ([]Entry, error) {
 	last := h.last
 	for _, r := range append(repairs, records...) {
 		start := len(lines)
+		l.sign(&r, records[0].Workspace)
 		lines, last = seal(appendBody(lines, &r, maxField), start, last)
 		entries = append(entries, Entry{Record: r, Seq: last.seq, Line: lines[start:]})
 	}
@@ -125,6 +132,24 @@ func (l *Log) appendLocked(records []Record) ([]Entry, error) {
 	}
 	return entries, err
 }
+
+// sign says where a record comes from, so that it can be told apart from other machines'.
+func (l *Log) sign(r *Record, workspace string) {
+	account, machine := identity()
+	r.User, r.Machine = cmp.Or(r.User, account), cmp.Or(r.Machine, machine)
+	r.Version, r.Policy = cmp.Or(r.Version, l.options.Version), cmp.Or(r.Policy, l.options.Policy)
+	if r.Event == Repair {
+		r.Workspace = workspace
+	}
+}
+
+var identity = sync.OnceValues(func() (account, machine string) {
+	machine, _ = os.Hostname() // then the field is left out
+	if current, err := user.Current(); err == nil {
+		return current.Username, machine
+	}
+	return strconv.Itoa(os.Getuid()), machine
+})
 
 // findHead returns the end of the chain, and records of whatever it had to mend.
 func (l *Log) findHead(headFile *os.File) (head, []Record, error) {

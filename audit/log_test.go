@@ -32,7 +32,7 @@ func must(t testing.TB, err error) {
 func fill(t *testing.T, log *Log, n int) {
 	t.Helper()
 	for i := range n {
-		must(t, log.Append(Record{Event: Start, Command: "echo " + strconv.Itoa(i)}))
+		must(t, log.Append(Record{Event: Start, Command: "echo " + strconv.Itoa(i), User: "u", Machine: "m"}))
 	}
 }
 
@@ -176,7 +176,7 @@ func TestVerifyFindsTampering(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			log := open(t, dir, Options{MaxSize: 950, Backups: 3})
+			log := open(t, dir, Options{MaxSize: 1075, Backups: 3})
 			fill(t, log, 24)
 			files, _ := filepath.Glob(filepath.Join(dir, "*.jsonl"))
 			if test.edit == nil {

@@ -124,10 +124,14 @@ func TestSyslog(t *testing.T) {
 	defer daemon.Close()
 	must(t, log.Append(Record{Event: Start, Command: "TOKEN=abc make"}))
 	must(t, log.SyslogError())
-	message := make([]byte, 4096)
-	n, _, err := daemon.ReadFrom(message)
-	must(t, err)
-	if got := string(message[:n]); !strings.HasSuffix(got, string(drain(t, NewReader(dir))[1].Line)) || !strings.Contains(got, "TOKEN=[redacted] make") {
-		t.Errorf("got %s", got)
+	must(t, log.Append(Record{Event: End}))
+	// The record that the daemon missed comes first, and none comes twice.
+	for _, entry := range drain(t, NewReader(dir)) {
+		message := make([]byte, 4096)
+		n, _, err := daemon.ReadFrom(message)
+		must(t, err)
+		if got := string(message[:n]); !strings.HasSuffix(got, string(entry.Line)) || strings.Contains(got, "abc make") {
+			t.Errorf("got %s, want %s", got, entry.Line)
+		}
 	}
 }

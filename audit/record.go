@@ -64,6 +64,12 @@ type Record struct {
 	Grant   string `json:"grant"`
 	// Prompt is the user's text.
 	Prompt string `json:"prompt"`
+	// User and Machine are the account and the host that wrote the record, Version
+	// is gsh's, and Policy a hash of its configuration. Append fills in those that are empty.
+	User    string `json:"user"`
+	Machine string `json:"machine"`
+	Version string `json:"version"`
+	Policy  string `json:"policy"`
 }
 
 // Refused reports whether the record is of something that gsh did not let happen.

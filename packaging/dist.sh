@@ -27,7 +27,7 @@ gzip -9n $stage/share/man/man1/gsh.1
 
 for platform; do
 	os=${platform%/*} arch=${platform#*/}
-	CGO_ENABLED=0 GOOS=$os GOARCH=$arch $GO build -trimpath -ldflags "-s -w -X gsh/internal/cli.version=$version" -o $stage/bin/gsh ./cmd/gsh
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch $GO build -trimpath -ldflags "-s -w -X gsh/internal/sys/release.version=$version" -o $stage/bin/gsh ./cmd/gsh
 	name=gsh-${version#v}-$os-$arch
 	cp -R $stage "dist/$name"
 	tar -C dist --owner=0 --group=0 --numeric-owner -czf "dist/$name.tar.gz" "$name"

@@ -189,8 +189,7 @@ func (s *Store) log(e *Entry, settings *config.Config, op, verdict string) error
 
 // Record writes a person's decision to the log of record.Workspace.
 func Record(user workspace.User, settings config.Audit, record audit.Record) error {
-	log, err := audit.Open(user.StateOf(workspace.Workspace{Root: record.Workspace}),
-		audit.Options{MaxSize: settings.MaxSize, Backups: settings.Backups, Syslog: settings.Syslog})
+	log, err := settings.OpenLog(user.StateOf(workspace.Workspace{Root: record.Workspace}))
 	if err == nil {
 		err = log.Append(record)
 	}

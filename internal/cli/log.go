@@ -27,14 +27,19 @@ type logOptions struct {
 func newLogCommand() *cobra.Command {
 	var o logOptions
 	command := &cobra.Command{
-		Use:   "log [--json] [--denied] [--since T] [--follow] [--verify] [--summary]",
+		Use:   "log [--json] [--denied] [--since T] [--follow] [--verify [FILE...]] [--summary]",
 		Short: "Read this workspace's audit log",
 		Long: `Read this workspace's audit log, one line to a call, in local time.
 
 A time T is an age (30m, 2d), a time of day (14:05), a date (2026-03-01,
 2026-03-01T14:05), today or yesterday.`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+		RunE: func(command *cobra.Command, files []string) error {
+			if len(files) > 0 && o.verify {
+				return verifyCollected(command.OutOrStdout(), files, o.asJSON)
+			}
+			if err := cobra.NoArgs(command, files); err != nil {
+				return err
+			}
 			return o.run(command.OutOrStdout(), command.ErrOrStderr())
 		},
 	}
@@ -52,7 +57,7 @@ A time T is an age (30m, 2d), a time of day (14:05), a date (2026-03-01,
 	flags.UintVarP(&o.last, "last", "n", 0, "only the last `N` lines")
 	flags.BoolVarP(&o.follow, "follow", "f", false, "keep printing as calls happen")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "add call ids, file changes and scripts' programs, and shorten nothing")
-	flags.BoolVar(&o.verify, "verify", false, "check that no record was edited or removed; exit 1 if one was")
+	flags.BoolVar(&o.verify, "verify", false, "check that no record was edited or removed, here or in a collector's files; exit 1 if one was")
 	flags.BoolVar(&o.summary, "summary", false, "list the most frequent refusals, with what would allow each")
 	command.MarkFlagsMutuallyExclusive("verify", "summary", "follow")
 	return command

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"gsh/internal/site"
 	"gsh/internal/supervisor"
+	"gsh/internal/sys/release"
 	"gsh/internal/sys/safetext"
 )
 
@@ -74,7 +74,7 @@ func Reach(args []string) supervisor.Reach {
 	if at < 0 || len(args) == 2 && (args[1] == "--help" || args[1] == "-h") {
 		return anywhere
 	}
-	if args[0] == "policy" && slices.Contains(args, "import") {
+	if args[0] == "policy" && slices.Contains(args, "import") || args[0] == "log" && namesCollectedFiles(args[1:]) {
 		return anywhere // on the host it could read a file that the sandbox hides
 	}
 	return subcommands[at].reach
@@ -117,7 +117,7 @@ each command, runs it in a sandbox under a timeout, logs it, and can undo it.
 The shell takes bash's options, and --human to prompt on its own terminal.
 Its exit status is the command's, or 126 refused, 124 timed out, 125 the guards
 could not be set up, 2 syntax error.`,
-		Version:       Version(),
+		Version:       release.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -129,20 +129,6 @@ could not be set up, 2 syntax error.`,
 		root.AddCommand(s.build())
 	}
 	return root
-}
-
-// version is set by the Makefile.
-var version string
-
-// Version returns the release, or the commit that gsh was built from.
-func Version() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
 }
 
 // withSite runs a subcommand on what find returns: locateSite or loadSite.

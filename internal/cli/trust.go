@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
 	"gsh/audit"
@@ -41,15 +42,7 @@ func trust(out io.Writer, here *site.Site, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	marks := map[int]string{}
-	for _, setting := range review.Loosens {
-		if marks[setting.Line] = "loosens"; setting.Locked {
-			marks[setting.Line] = "locked"
-		}
-	}
-	for i, line := range strings.Split(strings.TrimRight(review.Text, "\n"), "\n") {
-		fmt.Fprintf(out, "%-7s %3d  %s\n", marks[i+1], i+1, safetext.Block(line))
-	}
+	printReview(out, review)
 	switch path := safetext.Line(review.Path); {
 	case review.Trusted:
 		fmt.Fprintf(out, "%s is already trusted.\n", path)
@@ -65,6 +58,33 @@ func trust(out io.Writer, here *site.Site, dryRun bool) error {
 		fmt.Fprintf(out, "Trusted %s, until it is edited or you run `gsh trust --revoke`.\n", path)
 	}
 	return nil
+}
+
+// printReview shows the file, with a mark on the lines that loosen, and then
+// what has changed since it was last trusted.
+func printReview(out io.Writer, review config.Review) {
+	marks := map[int]string{}
+	for _, setting := range review.Loosens {
+		if marks[setting.Line] = "loosens"; setting.Locked {
+			marks[setting.Line] = "locked"
+		}
+	}
+	for i, line := range strings.Split(strings.TrimRight(review.Text, "\n"), "\n") {
+		fmt.Fprintf(out, "%-7s %3d  %s\n", marks[i+1], i+1, safetext.Block(line))
+	}
+	if changes := changesSinceTrust(review); changes != "" {
+		fmt.Fprintf(out, "\nChanged since it was last trusted:\n%s\n", safetext.Block(changes))
+	}
+}
+
+// changesSinceTrust returns the hunks of a unified diff, or "".
+func changesSinceTrust(review config.Review) string {
+	earlier, known := review.LastTrusted()
+	if !known {
+		return ""
+	}
+	patch := string(diff.Diff("", []byte(earlier), "", []byte(review.Text)))
+	return patch[max(strings.Index(patch, "@@"), 0):]
 }
 
 func distrust(out io.Writer, here *site.Site) error {

@@ -227,10 +227,3 @@ func (u *undoer) name(path string) string { return nameIn(u.here.Workspace.Root,
 
 // nameIn returns a path for display, relative to root when it lies below it.
 func nameIn(root, path string) string { return safetext.Line(strings.TrimPrefix(path, root+"/")) }
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

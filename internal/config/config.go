@@ -4,6 +4,8 @@ package config
 import (
 	"time"
 
+	"gsh/audit"
+	"gsh/internal/sys/release"
 	"gsh/policy"
 )
 
@@ -148,6 +150,13 @@ type Audit struct {
 	Backups int
 	// Syslog is the local socket that also gets each record; empty for none.
 	Syslog string
+	// Policy is a hash of the settings that the layers hold, for the records to carry.
+	Policy string
+}
+
+// OpenLog returns the log in dir, kept as the table says.
+func (a Audit) OpenLog(dir string) (*audit.Log, error) {
+	return audit.Open(dir, audit.Options{MaxSize: a.MaxSize, Backups: a.Backups, Syslog: a.Syslog, Version: release.Version(), Policy: a.Policy})
 }
 
 // Hook is a program that sees each call before it runs.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -23,6 +24,15 @@ type value struct {
 	items []*value
 	// declared is set on a table whose [header] has been seen.
 	declared bool
+}
+
+// appendTo writes a value in a form that no other has, whatever the file's layout.
+func (v *value) appendTo(b []byte) []byte {
+	b = append(strconv.AppendQuote(strconv.AppendQuote(b, v.key), v.text), '(')
+	for _, item := range v.items {
+		b = item.appendTo(b)
+	}
+	return append(b, ')')
 }
 
 // No table has nearly this many keys; the limit keeps a junk file quick to refuse.

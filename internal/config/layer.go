@@ -20,25 +20,44 @@ type layer struct {
 
 // apply merges a file's content into the configuration.
 func (l *loader) apply(path string, owner Owner, content []byte) error {
-	current := layer{loader: l, Layer: Layer{Path: path, Owner: owner}}
-	current.known = current.settings()
 	root, err := parseDocument(fsys.NormalizeText(content))
-	if err == nil {
-		err = current.applyRoot(root)
-	}
-	if fault, ok := errors.AsType[*Error](err); ok {
-		fault.Source = path
-	}
 	if err != nil {
-		return err
+		return blame(path, err)
+	}
+	l.reading = append(l.reading, fsys.RealPath(path))
+	applied, err := l.applyTree(path, owner, root)
+	l.reading, l.config.Layers = l.reading[:len(l.reading)-1], append(l.config.Layers, applied)
+	return err
+}
+
+func (l *loader) applyTree(source string, owner Owner, root *value) (Layer, error) {
+	current := layer{loader: l, Layer: Layer{Path: source, Owner: owner}}
+	current.known = current.settings()
+	if err := current.applyRoot(root); err != nil {
+		return Layer{}, blame(source, err)
 	}
 	current.warnIgnored()
-	l.config.Layers = append(l.config.Layers, current.Layer)
-	return nil
+	if len(root.items) > 0 {
+		l.stated = root.appendTo(append(l.stated, owner...))
+	}
+	return current.Layer, nil
+}
+
+// blame names the source of a fault, unless a file that it includes has been named.
+func blame(source string, err error) error {
+	if fault, ok := errors.AsType[*Error](err); ok && fault.Source == "" {
+		fault.Source = source
+	}
+	return err
 }
 
 func (l *layer) applyRoot(root *value) error {
-	var locks []string
+	// Included files come first, so that the file's own settings win.
+	if at := slices.IndexFunc(root.items, func(v *value) bool { return v.key == "include" }); at >= 0 {
+		if err := l.include(root.items[at]); err != nil {
+			return err
+		}
+	}
 	for _, entry := range root.items {
 		var err error
 		switch entry.key {
@@ -46,8 +65,11 @@ func (l *layer) applyRoot(root *value) error {
 			err = eachTable(entry, l.addRule)
 		case "hook":
 			err = eachTable(entry, l.addHook)
+		case "include":
 		case "locked":
+			var locks []string
 			locks, err = listOf(l.lockable)(entry)
+			l.locks, l.lockFiles = union(l.locks, locks), append(l.lockFiles, l.Path)
 		case "files", "sandbox", "network", "undo", "audit":
 			err = l.applyTable(entry)
 		default:
@@ -57,7 +79,6 @@ func (l *layer) applyRoot(root *value) error {
 			return err
 		}
 	}
-	l.config.Locked = append(l.config.Locked, locks...)
 	return nil
 }
 
@@ -113,7 +134,7 @@ func (l *layer) lockableKeys() []string {
 }
 
 func (l *layer) allKeys() []string {
-	keys := append(l.lockableKeys(), "locked", "hook.command", "hook.timeout")
+	keys := append(l.lockableKeys(), "include", "locked", "hook.command", "hook.timeout")
 	for _, key := range ruleKeys {
 		keys = append(keys, "rule."+key)
 	}
@@ -139,7 +160,7 @@ func (l *layer) warnIgnored() {
 			if ignored.Line > 0 {
 				place = fmt.Sprintf("%s:%d", l.Path, ignored.Line)
 			}
-			l.warn(fmt.Sprintf("%s: ignored %s, which %s locks", place, ignored.Key, l.systemFile))
+			l.warn(fmt.Sprintf("%s: ignored %s, which %s locks", place, ignored.Key, strings.Join(l.lockFiles, " or ")))
 		} else {
 			untrusted = append(untrusted, fmt.Sprintf("%s (line %d)", ignored.Key, ignored.Line))
 		}

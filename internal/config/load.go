@@ -1,6 +1,8 @@
 package config
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -27,6 +29,13 @@ type loader struct {
 	config Config
 	// extraCritical joins the critical files last, so that no layer replaces it.
 	extraCritical []string
+	// locks take effect once all the administrator's files are read. lockFiles hold them.
+	locks, lockFiles []string
+	// reading lists the files that are being applied, outermost first.
+	reading  []string
+	included []inclusion
+	// stated is every layer's settings, without comments or layout, for Audit.Policy.
+	stated []byte
 }
 
 // Load merges the defaults, the administrator's file, the user's, the
@@ -62,25 +71,34 @@ func UserFile(user workspace.User, env environ.List) string {
 }
 
 func (l *loader) load() (Config, error) {
-	for _, step := range [...]func() error{l.loadOwnFiles, l.loadProject, l.loadEnvironment} {
+	for _, step := range [...]func() error{l.loadOwnFiles, l.loadProject, l.loadEnvironment, l.checkIncluded} {
 		if err := step(); err != nil {
 			return Config{}, err
 		}
 	}
 	l.config.Policy.Critical = union(l.config.Policy.Critical, l.extraCritical)
 	l.config.Policy.AllowedHosts = slices.Clip(l.config.Network.Allow)
+	sum := sha256.Sum256(l.stated)
+	l.config.Audit.Policy = hex.EncodeToString(sum[:8])
 	return l.config, nil
 }
 
-// loadOwnFiles applies the administrator's file and the user's.
+// loadOwnFiles applies the administrator's files and the user's.
 func (l *loader) loadOwnFiles() error {
 	l.config.UserFile = UserFile(l.user, l.env)
 	// The usual file is protected even while GSH_CONFIG names another.
-	l.config.Files = union([]string{l.systemFile, UserFile(l.user, nil)}, []string{l.config.UserFile, l.projectFile()})
-	if _, err := l.loadFile(l.systemFile, Administrator); err != nil {
+	l.config.Files = union([]string{l.systemFile, l.dropInDir(), UserFile(l.user, nil)}, []string{l.config.UserFile, l.projectFile()})
+	dropIns, err := l.dropIns()
+	if err != nil {
 		return err
 	}
-	if l.config.UserFile == l.systemFile && len(l.config.Layers) > 0 {
+	for _, path := range append([]string{l.systemFile}, dropIns...) {
+		if _, err := l.loadFile(path, Administrator); err != nil {
+			return err
+		}
+	}
+	l.config.Locked = l.locks
+	if l.isApplied(l.config.UserFile) {
 		return nil
 	}
 	found, err := l.loadFile(l.config.UserFile, User)
@@ -138,16 +156,12 @@ func (l *loader) loadEnvironment() error {
 		if text == "" {
 			continue
 		}
-		current := layer{loader: l, Layer: Layer{Path: variable.name, Owner: User}}
-		current.known = current.settings()
-		if err := current.set("", &value{key: variable.key, kind: unstable.String, text: text}); err != nil {
-			if located, ok := errors.AsType[*Error](err); ok {
-				located.Source = variable.name
-			}
+		setting := &value{key: variable.key, kind: unstable.String, text: text}
+		applied, err := l.applyTree(variable.name, User, &value{items: []*value{setting}})
+		if err != nil {
 			return err
 		}
-		current.warnIgnored()
-		if variable.key == "timeout" && len(current.Ignored) == 0 {
+		if variable.key == "timeout" && len(applied.Ignored) == 0 {
 			l.config.FixedTimeout = true
 		}
 	}

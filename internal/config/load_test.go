@@ -87,6 +87,7 @@ func (m *machine) trust() {
 // values drops what says where a configuration came from.
 func values(c Config) Config {
 	c.Files, c.UserFile, c.Layers, c.Locked, c.Warnings = nil, "", nil, nil, nil
+	c.Audit.Policy = ""
 	return c
 }
 
@@ -153,7 +154,7 @@ timeout = "1s"
 func TestNoFileGivesTheDefaults(t *testing.T) {
 	c := newMachine(t).load()
 	same(t, values(c), Default())
-	same(t, len(c.Files), 3)
+	same(t, len(c.Files), 4)
 }
 
 func TestEveryKeyReachesItsField(t *testing.T) {

@@ -17,6 +17,17 @@ import (
 // A trust record is this line and then the digest of the file's path and content.
 const trustHeader = "gsh trust 1\n"
 
+// The text last trusted is kept beside the record, after this line, only to show what has changed.
+const trustedTextHeader = "gsh trusted text 1\n"
+
+func (r Review) textFile() string { return r.recordFile + "-text" }
+
+// LastTrusted returns the file's text as it was last trusted, if that is known.
+func (r Review) LastTrusted() (text string, known bool) {
+	stored, _ := os.ReadFile(r.textFile()) // without it the whole file is shown
+	return strings.CutPrefix(string(stored), trustedTextHeader)
+}
+
 func (l *loader) trustFile() string { return filepath.Join(l.user.StateOf(l.workspace), "trust") }
 
 func (l *loader) trustRecord(content []byte) string {
@@ -81,7 +92,12 @@ func (l *loader) review() (Review, error) {
 
 // Trust records the reviewed content. Any edit, even one made since the
 // review, leaves the file untrusted.
-func (r Review) Trust() error { return fsys.Replace(r.recordFile, []byte(r.record)) }
+func (r Review) Trust() error {
+	if err := fsys.Replace(r.recordFile, []byte(r.record)); err != nil {
+		return err
+	}
+	return fsys.Replace(r.textFile(), []byte(trustedTextHeader+r.Text))
+}
 
 // Distrust forgets the trust in a workspace's file, and reports whether there was any.
 func Distrust(user workspace.User, ws workspace.Workspace) (bool, error) {

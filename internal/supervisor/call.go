@@ -21,6 +21,8 @@ type call struct {
 	id, command, dir string
 	// original is what the caller sent, if a hook rewrote it.
 	original string
+	// policy is the hash of the configuration, which may change between the lines at a prompt.
+	policy string
 	// number counts the session's calls, this one included.
 	number  int
 	started time.Time
@@ -60,7 +62,7 @@ type call struct {
 func newCallID() string { return fmt.Sprintf("%010x", rand.Uint64()>>24) }
 
 func (r *referee) newCall(command, dir string) (*call, error) {
-	c := &call{id: newCallID(), command: command, dir: dir, started: time.Now()}
+	c := &call{id: newCallID(), command: command, dir: dir, started: time.Now(), policy: r.decider.Load().Config.Audit.Policy}
 	var err error
 	if c.number, err = r.here.Session.CountCall(r.here.Workspace.Root); err != nil && r.here.Config.Audit.Required {
 		return nil, &LogError{fmt.Errorf("cannot write the session's state: %w; make it writable, or point XDG_STATE_HOME at a folder that is", err)}

@@ -79,7 +79,7 @@ func (i *interactive) review(request *wire.Request) wire.Reply {
 // fixedAtLaunch leaves out the settings that reconfigure puts in force.
 func fixedAtLaunch(c config.Config) config.Config {
 	c.Policy, c.Layers, c.Warnings = policy.Settings{Mode: c.Policy.Mode}, nil, nil
-	c.Timeout, c.MaxTimeout = 0, 0
+	c.Timeout, c.MaxTimeout, c.Audit.Policy = 0, 0, ""
 	return c
 }
 

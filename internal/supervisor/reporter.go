@@ -36,8 +36,7 @@ const noStderr = -1
 
 func (r *reporter) openLog() (err error) {
 	settings := r.here.Config.Audit
-	r.log, err = audit.Open(r.here.User.StateOf(r.here.Workspace),
-		audit.Options{MaxSize: settings.MaxSize, Backups: settings.Backups, Syslog: settings.Syslog})
+	r.log, err = settings.OpenLog(r.here.User.StateOf(r.here.Workspace))
 	if err != nil && settings.Required {
 		return &LogError{err}
 	}
@@ -85,7 +84,7 @@ func (r *reporter) warnOnce(warning policy.Warning) (unsaid string) {
 func (r *reporter) record(c *call, event audit.Event) audit.Record {
 	return audit.Record{
 		Time: time.Now(), Event: event, Call: c.id, Session: r.here.Session.Text, Agent: string(r.caller),
-		Workspace: r.here.Workspace.Root, Dir: c.dir, Command: cmp.Or(r.loggedAs, c.command),
+		Workspace: r.here.Workspace.Root, Dir: c.dir, Command: cmp.Or(r.loggedAs, c.command), Policy: c.policy,
 	}
 }
 

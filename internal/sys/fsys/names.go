@@ -37,3 +37,23 @@ func SameFile(a, b string) bool {
 	second, _ := os.Stat(b)
 	return os.SameFile(first, second)
 }
+
+// Steps returns every link that an absolute path passes through, and last where
+// it leads. Whoever can replace one of them chooses the file.
+func Steps(path string) (steps []string) {
+	const maxLinks = 40 // as in the kernel
+	rest, at := strings.Split(filepath.ToSlash(path), "/"), ""
+	for len(rest) > 0 && len(steps) < maxLinks {
+		next := filepath.Clean(at + rest[0] + "/")
+		target, err := os.Readlink(next)
+		if rest = rest[1:]; err != nil {
+			at = next + "/"
+			continue
+		}
+		if filepath.IsAbs(target) {
+			at = ""
+		}
+		steps, rest = append(steps, next), append(strings.Split(filepath.ToSlash(target), "/"), rest...)
+	}
+	return append(steps, filepath.Clean(at))
+}
