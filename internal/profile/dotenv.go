@@ -11,11 +11,12 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/sensitive"
+	"gsh/internal/sensitive/dotenv"
 	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
-const standInNotice = `# gsh hides this file's values from commands: this is a read-only stand-in.
+const standInNotice = `# gsh hides this file's secrets from commands: this is a read-only stand-in.
 # Do not copy or commit it. If a command needs the real values, ask the user to
 # add a rule for it to gsh's config, with read = [%q].
 `
@@ -67,72 +68,9 @@ func (b *builder) hideDotenv(file entry) {
 		if err != nil || !filepath.IsLocal(name) {
 			name = file.path
 		}
-		b.StandIns = append(b.StandIns, sandbox.StandIn{Path: path, Content: fmt.Sprintf(standInNotice, name) + blanked(content)})
+		settings, _ := dotenv.WithoutSecrets(content)
+		b.StandIns = append(b.StandIns, sandbox.StandIn{Path: path, Content: fmt.Sprintf(standInNotice, name) + settings})
 	}
-}
-
-// blanked returns the keys of a dotenv file, with no values and no comments.
-func blanked(content []byte) string {
-	var keys strings.Builder
-	for rest := string(fsys.NormalizeText(content)); rest != ""; {
-		var line string
-		line, rest, _ = strings.Cut(rest, "\n")
-		key, value, assigns := strings.Cut(strings.TrimSpace(line), "=")
-		key, exported := strings.CutPrefix(key, "export ")
-		if key = strings.TrimSpace(key); assigns && isKey(key, value) {
-			if exported {
-				keys.WriteString("export ")
-			}
-			keys.WriteString(key + "=\n")
-			rest = afterValue(strings.TrimSpace(value), rest)
-		}
-	}
-	return keys.String()
-}
-
-// isKey is false for the last line of a stray base64 block, which also ends in "=".
-func isKey(key, value string) bool {
-	const shortestBlock = 12
-	if key == "" || key[0] <= '9' || strings.HasPrefix(value, "=") {
-		return false
-	}
-	if value == "" && len(key) >= shortestBlock && key != strings.ToUpper(key) && !strings.ContainsAny(key, "_.-") {
-		return false
-	}
-	return strings.Trim(key, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-") == ""
-}
-
-// afterValue skips the further lines of a value that starts with first.
-func afterValue(first, rest string) string {
-	switch {
-	case first == "":
-	case strings.ContainsRune("\"'`", rune(first[0])):
-		if closingQuote(first[1:], first[0]) < 0 {
-			end := closingQuote(rest, first[0])
-			if end < 0 {
-				return ""
-			}
-			_, rest, _ = strings.Cut(rest[end:], "\n")
-		}
-	case strings.Contains(first, "-----BEGIN") && !strings.Contains(first, "-----END"):
-		_, rest, _ = strings.Cut(rest, "-----END")
-	case strings.HasSuffix(first, `\`):
-		for line := first; strings.HasSuffix(line, `\`); {
-			line, rest, _ = strings.Cut(rest, "\n")
-		}
-	}
-	return rest
-}
-
-func closingQuote(text string, quote byte) int {
-	for i := 0; i < len(text); i++ {
-		if text[i] == quote {
-			return i
-		} else if text[i] == '\\' && quote == '"' {
-			i++
-		}
-	}
-	return -1
 }
 
 // The verdicts that are kept on a dotenv file, with the format's version.

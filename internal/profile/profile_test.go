@@ -189,22 +189,6 @@ func TestWhichDotenvsAreSecret(t *testing.T) {
 	m.expect(sandbox.Writable, "work/.env", "work/.env.test")
 }
 
-func TestStandInsKeepOnlyKeys(t *testing.T) {
-	for content, want := range map[string]string{
-		"A=1\n# B=2\n\n export C = 'x' # y\nD=":                              "A=\nexport C=\nD=\n",
-		"\ufeffA=1\r\nB=2\r\n":                                               "A=\nB=\n",
-		"\xff\xfeA\x00=\x001\x00":                                            "A=\n",
-		"A=\"one\nsecret=two\\\"\nmore=3\"\nB=2\n":                           "A=\nB=\n",
-		"A='never closed\nsecret=1\n":                                        "A=\n",
-		"A=-----BEGIN KEY-----\nc2Vj=\n-----END KEY-----\nB=1\nc2VjcmV0IQ==": "A=\nB=\n",
-		"A=one\\\nsecret=two\nB=1\nhttps://host/?secret=1\nc2VjcmV0c2VjcmU=": "A=\nB=\n",
-	} {
-		if got := blanked([]byte(content)); got != want {
-			t.Errorf("%q gives %q, want %q", content, got, want)
-		}
-	}
-}
-
 func TestNpmKeepsItsRegistry(t *testing.T) {
 	m := newMachine(t)
 	m.put("home/.npmrc", "registry=https://npm.example.com/\n")
