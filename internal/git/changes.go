@@ -26,7 +26,7 @@ func (r Repo) Edited(keep func(name string) bool) ([]string, error) {
 func (r Repo) Staged() ([]string, error) {
 	names, err := r.names("diff-index", "-z", "--cached", "--name-only", "--no-renames", "--no-ext-diff",
 		"--ignore-submodules", "--diff-filter=d", "HEAD", "--")
-	if err != nil && !r.Resolves("HEAD") {
+	if err != nil && r.Lacks("HEAD") {
 		return r.names("ls-files", "-z")
 	}
 	return names, err

@@ -7,9 +7,16 @@ import (
 )
 
 // UnsafeKeyError names a key that may not be set.
-type UnsafeKeyError struct{ Key string }
+type UnsafeKeyError struct {
+	Key string
+	// Destroys is set when the danger is to history, and not from a program.
+	Destroys bool
+}
 
 func (e *UnsafeKeyError) Error() string {
+	if e.Destroys {
+		return e.Key + " can make an ordinary push, fetch or clean-up destroy history"
+	}
 	return e.Key + " can make git run a program, read a file or connect elsewhere"
 }
 
@@ -50,7 +57,7 @@ func CheckRename(file, from, to string, isWorkTree func(path string) bool) error
 // IsAlwaysUnsafe reports whether no value makes key harmless.
 func IsAlwaysUnsafe(key string) bool {
 	// Where isHarmless looks at the value, it accepts one of these.
-	return !slices.ContainsFunc([]string{"true", "checkout"}, func(value string) bool { return isHarmless(newSetting(key, value)) })
+	return !slices.ContainsFunc([]string{"true", "false", "checkout"}, func(value string) bool { return isHarmless(newSetting(key, value)) })
 }
 
 func checkSettings(trusted, settings []setting, isWorkTree func(path string) bool) error {
@@ -60,7 +67,7 @@ func checkSettings(trusted, settings []setting, isWorkTree func(path string) boo
 		}
 		at := slices.Index(trusted, e)
 		if at < 0 {
-			return &UnsafeKeyError{e.key()}
+			return &UnsafeKeyError{e.key(), destroys(e)}
 		}
 		trusted = trusted[at+1:]
 	}
@@ -76,10 +83,32 @@ func among(word, list string) bool {
 	return false
 }
 
+// destroys reports whether a setting gives a plain command the effect of an
+// option that the rules ask about, also when the user runs it.
+func destroys(e setting) bool {
+	value := strings.ToLower(e.value)
+	switch e.section + "." + e.name {
+	case "remote.mirror", "remote.prunetags", "fetch.prunetags":
+		return !among(value, "false no off 0")
+	case "remote.push":
+		source, target, named := strings.Cut(e.value, ":")
+		return source == "" || source[0] == '+' || strings.Contains(source, "*") || named && source != target && !strings.HasPrefix(target, "refs/for/")
+	case "remote.fetch":
+		_, target, _ := strings.Cut(e.value, ":")
+		return strings.HasPrefix(e.value, "+") && target != "" && (!strings.HasPrefix(target, "refs/") || strings.HasPrefix(target, "refs/heads/") || target == "refs/*")
+	case "push.default":
+		return value == "matching"
+	}
+	return e.section == "gc" && strings.Contains(e.name, "expire") && !among(value, "never false")
+}
+
 // isHarmless lists what is allowed in the sections where git keeps programs,
 // files and endpoints. Elsewhere, which includes other tools' sections, a key
 // is judged by its name.
 func isHarmless(e setting) bool {
+	if destroys(e) {
+		return false
+	}
 	isSwitch := among(strings.ToLower(e.value), "true false")
 	switch e.section {
 	case "core":
@@ -87,7 +116,8 @@ func isHarmless(e setting) bool {
 			repositoryformatversion filemode bare logallrefupdates ignorecase precomposeunicode symlinks
 			autocrlf eol safecrlf whitespace quotepath abbrev commentchar commentstring compression loosecompression
 			sparsecheckout sparsecheckoutcone untrackedcache splitindex preloadindex commitgraph multipackindex
-			trustctime checkstat ignorestat longpaths fscache fsync fsyncmethod bigfilethreshold warnambiguousrefs`)
+			trustctime checkstat ignorestat longpaths fscache fsync fsyncmethod bigfilethreshold warnambiguousrefs
+			sharedrepository`)
 	case "alias":
 		command, _, _ := strings.Cut(e.value, " ")
 		return among(command, "add branch checkout commit diff log restore show stash status switch") && !strings.Contains(e.value, "--ou")
@@ -115,12 +145,13 @@ func isHarmless(e setting) bool {
 		return among(e.value, "checkout rebase merge none")
 	case "remote.url", "remote.pushurl", "remote.pushdefault", "branch.remote", "branch.pushremote", "submodule.url":
 		return isPlainURL(e.value)
-	case "remote.uploadpack", "remote.receivepack", "remote.vcs", "pull.twohead", "pull.octopus", "branch.mergeoptions":
+	case "remote.uploadpack", "remote.receivepack", "remote.vcs", "pull.twohead", "pull.octopus", "branch.mergeoptions", "fetch.bundleuri",
+		"push.pushoption":
 		return false
 	}
 	return isSwitch || !slices.ContainsFunc(strings.Fields(`
 		askpass browser cmd command dir driver editor exec external file filter helper hook
-		pager path program proxy script shell template textconv tool`),
+		pager path prog proxy script shell template textconv tool`),
 		func(word string) bool { return strings.Contains(e.name, word) && e.name != "description" })
 }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gsh/internal/sys/fsys"
 )
@@ -13,9 +14,9 @@ import (
 type Repo struct {
 	// GitDir is Root's own git folder, and CommonDir the one that all the worktrees share.
 	Root, GitDir, CommonDir string
-	// Verified is set when GitDir is Root's .git, or points back to Root. git
-	// follows any pointer, but commands can forge one, so nothing may be made
-	// writable on the word of a repository that is not verified.
+	// Verified is set when GitDir lies in Root, points back to it, or was made
+	// with it. git follows any pointer, but commands can forge one, so nothing may
+	// be made writable on the word of a repository that is not verified.
 	Verified bool
 }
 
@@ -47,7 +48,30 @@ func At(root string) Repo {
 		return Repo{root, gitDir, filepath.Dir(worktrees), back == dotGit}
 	}
 	trees := ReadConfig(filepath.Join(gitDir, "config")).Values("core", "worktree") // as a submodule records it
-	return Repo{root, gitDir, gitDir, len(trees) > 0 && resolve(gitDir, trees[len(trees)-1]) == root}
+	if len(trees) > 0 {
+		return Repo{root, gitDir, gitDir, resolve(gitDir, trees[len(trees)-1]) == root}
+	}
+	return Repo{root, gitDir, gitDir, IsGitFolder(gitDir) && (fsys.Within(gitDir, root) || madeTogether(dotGit, gitDir))}
+}
+
+// madeTogether recognises what --separate-git-dir leaves, which has no pointer
+// back. git writes .git first, so a forged one is younger than the git folder.
+func madeTogether(dotGit, gitDir string) bool {
+	const slack = int64(2 * time.Second)
+	written := fsys.ChangeTime(dotGit)
+	return filepath.Base(gitDir) != ".git" && !slices.ContainsFunc([]string{"HEAD", "description", "info", "hooks", "refs", "objects/info"}, func(name string) bool {
+		made := fsys.ChangeTime(filepath.Join(gitDir, name))
+		return made != 0 && made+slack < written
+	})
+}
+
+// IsGitFolder reports whether git would take dir for a repository's own folder.
+func IsGitFolder(dir string) bool {
+	holds := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	}
+	return holds("HEAD") && (holds("objects") || holds("commondir"))
 }
 
 // OtherWorktrees returns the roots of the repository's other verified work trees.

@@ -25,16 +25,41 @@ import (
 // Branch returns the name of the branch that is checked out, or "".
 func (r Repo) Branch() string {
 	head, _ := fsys.Read(filepath.Join(r.GitDir, "HEAD"), 4096)
-	if name, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok {
+	name, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
+	switch {
+	case !onBranch:
+		return ""
+	case name != ".invalid":
 		return name
 	}
-	return ""
+	// With reftable, HEAD is a placeholder.
+	out, err := r.git("symbolic-ref", "--quiet", "HEAD")
+	if err != nil && !saysNo(err) {
+		return assumedBranch
+	}
+	return strings.TrimPrefix(strings.TrimSpace(out), "refs/heads/")
+}
+
+// assumedBranch is the answer when git cannot tell: the one with most to lose.
+const assumedBranch = "main"
+
+// saysNo tells git's answer to a question from its failure to read the repository.
+func saysNo(err error) bool {
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	return exited && exit.ExitCode() == 1
 }
 
 // Resolves reports whether name is a revision, such as a branch or refs/stash.
 func (r Repo) Resolves(name string) bool {
 	_, err := r.git("rev-parse", "--verify", "--quiet", "--end-of-options", name)
 	return err == nil
+}
+
+// Lacks reports whether name is certainly no revision. When git cannot read the
+// repository, neither this nor Resolves is true.
+func (r Repo) Lacks(name string) bool {
+	_, err := r.git("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+	return saysNo(err)
 }
 
 // OnlyOn counts the commits of a branch that are lost if it and the others are deleted.
@@ -96,12 +121,13 @@ func (r Repo) git(args ...string) (string, error) {
 	return string(out), nil
 }
 
-// installedGit never searches PATH, which may lead into the workspace.
+// installedGit never searches PATH, which may lead into the workspace. The
+// system's own comes last, since any other was installed for being newer.
 func installedGit() (string, error) {
 	home, _ := os.UserHomeDir()
 	for _, path := range []string{
-		"/usr/bin/git", "/usr/local/bin/git", "/opt/homebrew/bin/git", "/bin/git", "/run/current-system/sw/bin/git",
-		"/home/linuxbrew/.linuxbrew/bin/git", filepath.Join(home, ".nix-profile/bin/git"), `C:\Program Files\Git\cmd\git.exe`,
+		"/opt/homebrew/bin/git", "/home/linuxbrew/.linuxbrew/bin/git", "/usr/local/bin/git", "/usr/bin/git", "/bin/git",
+		"/run/current-system/sw/bin/git", filepath.Join(home, ".nix-profile/bin/git"), `C:\Program Files\Git\cmd\git.exe`,
 	} {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsAbs(path) {
 			return path, nil

@@ -112,7 +112,13 @@ func (b *builder) protectSubmodules(common string) {
 // the hooks wherever they really are.
 func (b *builder) protectConfigured(common string) {
 	hookFolders := []string{filepath.Join(common, "hooks")}
-	files := []string{filepath.Join(common, "config"), filepath.Join(filepath.Dir(b.User.ConfigDir), "git", "config"), filepath.Join(b.User.Home, ".gitconfig")}
+	files := []string{filepath.Join(common, "config"), filepath.Join(filepath.Dir(b.User.ConfigDir), "git", "config"), filepath.Join(b.User.Home, ".gitconfig"), "/etc/gitconfig"}
+	for _, name := range [...]string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"} {
+		if file := b.variablePath(name); file != "" && !fsys.Within(file, "/dev") {
+			b.protectPath(file)
+			files = append(files, file)
+		}
+	}
 	if dir := b.Workspace.GitDir; dir != "" && b.listings.mayHold(dir, "config.worktree") {
 		files = append(files, filepath.Join(dir, "config.worktree"))
 	}

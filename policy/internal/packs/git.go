@@ -140,7 +140,7 @@ func inKeptRepo(m match) bool {
 }
 
 func stashLoses(m match) string {
-	if repo, kept := keptRepo(m.Command); !kept || m.Earlier.Applied && argv.AnyIn(m.Args, "drop") || !m.Earlier.Stashed && !repo.Resolves("refs/stash") {
+	if repo, kept := keptRepo(m.Command); !kept || m.Earlier.Applied && argv.AnyIn(m.Args, "drop") || !m.Earlier.Stashed && repo.Lacks("refs/stash") {
 		return ""
 	}
 	return "it would delete stashed changes, which are in no commit"
