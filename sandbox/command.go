@@ -16,6 +16,9 @@ type Command struct {
 	// Files holds the process's descriptors by number; nil leaves one closed.
 	// It inherits no others.
 	Files []*os.File
+	// Socket is the path of a socket that the process will listen on, and that its
+	// descendants must reach whatever the profile says. It may be empty.
+	Socket string
 	// OwnGroup makes the process the leader of a new process group.
 	OwnGroup bool
 	// OnBlocked is called, from any goroutine, when the sandbox refuses something.

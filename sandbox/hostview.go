@@ -50,7 +50,9 @@ func reachableSockets(p *Profile) []string {
 	return sockets
 }
 
-func sharedTemps() []string { return []string{fsys.RealPath(os.TempDir()), "/tmp", "/var/tmp"} }
+func sharedTemps() []string {
+	return []string{fsys.RealPath(os.TempDir()), fsys.RealPath("/tmp"), fsys.RealPath("/var/tmp")}
+}
 
 // privateTemp returns a temp folder for the sandbox's own sockets, or "" when
 // it cannot have one.

@@ -3,8 +3,13 @@ package sandbox
 import (
 	"crypto/rand"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
@@ -37,7 +42,11 @@ func (seatbeltBackend) confine(l *launch) error {
 	rules := seatbelt.Rules{
 		Hidden: withTargets(p, hiddenPaths(p)), Protected: withTargets(p, p.Protected), Readable: withTargets(p, p.Readable),
 		Writable: withTargets(p, p.Writable), Sockets: reachableSockets(p), Devices: p.Devices,
-		OpenNetwork: p.Network.Open, Tag: rand.Text(),
+		OwnSocket: l.Socket, OpenNetwork: p.Network.Open, Tag: rand.Text(),
+		Keychain: p.Access(fsys.RealPath(filepath.Join(os.Getenv("HOME"), "Library/Keychains"))) != Hidden,
+	}
+	if terminal := terminalOf(l.descriptors()); terminal != "" {
+		rules.Devices = append(slices.Clip(rules.Devices), terminal)
 	}
 	env := environ.List(l.Env).Without(func(name string) bool { return strings.HasPrefix(name, "DYLD_") })
 	if private := privateTemp(p); private != "" {
@@ -54,3 +63,18 @@ func (seatbeltBackend) confine(l *launch) error {
 }
 
 func (seatbeltBackend) gaps(p *Profile) []string { return seatbelt.Weaknesses(p.Network.Open) }
+
+// terminalOf returns the path of the terminal on a standard descriptor, or "".
+func terminalOf(fds []int) string {
+	for _, fd := range fds[:min(len(fds), 3)] {
+		var opened, named unix.Stat_t
+		if unix.Fstat(fd, &opened) != nil || opened.Mode&unix.S_IFMT != unix.S_IFCHR {
+			continue
+		}
+		path := fmt.Sprintf("/dev/ttys%03d", unix.Minor(uint64(opened.Rdev)))
+		if unix.Stat(path, &named) == nil && named.Rdev == opened.Rdev {
+			return path
+		}
+	}
+	return ""
+}

@@ -59,7 +59,7 @@ func (g *guard) launch(l launch) (*wire.Conn, error) {
 	}
 	args := append([]string{string(l.role), strconv.Itoa(len(files)), g.server.name, gating}, l.args...)
 	g.process, err = sandbox.Start(confinement, sandbox.Command{
-		Args: args, Env: env, Dir: l.dir, Files: append(files, socket),
+		Args: args, Env: env, Dir: l.dir, Files: append(files, socket), Socket: wire.SocketFile(g.server.name),
 		OwnGroup: g.terminal != nil, OnBlocked: g.blocked,
 	})
 	for _, file := range files {

@@ -8,15 +8,17 @@ import (
 
 const receiveFlags = 0
 
-// TMPDIR can be too long for a socket's address.
-func addressesFor(call string) []string { return []string{"/private/tmp/gsh-" + call + ".sock"} }
+func addressesFor(call string) []string { return []string{SocketFile(call)} }
+
+// SocketFile returns the path of a call's socket. TMPDIR can be too long for one.
+func SocketFile(call string) string { return "/private/tmp/gsh-" + call + ".sock" }
 
 // GuessAddress returns "": only GSH_CALL names the enclosing call here.
 func GuessAddress() string { return "" }
 
 // Unlink removes a call's socket file.
 func Unlink(call string) {
-	_ = os.Remove(addressesFor(call)[0]) // the shell may never have made it
+	_ = os.Remove(SocketFile(call)) // the shell may never have made it
 }
 
 func peer(fd int) (uid, pid int, err error) {

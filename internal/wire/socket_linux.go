@@ -27,6 +27,9 @@ func GuessAddress() string {
 	return "@gsh-" + namespace
 }
 
+// SocketFile returns "": on Linux a call's socket is abstract.
+func SocketFile(string) string { return "" }
+
 // Unlink removes a call's socket file. Linux's abstract sockets have none.
 func Unlink(string) {}
 

@@ -23,7 +23,11 @@ type Rules struct {
 	Hidden, Protected, Readable, Writable []string
 	// Sockets are the socket files, and folders of them, that can be connected to.
 	Sockets []string
-	Devices []string
+	// OwnSocket is the one that the process makes, and its descendants connect to.
+	OwnSocket string
+	Devices   []string
+	// Keychain lets the process ask for the user's passwords and keys.
+	Keychain bool
 	// OpenNetwork allows more than the loopback.
 	OpenNetwork bool
 	// Tag marks this call's refusals in the system log. It is letters and digits.
@@ -147,6 +151,8 @@ const (
 	// TLS clients check certificates through trustd.
 	networkServices = `(allow mach-lookup (global-name "com.apple.SystemConfiguration.configd" "com.apple.trustd.agent"))
 `
+	keychainServices = `(allow mach-lookup (global-name "com.apple.SecurityServer" "com.apple.securityd.xpc"))
+`
 	// An outbound rule must test the remote address: every connection has a local one.
 	loopbackOnly = `(allow network-bind network-inbound (local ip "localhost:*"))
 (allow network-outbound (remote ip "localhost:*"))
@@ -164,6 +170,14 @@ func (w *writer) network(rules Rules) {
 		w.WriteString(anyAddress)
 	} else {
 		w.WriteString(loopbackOnly)
+	}
+	if rules.Keychain {
+		w.WriteString(keychainServices)
+	}
+	if rules.OwnSocket != "" {
+		w.rule("allow file-write*", "(literal %)", rules.OwnSocket)
+		w.rule("allow network-bind network-inbound", "(local unix-socket (subpath %))", rules.OwnSocket)
+		w.rule("allow network-outbound", "(remote unix-socket (subpath %))", rules.OwnSocket)
 	}
 	for _, dir := range rules.Writable {
 		w.rule("allow network-bind network-inbound", "(local unix-socket (subpath %))", dir)

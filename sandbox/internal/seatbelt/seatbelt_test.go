@@ -20,6 +20,7 @@ func TestGoldenProfiles(t *testing.T) {
 			Hidden:    []string{"/Users/dev/.ssh", "/Users/dev/.local/state/gsh", project + "/.env"},
 			Readable:  []string{"/Users/dev/.ssh/known_hosts"},
 			Sockets:   []string{project},
+			OwnSocket: "/private/tmp/gsh-call1.sock",
 			Tag:       "call1",
 		},
 		"open": {
@@ -27,6 +28,7 @@ func TestGoldenProfiles(t *testing.T) {
 			Hidden:      []string{"/Users/dev/.ssh"},
 			Devices:     []string{"/dev/cu.usbserial"},
 			OpenNetwork: true,
+			Keychain:    true,
 			Tag:         "call2",
 		},
 	} {
