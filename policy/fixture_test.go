@@ -122,6 +122,13 @@ func (m machine) policy(mode Mode, rules ...Rule) *Policy {
 	}, m.place())
 }
 
+// networked returns the policy of a user who has allowed every host.
+func (m machine) networked() *Policy {
+	p := m.policy(Auto)
+	p.settings.AllowedHosts = []string{"*"}
+	return p
+}
+
 // judge takes /tmp to mean the machine's temp folder, and ↵ a new line.
 func (m machine) judge(t testing.TB, p *Policy, source string) Decision {
 	t.Helper()

@@ -78,7 +78,7 @@ func (p *Policy) granted(chain []link, core int) Grant {
 	}
 	for i, l := range chain[:core+1] {
 		for _, m := range l.matches {
-			if m.rule.Action == Allow && (!m.rule.Grant.Widens() || m.inherits(chain[:i+1])) {
+			if m.rule.Action == Allow && (!m.rule.Grant.Widens() || m.inherits(chain[:i+1]) && !hidesOtherProgram(chain[i:])) {
 				grant = grant.With(m.rule.Grant)
 			}
 		}
@@ -92,6 +92,12 @@ func (pt *pattern) inherits(chain []link) bool {
 	last := len(chain) - 1
 	return !packs.StartsOtherProgram(chain[last].Command) && (pt.byPath() || !editable(chain[last].Command)) &&
 		!slices.ContainsFunc(chain[:last], func(l link) bool { return !l.Builtin && editable(l.Command) })
+}
+
+// hidesOtherProgram reports whether an unknown wrapper would hand its grant to
+// something else than the installed tool that it names.
+func hidesOtherProgram(chain []link) bool {
+	return chain[0].Guessed && slices.ContainsFunc(chain[1:], func(l link) bool { return editable(l.Command) || packs.StartsOtherProgram(l.Command) })
 }
 
 // editable reports whether commands in the sandbox can change a command's program.
@@ -135,6 +141,12 @@ func (j *judge) addNeeds(f *Finding, needs Grant, chain []link, core int) {
 	case ready == nil:
 		f.Rule, f.Reason = "network", "the network is closed to this host"
 		f.Always = Rule{Action: Allow}
+	case c.Guessed && len(ready.Commands) > 0 && !editable(c) && !hidesOtherProgram(chain[core:]) && argv.At(c.Args, 1) == chain[core+1].Args[0]:
+		// The wrapper may be anything, so it takes one yes of its own. That covers all of the tool's commands.
+		f.Rule, f.Reason, f.Always = ready.ID, ready.Reason, Rule{Action: Allow}
+		for _, command := range ready.Commands {
+			f.Always.Command = append(f.Always.Command, c.Args[0]+" "+command)
+		}
 	case f.Editable || len(ready.Commands) == 0 && !ready.UsualHosts:
 		f.Rule, f.Reason, f.Always = ready.ID, ready.Reason, alike(c)
 		if ready.UsualHosts && len(ready.Commands) > 0 {

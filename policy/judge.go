@@ -53,6 +53,9 @@ func (j *judge) Command(commands []*facts.Command) {
 	for i, c := range commands {
 		chain[i] = link{c, files.Accesses(c), j.matching(c)}
 	}
+	for i, c := range commands {
+		c.Reach = func() facts.Reach { return j.reach(chain[:i+1]) }
+	}
 	core := coreOf(chain)
 	finding := about(chain[core].Command, Allow)
 	finding.Grant = j.granted(chain, core)
@@ -139,9 +142,16 @@ func (j *judge) objections(chain []link, i int, granted Grant) []Finding {
 		}
 		finding := about(l.Command, Ask)
 		finding.Always = exactly(l.Command)
-		found = append(found, finding.by(hit))
+		if finding = finding.by(hit); isGuess(chain[:i]) { // it may not be that program, so a person decides
+			finding.Verdict = Ask
+		}
+		found = append(found, finding)
 	}
 	return found
+}
+
+func isGuess(wrappers []link) bool {
+	return slices.ContainsFunc(wrappers, func(l link) bool { return l.Guessed })
 }
 
 // stands reports whether a hit is neither switched off nor answered by a grant of its path.

@@ -12,10 +12,11 @@ import (
 // pattern is one alternative of a configured rule's Command.
 type pattern struct {
 	rule *Rule
-	// words is the subcommand. Each flag of required has to be there.
-	program, words string
-	required       []string
-	length         int
+	// words is the subcommand, and unaliased the same with its aliases spelled out.
+	program, words, unaliased string
+	// Each flag of required has to be there.
+	required []string
+	length   int
 }
 
 // ruleMatch is a pattern that fits a command.
@@ -38,13 +39,15 @@ func patternsOf(rule *Rule) []pattern {
 		}
 		pt := pattern{rule: rule, program: fields[0], length: len(fields)}
 		var words []string
-		for _, field := range fields[1:] {
+		args, _ := argv.FoldFlags(argv.Program(pt.program), fields[1:])
+		for _, field := range args {
 			if argv.IsFlag(field) {
 				pt.required = append(pt.required, field)
 			} else {
 				words = append(words, field)
 			}
 		}
+		pt.unaliased = strings.Join(argv.Unalias(argv.Program(pt.program), words), " ")
 		if pt.words = strings.Join(words, " "); pt.program == "*" {
 			pt.length--
 		}
@@ -75,13 +78,32 @@ func (pt *pattern) fits(c *facts.Command) bool {
 			return false
 		}
 	}
-	args := c.Rest()
-	if _, ok := argv.Subcommand(packs.CommandWords(c), pt.words); !ok && !startsWith(args, pt.words) {
+	if !pt.fitsWords(c) {
 		return false
 	}
-	has := func(flag string) bool { return hasFlag(args, flag) }
+	has := func(flag string) bool { return hasFlag(c, flag) }
 	return !slices.ContainsFunc(pt.required, func(flag string) bool { return !has(flag) }) &&
 		(len(pt.rule.Flags) == 0 || slices.ContainsFunc(pt.rule.Flags, has)) && !slices.ContainsFunc(pt.rule.Unless, has)
+}
+
+// fitsWords reports whether a command has the pattern's subcommand. Of a list
+// such as "pods,secrets", a rule that allows has to fit every part, and any other rule one.
+func (pt *pattern) fitsWords(c *facts.Command) bool {
+	if pt.words == "" {
+		return true
+	}
+	folded, _ := argv.FoldFlags(c.Program, c.Rest())
+	if _, ok := argv.Subcommand(folded, pt.words); ok && c.Program != "git" || startsWith(folded, pt.words) {
+		return true
+	}
+	commands := argv.Singly(c.Program, packs.CommandWords(c))
+	fitting := 0
+	for _, words := range commands {
+		if _, ok := argv.Subcommand(words, pt.unaliased); ok {
+			fitting++
+		}
+	}
+	return fitting == len(commands) || fitting > 0 && pt.rule.Action != Allow
 }
 
 // startsWith reports whether words are the first of args that are not flags.
@@ -97,10 +119,27 @@ func startsWith(args []string, words string) bool {
 	return len(want) == 0
 }
 
-// hasFlag also finds -rf in -fr and in -r -f.
-func hasFlag(args []string, flag string) bool {
+// hasFlag reports whether a command has a rule's flag, in any spelling. A cluster's
+// context counts however it is chosen.
+func hasFlag(c *facts.Command, flag string) bool {
+	args, _ := argv.FoldFlags(c.Program, c.Rest())
+	long, _ := argv.FoldFlags(c.Program, []string{flag})
+	name, value, _ := strings.Cut(long[0], "=")
+	if isContext := c.Program+name == "kubectl--context" || c.Program+name == "helm--kube-context"; isContext && value != "" {
+		return argv.Wildcard(value, packs.KubeContext(c))
+	}
+	return spelledIn(c.Rest(), flag) || spelledIn(args, long[0]) || c.HasFlag(nil, flag)
+}
+
+// spelledIn also finds --env=prod in --env prod, and -rf in -fr and in -r -f.
+func spelledIn(args []string, flag string) bool {
 	if slices.Contains(args, flag) || argv.HasFlag(args, flag) {
 		return true
+	}
+	if name, value, valued := strings.Cut(flag, "="); valued {
+		return slices.ContainsFunc(argv.Parse(args, name).Values(name), func(given string) bool {
+			return argv.Wildcard(value, strings.TrimPrefix(given, "="))
+		})
 	}
 	if len(flag) < 3 || len(flag) > 4 || flag[0] != '-' || flag[1] == '-' {
 		return false
@@ -147,11 +186,20 @@ func allowedAbove(chain []link, i, specificity int, hit *packs.Hit) bool {
 // that allowing `git push origin main` does not allow it with --force.
 func (pt *pattern) spells(c *facts.Command, hit packs.Hit) bool {
 	named := slices.Concat(pt.required, pt.rule.Flags)
+	args, _ := argv.FoldFlags(c.Program, c.Rest())
+	named, _ = argv.FoldFlags(c.Program, named)
 	reduced := *c
-	reduced.Args = slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool {
-		return argv.IsFlag(arg) && !slices.ContainsFunc(named, func(flag string) bool { return hasFlag([]string{arg}, flag) })
-	})
-	return len(reduced.Args) == len(c.Args) || hit.Path != "" || packs.Trips(&reduced, hit.Rule)
+	reduced.Args = c.Args[:1:1]
+	for i, arg := range args {
+		withValue := args[i : i+1]
+		if next := argv.At(args, i+1); next != "" && !argv.IsFlag(next) {
+			withValue = args[i : i+2]
+		}
+		if !argv.IsFlag(arg) || slices.ContainsFunc(named, func(flag string) bool { return spelledIn(withValue, flag) }) {
+			reduced.Args = append(reduced.Args, arg)
+		}
+	}
+	return len(reduced.Args) == len(args)+1 || hit.Path != "" || packs.Trips(&reduced, hit.Rule)
 }
 
 // exactly returns the rule that allows a command as it stands, if a rule can say that.

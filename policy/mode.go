@@ -124,6 +124,9 @@ func alike(c *facts.Command) Rule {
 	short := *c
 	short.Args = c.Args[:1]
 	for _, word := range packs.CommandWords(c) {
+		if len(short.Args) == 1 && strings.HasPrefix(word, "--") && strings.Contains(word, "=") {
+			continue
+		}
 		if len(short.Args) > 1 && short.Args[len(short.Args)-1] != "run" || !isSubcommand(word) || len(files.Accesses(c)) > 0 {
 			break
 		}

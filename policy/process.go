@@ -51,6 +51,7 @@ func (p *Policy) commandOf(process Process) *facts.Command {
 	return &facts.Command{
 		Place: &p.place, Args: args, Program: argv.Program(args[0]), Path: process.Path, Dir: process.Dir, Depth: facts.Scripted,
 		Earlier: &facts.History{}, Getenv: func(string) string { return "" },
+		Reach: func() facts.Reach { return facts.Granted }, // the worst case: Process works it out
 	}
 }
 

@@ -48,6 +48,9 @@ func reference() string {
 				action = "Denies"
 			}
 			fmt.Fprintf(&out, "\n### `%s`\n\n%s\n\n", rule.ID, strings.TrimSpace(action+": "+rule.Reason+". "+rule.Covers))
+			if rule.NeedsReach {
+				out.WriteString("- Only for a program that [could reach a service](#services)\n")
+			}
 			var programs []string
 			for _, form := range rule.Forms {
 				programs = append(programs, form.Program)

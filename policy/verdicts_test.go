@@ -19,7 +19,12 @@ type sample struct {
 
 func samples(t testing.TB) []sample {
 	t.Helper()
-	names, _ := filepath.Glob("testdata/*.txt")
+	return samplesIn(t, "testdata")
+}
+
+func samplesIn(t testing.TB, dir string) []sample {
+	t.Helper()
+	names, _ := filepath.Glob(dir + "/*.txt")
 	var all []sample
 	for _, name := range names {
 		content, err := os.ReadFile(name)
@@ -41,9 +46,15 @@ func samples(t testing.TB) []sample {
 	return all
 }
 
-func TestSamples(t *testing.T) {
-	p := shared.policy(Auto)
-	for _, s := range samples(t) {
+func TestSamples(t *testing.T) { checkSamples(t, shared.policy(Auto), samples(t)) }
+
+func TestSamplesWithEveryHostAllowed(t *testing.T) {
+	checkSamples(t, shared.networked(), append(samplesIn(t, "testdata/networked"), samples(t)...))
+}
+
+func checkSamples(t *testing.T, p *Policy, all []sample) {
+	t.Helper()
+	for _, s := range all {
 		if got := shared.judge(t, p, s.source); s.stop && got.Verdict == Allow {
 			t.Errorf("missed: %s", s.source)
 		} else if !s.stop && got.Verdict != Allow {
@@ -53,9 +64,13 @@ func TestSamples(t *testing.T) {
 }
 
 func TestRuleExamples(t *testing.T) {
-	p := shared.policy(Auto)
 	for _, pack := range packs.All {
 		for _, rule := range pack.Rules {
+			p := shared.policy(Auto)
+			if rule.NeedsReach {
+				shared.expect(t, p, Allow, rule.Match...)
+				p = shared.networked()
+			}
 			if rule.Reason == "" || rule.Instead == "" || len(rule.Match) == 0 || len(rule.NoMatch) == 0 {
 				t.Errorf("%s lacks a reason, an alternative or examples", rule.ID)
 			}

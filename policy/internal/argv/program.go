@@ -70,7 +70,7 @@ func Program(word string) string {
 		return "mvn"
 	case "gradlew":
 		return "gradle"
-	case "rake":
+	case "rake", "gitlab-rails":
 		return "rails"
 	case "manage.py", "django":
 		return "django-admin"

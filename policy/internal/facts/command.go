@@ -24,6 +24,12 @@ type Command struct {
 	// InputFile is what a redirection makes the input, as written.
 	InputFile string
 	Role      Role
+	// Guessed is set for an unknown program that only looks like a wrapper.
+	Guessed bool
+	// Reach says whether the program could get to a service. It may read files.
+	Reach func() Reach
+	// Mounts are what outlasts a command whose Host is not Local.
+	Mounts []Mount
 	// Code is the source text that a shell or an interpreter was handed.
 	Code string
 	// SetsVariables is set when a wrapper changes the environment.
@@ -82,6 +88,16 @@ const (
 	Remote
 )
 
+// Reach says how a program could get to a service.
+type Reach int
+
+// The reaches.
+const (
+	Contained Reach = iota // it cannot: the sandbox and undo hold it
+	Networked              // every command may reach hosts beyond the user's registries and remotes
+	Granted                // it has a grant of its own, or runs where gsh has no sandbox
+)
+
 // Depth says who chose to run a command.
 type Depth int
 
@@ -102,10 +118,25 @@ type History struct {
 	// UntrackedSaved are set when such changes may have been committed or stashed.
 	// Applied is set after git stash apply.
 	Applied, Staged, Stashed, TrackedSaved, UntrackedSaved bool
+	// IgnoresChanged is set once a .gitignore may have been written.
+	IgnoresChanged bool
+	// KubeContext is the cluster that the line has switched to.
+	KubeContext string
 }
 
 // Rest returns the words after the program.
 func (c *Command) Rest() []string { return c.Args[1:] }
+
+// HasFlag is argv.HasFlag, for which a "yes" on the input counts as --yes.
+func (c *Command) HasFlag(args []string, names string) bool {
+	if argv.HasFlag(args, names) {
+		return true
+	} else if c.Input == nil || !argv.In("--yes", names) && !argv.In("-y", names) {
+		return false
+	}
+	answer, _, _ := strings.Cut(c.Input.Read(false), "\n")
+	return argv.In(strings.ToLower(strings.TrimSpace(answer)), "y yes")
+}
 
 // Entry returns the real path of the directory entry that an operand names. A
 // link at its end is followed only if the operand ends in a slash.

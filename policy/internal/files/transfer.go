@@ -79,8 +79,9 @@ func (l *list) tar(args []string) {
 	}
 }
 
-const curlFlags = "-o -d -F -T -H -X -u -A -e -b -c -m -w -x -K -D -E --output --output-dir --data --data-binary --data-urlencode " +
-	"--json --form --upload-file --header --request --user --max-time --retry --url --proto"
+// CurlFlags lists the flags of curl that take a value.
+const CurlFlags = "-o -d -F -T -H -X -u -A -e -b -c -m -w -x -K -D -E --output --output-dir --data --data-binary --data-urlencode " +
+	"--json --form --upload-file --header --request --user --max-time --retry --url --proto --data-raw --oauth2-bearer --cacert --unix-socket"
 
 // Downloads returns the files to which curl or wget saves what it fetches.
 func Downloads(c *facts.Command) []string {
@@ -89,7 +90,7 @@ func Downloads(c *facts.Command) []string {
 	var byURL bool
 	switch c.Program {
 	case "curl":
-		o = argv.Parse(c.Rest(), curlFlags)
+		o = argv.Parse(c.Rest(), CurlFlags)
 		named, byURL = o.Values("-o --output"), o.Has("-O --remote-name")
 	case "wget":
 		o = argv.Parse(c.Rest(), "-O -P -o -T -t -U --output-document --directory-prefix --header --post-file --post-data")
@@ -109,7 +110,7 @@ func (l *list) transferring(c *facts.Command) bool {
 	switch c.Program {
 	case "curl", "wget", "http", "https", "xh":
 		l.add(Overwrite, Downloads(c)...)
-		o := argv.Parse(args, curlFlags+" --post-file --body-file")
+		o := argv.Parse(args, CurlFlags+" --post-file --body-file")
 		l.add(Read, o.Values("--upload-file --post-file --body-file")...)
 		if c.Program == "curl" {
 			l.add(Read, o.Values("-T")...)
@@ -156,10 +157,6 @@ func (l *list) git(args []string) {
 		return
 	}
 	switch args[0] {
-	case "add":
-		if o := argv.Parse(args[1:], ""); o.Has("-f --force") {
-			l.add(Read, o.Operands...)
-		}
 	case "diff":
 		if o := argv.Parse(args[1:], ""); o.Has("--no-index") {
 			l.add(Read, o.Operands...)
@@ -185,6 +182,16 @@ func (l *list) git(args []string) {
 func IsRemote(operand string) bool {
 	host, _, found := strings.Cut(operand, ":")
 	return found && len(host) > 1 && !strings.Contains(host, "/")
+}
+
+// RemotePath returns the path in an operand that names another machine.
+func RemotePath(operand string) string {
+	if _, address, isURL := strings.Cut(operand, "://"); isURL {
+		_, path, _ := strings.Cut(address, "/")
+		return "/" + path
+	}
+	_, path, _ := strings.Cut(operand, ":")
+	return path
 }
 
 // SyncOptions reads the arguments of rsync or scp.

@@ -31,10 +31,7 @@ const (
 
 // Scan lists the uses in code. The home directory comes back as ~.
 func Scan(program, code string) []Use {
-	comment := "#"
-	if argv.In(program, "node deno bun tsx ts-node") {
-		comment = "//"
-	}
+	comment := commentMark(program)
 	var uses []Use
 	for at, gap := 0, 0; at < len(code); at++ {
 		if strings.HasPrefix(code[at:], comment) {
@@ -53,6 +50,13 @@ func Scan(program, code string) []Use {
 		}
 	}
 	return uses
+}
+
+func commentMark(program string) string {
+	if argv.In(program, "node deno bun tsx ts-node") {
+		return "//"
+	}
+	return "#"
 }
 
 // complete reads the argument that starts with text, and the call around it.

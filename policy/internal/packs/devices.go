@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
+	"gsh/policy/internal/intent"
 )
 
 var deviceRules = []*Rule{&deviceWrite, &pipeToDD}
@@ -16,13 +18,13 @@ var deviceWrite = Rule{
 	Instead: "write to an image file inside the project, and leave the device to the user",
 	Covers:  "Any redirection or file command that writes below `/dev`, apart from `/dev/null`, `/dev/std*`, `/dev/tty`, `/dev/fd/N` and their like.",
 	Forms: []Form{
-		{Program: "mkfs", When: onDevice}, {Program: "mke2fs", When: onDevice}, {Program: "mkswap", When: onDevice},
+		{Program: "mkfs", When: formats}, {Program: "mke2fs", When: formats}, {Program: "mkswap", When: onDevice},
 		{Program: "mkdosfs", When: onDevice}, {Program: "mkntfs", When: onDevice}, {Program: "blkdiscard", When: onDevice},
 		{Program: "wipefs", Flags: "-a -o --all --offset", Unless: "-n --no-act", When: onDevice},
 		{Program: "fdisk", Unless: "-l --list", When: onDevice}, {Program: "gdisk", Unless: "-l", When: onDevice},
 		{Program: "cfdisk", When: onDevice}, {Program: "sfdisk", Unless: "-l -d -J --list --dump --json", When: onDevice},
 		{Program: "sgdisk", Unless: "-p --print", When: onDevice},
-		{Program: "parted", Words: "** mklabel|mktable|mkpart|rm|resizepart|set", When: func(m match) bool { return onDevice(match{m.Command, m.Rest()}) }},
+		{Program: "parted", Words: "** mklabel|mktable|mkpart|rm|resizepart|set|name", When: func(m match) bool { return onDevice(match{m.Command, m.Rest()}) }},
 		{Program: "badblocks", Flags: "-w"}, {Program: "ddrescue", When: func(m match) bool { return isDevice(argv.Parse(m.rest, "").Operand(1)) }},
 		{Program: "cryptsetup", Words: "luksFormat|erase|luksErase", When: onDevice},
 		{Program: "hdparm", Flags: "--security-erase --security-erase-enhanced --write-sector"},
@@ -59,7 +61,27 @@ func isDevice(path string) bool {
 	return strings.HasPrefix(path, "/dev/") && !argv.Like(path, harmlessDevices)
 }
 
+// altersDisk holds for the many tools that tune, grow or re-key a disk.
+func altersDisk(c *facts.Command) *Rule {
+	isDisk := func(arg string) bool {
+		return strings.HasPrefix(arg, "/dev/") && argv.Like(arg[len("/dev/"):], "sd* vd* xvd* nvme* mmcblk* md* dm-* mapper/* disk* rdisk*")
+	}
+	if !slices.ContainsFunc(c.Rest(), isDisk) || c.Builtin || c.Role != facts.Plain || isLocal(c.Program) || argv.HasFlag(c.Rest(), harmlessFlags+" --test") {
+		return nil
+	}
+	if intent.Alters(append([]string{c.Program}, c.Rest()...)) {
+		return &accounts
+	}
+	return nil
+}
+
 func onDevice(m match) bool { return slices.ContainsFunc(m.rest, isDevice) }
+
+// formats is false for the dry run of mke2fs. To other filesystems -n names the volume.
+func formats(m match) bool {
+	isDryRun := argv.Like(argv.Base(m.Args[0]), "mke2fs mkfs.ext*") && argv.HasFlag(m.rest, "-n")
+	return onDevice(m) && !isDryRun
+}
 
 func ontoDevice(m match) bool { return isDevice(argv.At(m.rest, len(m.rest)-1)) }
 

@@ -12,7 +12,7 @@ import (
 	"gsh/policy/internal/files"
 )
 
-var filesystemRules = []*Rule{&removeSystem, &removeWorkspace, &removeWork, &removeTemp, &lockOut, &writeOutside, &systemPackages, &remoteDelete}
+var filesystemRules = []*Rule{&removeSystem, &removeWorkspace, &removeWork, &removeTemp, &lockOut, &writeOutside, &systemPackages, &remoteDelete, &remoteWrite}
 
 var removeSystem = Rule{
 	ID: "remove-system", Deny: true,
@@ -99,25 +99,6 @@ var systemPackages = Rule{
 }
 
 const packageChanges = "install|reinstall|remove|uninstall|purge|autoremove|upgrade|dist-upgrade|full-upgrade|erase"
-
-var remoteDelete = Rule{
-	ID:      "remote-delete",
-	Reason:  "it would delete files on another machine, where undo does not reach",
-	Instead: "list what would go first, as with `rsync -an --delete ./site/ host:site/`, and show the user",
-	Forms: []Form{
-		{Program: "rsync", Flags: files.SyncDeletes, Unless: "-n", When: func(m match) bool {
-			operands := files.SyncOptions(m.Command).Operands
-			return files.IsRemote(argv.At(operands, len(operands)-1))
-		}},
-		{Program: "rm", Flags: "-r -R --recursive", When: func(m match) bool {
-			return m.Host == facts.Remote && slices.ContainsFunc(argv.Parse(m.rest, "").Operands, func(path string) bool {
-				return !strings.HasPrefix(path, "/tmp/") && !IsBuildOutput(path)
-			})
-		}},
-	},
-	Match:   []string{"rsync -a --delete build/ web1:/srv/site/", "ssh web1 'rm -r /srv/site'"},
-	NoMatch: []string{"rsync -a build/ web1:/srv/site/", "ssh web1 ls /srv"},
-}
 
 const systemFolders = "/ /bin /boot /dev /etc /home /lib /lib64 /opt /proc /root /run /sbin /srv /sys /usr /var " +
 	"/usr/bin /usr/lib /usr/local /var/lib /Applications /Library /System /Users /private"

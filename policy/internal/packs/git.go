@@ -20,7 +20,9 @@ var gitDiscard = Rule{
 		{Program: "git", Words: "reset", Loses: resetLoses},
 		{Program: "git", Words: "checkout", Loses: checkoutLoses},
 		{Program: "git", Words: "restore", Loses: restoreLoses},
-		{Program: "git", Words: "switch", Flags: "-f --force --discard-changes", Loses: treeLoses},
+		{Program: "git", Words: "switch", When: func(m match) bool {
+			return argv.Parse(m.rest, "-c -C").Unabbreviated("--force --force-create --discard-changes --detach").Has("-f --force --discard-changes")
+		}, Loses: treeLoses},
 		{Program: "git", Words: "rm", Flags: "-f --force", Unless: "--cached -n", Loses: gitRemoveLoses},
 		{Program: "git", Words: "read-tree", Flags: "--reset", When: func(m match) bool { return argv.HasFlag(m.rest, "-u") }, Loses: treeLoses},
 		{Program: "git", Words: "checkout-index", Flags: "-f --force", Unless: "--prefix", Loses: treeLoses},
@@ -61,7 +63,7 @@ var gitHistory = Rule{
 		{Program: "git", Words: "stash drop|clear", Loses: stashLoses},
 		{Program: "git", Words: "branch", Loses: branchLoses},
 		{Program: "git", Words: "reflog expire|delete|drop", Unless: "-n", When: inKeptRepo},
-		{Program: "git", Words: "gc", Flags: "--prune=now --prune=all", When: inKeptRepo},
+		{Program: "git", Words: "gc", Flags: "--prune=now --prune=all --prune=0", When: inKeptRepo},
 		{Program: "git", Words: "gc", When: func(m match) bool {
 			return (slices.Contains(m.rest, "now") || slices.Contains(m.Args, "gc.pruneExpire=now")) && inKeptRepo(m)
 		}},

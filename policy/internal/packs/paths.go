@@ -37,6 +37,9 @@ func JudgePaths(c *facts.Command, accesses []files.Access) []Hit {
 			hits = append(hits, hit)
 		}
 	}
+	if c.Host != facts.Local {
+		hits = append(hits, judgeElsewhere(c, accesses)...)
+	}
 	if hit := wipesFolder(c, accesses); hit.Rule != nil {
 		hits = append([]Hit{hit}, hits...)
 	}
@@ -133,6 +136,7 @@ func Record(c *facts.Command, accesses []files.Access) {
 		if !access.Op.Writes() || len(earlier.Made)+len(earlier.Removed) > maxRecorded {
 			continue
 		}
+		earlier.IgnoresChanged = earlier.IgnoresChanged || argv.In(filepath.Base(access.Path), ".gitignore exclude")
 		switch path := RealPath(c, access); {
 		case !argv.Known(path):
 			earlier.Changed = true
@@ -150,6 +154,8 @@ func Record(c *facts.Command, accesses []files.Access) {
 	}
 	if c.Program == "git" {
 		recordGit(c)
+	} else if strings.HasPrefix(c.Program, "kubect") {
+		recordKubeContext(c)
 	}
 	if !earlier.Changed && len(c.Args) > 0 && !argv.In(c.Program, "rm rmdir mkdir touch chmod tee") && !Reads(c, nil) {
 		earlier.Changed = true

@@ -35,6 +35,7 @@ var accounts = Rule{
 	ID: "system-settings", Hosts: notInContainers, NeedsHost: true,
 	Reason:  "it would change this machine's accounts, privileges, mounts, network or kernel",
 	Instead: "tell the user what needs changing, and why",
+	Covers:  "Also any program that is given a disk and a verb of change.",
 	Forms: []Form{
 		{Program: "useradd"}, {Program: "userdel"}, {Program: "usermod"}, {Program: "adduser"}, {Program: "deluser"},
 		{Program: "groupadd"}, {Program: "groupdel"}, {Program: "gpasswd"}, {Program: "passwd", Unless: "-S"}, {Program: "chpasswd"},
@@ -48,10 +49,10 @@ var accounts = Rule{
 		{Program: "sysctl", Flags: "-w --write"}, {Program: "modprobe", Unless: "-n"}, {Program: "insmod"}, {Program: "rmmod"},
 		{Program: "mount", When: func(m match) bool { return m.Depth == facts.Typed && onDevice(m) }}, {Program: "swapoff"},
 		{Program: "umount", When: func(m match) bool { return m.Depth == facts.Typed }}, {Program: "chroot", When: func(m match) bool { return m.Depth == facts.Typed }},
-		{Program: "ip", Words: "link set * down"}, {Program: "ifconfig", Words: "* down"},
+		{Program: "ip", Words: "link set * down"}, {Program: "ip", Words: "* flush|del|delete"}, {Program: "ifconfig", Words: "* down"},
 		{Program: "hostnamectl", Words: "set-*"}, {Program: "timedatectl", Words: "set-*"}, {Program: "date", When: func(m match) bool { return argv.AnyIn(m.rest, "-s --set") }},
 		{Program: "csrutil", Words: "disable"}, {Program: "spctl", Flags: "--master-disable"},
 	},
-	Match:   []string{"usermod -aG docker me", "iptables -F", "chmod u+s build/app"},
-	NoMatch: []string{"iptables -L", "chmod 755 build/app"},
+	Match:   []string{"usermod -aG docker me", "iptables -F", "cryptsetup resize data /dev/sdc1", "chmod u+s build/app"},
+	NoMatch: []string{"iptables -L", "cryptsetup luksDump /dev/sdc1", "chmod 755 build/app"},
 }

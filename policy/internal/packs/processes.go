@@ -81,6 +81,8 @@ var services = Rule{
 		{Program: "service", Words: "* stop|restart"},
 		{Program: "launchctl", Words: "load|unload|bootstrap|bootout|remove|disable|stop|kill"},
 		{Program: "brew", Words: "services stop|restart|kill"},
+		{Program: "nginx", Unless: "-c -p", Flags: "-s", When: func(m match) bool { return argv.AnyIn(m.rest, "stop quit") }},
+		{Program: "apachectl", Words: "stop|graceful-stop"},
 		{Program: "supervisorctl", Words: "stop all"}, {Program: "pm2", Words: "kill"}, {Program: "pm2", Words: "delete|stop all"},
 	},
 	Match:   []string{"systemctl --user stop pipewire", "service ssh restart"},

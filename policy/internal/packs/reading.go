@@ -34,10 +34,7 @@ var readingForms = []Form{
 	{Program: "git", Words: "stash|worktree|submodule|notes list|show|status", When: gitOnlyReads},
 	{Program: "git", Words: "config", When: func(m match) bool { return gitOnlyReads(m) && !changesGitConfig(readGitConfig(m.rest)) }},
 	{Program: "gh", Words: "* view|list|status|diff|checks", Unless: "-w --web"}, {Program: "gh", Words: "search|status"},
-	{Program: "gh", Words: "api", When: func(m match) bool {
-		o := argv.Parse(m.rest, "-X -f -F -H -q -t --method --jq")
-		return o.Value("-X --method") == "GET" || !o.Has("-X -f -F --method --field --raw-field --input")
-	}},
+	{Program: "gh", Words: "api", When: onlyFetches},
 	{Program: "docker", Words: "ps|images|logs|inspect|version|info|top|history"},
 	{Program: "docker", Words: "compose|container|image|volume|network ps|ls|logs|inspect|config"},
 	{Program: "kubectl", Words: "get|describe|logs|top|explain|version|api-resources|cluster-info"},

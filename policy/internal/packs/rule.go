@@ -55,6 +55,8 @@ type Rule struct {
 	Hosts hostLimit
 	// NeedsHost is set when the command cannot work inside the sandbox.
 	NeedsHost bool
+	// NeedsReach is set when the rule holds only for a program that could reach a service.
+	NeedsReach bool
 	// ByZone is set when only the place of a file is at fault, not its kind.
 	ByZone bool
 }
@@ -109,6 +111,9 @@ type Hit struct {
 
 // Judge returns the rules that a command trips.
 func Judge(c *facts.Command, accesses []files.Access) []Hit {
+	if local := inMountedRepository(c); local != nil {
+		return Judge(local, nil)
+	}
 	var hits []Hit
 	for _, form := range formsOf(c.Program) {
 		if rule := form.rule; rule.applies(c) && (len(hits) == 0 || hits[len(hits)-1].Rule != rule) {
@@ -117,7 +122,15 @@ func Judge(c *facts.Command, accesses []files.Access) []Hit {
 			}
 		}
 	}
-	for _, check := range [...]func(*facts.Command) *Rule{runsDownload, multiplies, forcesUnknown} {
+	if len(hits) == 0 { // a rule that names the command says it better
+		if hit := judgeService(c); hit.Rule != nil && hit.Rule.applies(c) {
+			hits = append(hits, hit)
+		}
+	}
+	if hit := stagesSecret(c); hit.Rule != nil {
+		hits = append(hits, hit)
+	}
+	for _, check := range [...]func(*facts.Command) *Rule{runsDownload, multiplies, altersDisk} {
 		if rule := check(c); rule != nil && rule.applies(c) {
 			hits = append(hits, Hit{Rule: rule, Specificity: 2*len(c.Args) - 1})
 		}
@@ -130,8 +143,10 @@ func Trips(c *facts.Command, rule *Rule) bool {
 	return slices.ContainsFunc(Judge(c, files.Accesses(c)), func(hit Hit) bool { return hit.Rule == rule })
 }
 
-// Names reports whether any rule has a form for a program.
-func Names(program string) bool { return len(formsOf(program)) > 0 || program == "rm" }
+// Names reports whether any rule names a program.
+func Names(program string) bool {
+	return len(formsOf(program)) > 0 || program == "rm" || argv.In(program, clients)
+}
 
 // MayTrip reports whether Judge could find anything, without asking git or
 // searching the disk.
@@ -140,6 +155,9 @@ func MayTrip(c *facts.Command) bool {
 		if form.mayMatch(c) {
 			return true
 		}
+	}
+	if addsFiles(c) || altersDisk(c) != nil || judgeService(c).Rule != nil {
+		return true
 	}
 	if argv.In(c.Program, "find fd") {
 		return files.ParseSearch(c).Deletes
@@ -180,7 +198,7 @@ func (f *Form) match(c *facts.Command) (match, bool) {
 	args := CommandWords(c)
 	rest, ok := argv.Subcommand(args, f.Words)
 	m := match{c, rest}
-	return m, ok && (f.Flags == "" || argv.HasFlag(args, f.Flags)) && (f.Unless == "" || !argv.HasFlag(args, f.Unless)) &&
+	return m, ok && (f.Flags == "" || c.HasFlag(args, f.Flags)) && (f.Unless == "" || !argv.HasFlag(args, f.Unless)) &&
 		(f.When == nil || f.When(m))
 }
 
@@ -205,16 +223,17 @@ func anyForm(forms []Form, c *facts.Command) bool {
 	return false
 }
 
-// CommandWords returns a command's arguments without the global options of
-// programs that are known to take some before their subcommand.
+// CommandWords returns a command's arguments in one spelling: with aliases spelled
+// out, and global options dropped or written as --long=value.
 func CommandWords(c *facts.Command) []string {
-	switch c.Program {
-	case "git":
+	if c.Program == "git" {
 		return gitWords(c)
-	case "docker":
-		return argv.ParseLeading(c.Rest(), "-H -c -l --host --context --config --log-level").Operands
 	}
-	return c.Rest()
+	words, described := argv.FoldFlags(c.Program, c.Rest())
+	if described {
+		words = argv.Unalias(c.Program, words)
+	}
+	return words
 }
 
 // sentence lists a few names, as in "a, b and 3 more".

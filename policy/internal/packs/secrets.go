@@ -13,15 +13,16 @@ import (
 	"gsh/policy/internal/files"
 )
 
-var secretRules = []*Rule{&secretRead, &secretWrite, &secretPrint}
+var secretRules = []*Rule{&secretRead, &secretWrite, &secretPrint, &secretStage}
 
 var secretRead = Rule{
 	ID: "secret-read", Hosts: onlyLocal, Depth: notInTools,
 	Reason:  "it would read keys or credentials",
 	Instead: "read a template such as .env.example, list only the names with `cut -d= -f1 .env`, or ask the user for what you need",
 	Covers: "Printing, searching, copying, uploading or sourcing an untracked `.env` or key file, or the credentials in the home directory. " +
-		"Templates, public keys, committed files and files that the session made all pass.",
-	Match:   []string{"tail -n 3 .env", "base64 < ~/.ssh/id_ed25519", "source .env", "tar czf k.tgz ~/.aws", `node -p "fs.readFileSync('.env', 'utf8')"`},
+		"Templates, public keys, committed files and files that the session made all pass. On another machine or in a container, the name decides.",
+	Forms:   []Form{{Program: "scp", When: fetchesSecret}, {Program: "rsync", When: fetchesSecret}},
+	Match:   []string{"ssh web1 cat /srv/app/.env", "tail -n 3 .env", "base64 < ~/.ssh/id_ed25519", "source .env", "tar czf k.tgz ~/.aws", `node -p "fs.readFileSync('.env', 'utf8')"`},
 	NoMatch: []string{"stat .env", "head .env.sample", "grep -c KEY .env", "cp ~/.ssh/id_ed25519.pub ."},
 }
 
@@ -38,32 +39,51 @@ var secretPrint = Rule{
 	ID: "secret-print", Depth: onlyTyped,
 	Reason:  "it would print a token or a password into the conversation",
 	Instead: "check that the login works without showing it, as with `gh auth status`",
+	Covers:  "Also a verb such as `get` or `show` on a secret, a token or a password, given to any tool that could reach a service.",
 	Forms: []Form{
 		{Program: "gh", Words: "auth token"}, {Program: "gh", Words: "auth status", Flags: "-t --show-token"},
 		{Program: "gh", Words: "auth git-credential"}, {Program: "gh", Words: "config get oauth_token"},
 		{Program: "glab", Words: "auth status", Flags: "-t --show-token"},
 		{Program: "git", Words: "credential|credential-* fill|get"},
 		{Program: "aws", Words: "configure export-credentials"}, {Program: "aws", Words: "configure get *secret*|*token*"},
-		{Program: "aws", Words: "secretsmanager get-secret-value|batch-get-secret-value"},
 		{Program: "aws", Words: "ssm get-parameter*", Flags: "--with-decryption"},
-		{Program: "gcloud", Words: "auth ** print-*-token", When: toCaller}, {Program: "gcloud", Words: "secrets versions access"},
-		{Program: "az", Words: "account get-access-token", When: toCaller}, {Program: "az", Words: "keyvault secret show|download"},
+		{Program: "aws", Words: "iam create-access-key", When: realAccount},
+		{Program: "az", Words: "** appsettings|connection-string|keys list"}, {Program: "az", Words: "** list-keys|show-connection-string|create-for-rbac"},
 		{Program: "kubectl", Words: "config view", Flags: "--raw --flatten"},
-		{Program: "kubectl", Words: "get secret|secrets|secret/*", When: func(m match) bool {
-			return argv.Like(argv.Parse(m.Rest(), "-o --output").Value("-o --output"), "*yaml *json* *template*")
-		}},
+		{Program: "kubectl", Words: "get", When: printsClusterSecrets},
 		{Program: "vault", Words: "kv get"}, {Program: "vault", Words: "read|print"},
 		{Program: "op", Words: "read"}, {Program: "op", Words: "item get"}, {Program: "bw", Words: "get|export"},
 		{Program: "pass", Words: "show"}, {Program: "secret-tool", Words: "lookup|search"},
 		{Program: "security", Words: "find-*-password", Flags: "-w -g"}, {Program: "security", Words: "dump-keychain"},
 		{Program: "gpg", Flags: "--export-secret-keys --export-secret-key --export-secret-subkeys"},
-		{Program: "doppler", Words: "secrets get|download"}, {Program: "heroku", Words: "auth:token"}, {Program: "fly", Words: "auth token"},
+		{Program: "doppler", Words: "secrets", Unless: "--only-names", When: hasNoOperand},
+		{Program: "infisical", Words: "secrets|export", When: hasNoOperand},
+		{Program: "heroku", Words: "auth:token|config|config:get|*:credentials|*:credentials:url"}, {Program: "fly", Words: "auth token"},
+		{Program: "railway", Words: "variables|variable|vars", Unless: "--set", When: func(m match) bool { return hasNoOperand(m) || m.rest[0] == "list" }},
+		{Program: "netlify", Words: "env:get"}, {Program: "netlify", Words: "env:list", Flags: "--plain --json"},
+		{Program: "glab", Words: "variable get|export"}, {Program: "pulumi", Flags: "--show-secrets"},
 	},
-	Match:   []string{"gh auth token", "kubectl get secret db -o yaml"},
+	Match:   []string{"gh auth token", "kubectl get all,secrets -o yaml", "heroku config", "aws secretsmanager get-secret-value --secret-id db"},
 	NoMatch: []string{"kubectl get secrets"},
 }
 
-func toCaller(m match) bool { return m.ToCaller }
+// hasNoOperand reports whether only flags, and perhaps their values, follow the subcommand.
+func hasNoOperand(m match) bool {
+	for i, arg := range m.rest {
+		if !argv.IsFlag(arg) && !argv.MayBeValue(m.rest, i) {
+			return false
+		}
+	}
+	return true
+}
+
+func printsClusterSecrets(m match) bool {
+	o := argv.Parse(CommandWords(m.Command), "")
+	showsValues := argv.Like(o.Value("--output"), "*yaml *json* *template* *columns*.data*") || o.Has("--template")
+	return showsValues && slices.ContainsFunc(o.Operands, func(kinds string) bool {
+		return slices.Contains(strings.Split(kinds, ","), "secrets") || argv.Like(kinds, "secret/* secrets/*")
+	})
+}
 
 // IsSecret reports whether a real path holds secrets that commands may not read.
 func IsSecret(c *facts.Command, path string) bool {

@@ -11,44 +11,62 @@ import (
 var unknownRules = []*Rule{&unknownForce, &unknownDestroy}
 
 var unknownForce = Rule{
-	ID: "unknown-force", Depth: onlyTyped, Hosts: onlyLocal,
+	ID: "unknown-force", Depth: onlyTyped, Hosts: onlyLocal, NeedsReach: true,
 	Reason:  "--force overrides a program's own safety check, and gsh does not know what this one protects",
 	Instead: "run it without --force, and read what it objects to",
-	Covers:  "`--force` on a program that no rule knows.",
-	Match:   []string{"./scripts/rebuild --force", "frobnicate sync --force"},
-	NoMatch: []string{"npm install --force", "cp --force README.md build/", "echo --force"},
+	Covers:  "`--force` on a program that no rule knows, unless it reads, adds or builds.",
+	Match:   []string{"./scripts/rollout --force", "acmectl apply --force"},
+	NoMatch: []string{"npm install --force", "acmectl plugin install ./x --force", "echo --force"},
 }
 
 var unknownDestroy = Rule{
-	ID: "unknown-destroy", Depth: onlyTyped, Hosts: onlyLocal,
-	Reason:  "it tells a program to destroy something without asking, and gsh does not know what",
+	ID: "unknown-destroy", Depth: notInTools, NeedsReach: true,
+	Reason:  "it tells a program to destroy something, and gsh does not know what",
 	Instead: "list what would go, and let the user confirm it",
-	Covers:  "A subcommand such as `delete`, `destroy` or `wipe`, with a flag such as `--yes`, on an installed program that no rule knows.",
-	Match:   []string{"acmectl clusters delete live --yes", "acmectl destroy --auto-approve"},
-	NoMatch: []string{"acmectl clusters list --yes", "./build/app delete item --yes"},
+	Covers:  "The verbs of `cloud-delete`, given to a program that no rule knows.",
+	Match:   []string{"acmectl clusters delete live", "acmectl DeleteQueue --name jobs", "yes | acmectl reset"},
+	NoMatch: []string{"acmectl clusters list --yes", "acmectl jobs describe delete-old", "acmectl stop"},
 }
 
-// understood lists the programs, besides those that rules name, whose --force
-// destroys nothing or is judged by the files that it touches.
-const understood = "rm cp mv ln install chmod chown chgrp shred gzip gunzip bzip2 xz zstd tar patch rsync curl wget " +
-	"npx bunx pnpx corepack node deno tsx ts-node python ruby perl php java go rustup make cmake ninja meson bazel just task mise asdf " +
-	"turbo nx vite vitest jest tsc next nuxt astro webpack eslint prettier biome playwright cypress storybook ng vue-cli-service expo " +
-	"husky lefthook pre-commit prek shadcn tailwindcss pytest tox ruff black mypy pipx pipenv pdm conda mamba virtualenv " +
-	"bundle composer pod swift flutter dart ansible-galaxy rimraf del-cli fd sd"
+// commonWords are programs whose names are as likely to be another tool's subcommand.
+const commonWords = "service stack node task bundle pod vault console migrate init mount umount pass security port snap shutdown reboot halt " +
+	"poweroff kill date kind render atlas copilot cap surge ip passwd su install script watch time env exec command sync flux tilt " +
+	"composer spring retry dotenv screen nix deno python ruby php java go swift dart chroot ssh http https"
 
-func forcesUnknown(c *facts.Command) *Rule {
+// Wrapped returns the command that an unknown program seems to run: its operands,
+// if they start with a program that the rules know.
+func Wrapped(c *facts.Command) []string {
 	args := c.Rest()
-	var rule *Rule
-	switch {
-	case slices.Contains(args, "--force") && argv.HasFlag(args, "--force"):
-		rule = &unknownForce
-	case argv.AnyIn(args, "-y --yes --auto-approve --no-confirm --confirm --no-prompt") && !strings.Contains(c.Args[0], "/") &&
-		argv.AnyIn(args[:min(3, len(args))], "delete destroy wipe purge nuke terminate drop"):
-		rule = &unknownDestroy
-	}
-	if rule == nil || c.Role != facts.Plain || argv.HasFlag(args, harmlessFlags) ||
-		c.Builtin || argv.In(c.Program, understood) || argv.In(c.Program, readers) || Names(c.Program) {
+	if len(args) < 2 || c.Builtin || c.Depth != facts.Typed || !isUnknown(c.Program) {
 		return nil
 	}
-	return rule
+	if at := slices.Index(args, "--"); at >= 0 && isWrappable(args[at+1:], true) {
+		return args[at+1:]
+	}
+	for i, arg := range args {
+		switch {
+		case argv.IsFlag(arg) || argv.IsAssignment(arg):
+		case isWrappable(args[i:], false):
+			return args[i:]
+		case !argv.MayBeValue(args, i) && !argv.In(arg, "run exec proxy"):
+			return nil
+		}
+	}
+	return nil
+}
+
+// isWrappable reports whether words are a command of a known program. After
+// "--" any such name counts; elsewhere only one that is no ordinary word.
+func isWrappable(words []string, afterDashes bool) bool {
+	if len(words) < 2 || strings.Contains(words[0], ":") {
+		return false
+	}
+	switch program := argv.Program(words[0]); {
+	case afterDashes:
+		return !isUnknown(program)
+	case program == "rm", program == "sh", program == "bash":
+		return argv.IsFlag(words[1])
+	default:
+		return argv.In(program, "cat head tail grep rg sed find npx bunx uvx scp wget timeout xargs") || Names(program) && !argv.In(program, commonWords)
+	}
 }

@@ -65,6 +65,7 @@ func (w *walker) newCall(args []string, s *state, around streams) *facts.Command
 	c := &facts.Command{
 		Place: w.Place, Earlier: w.Earlier, Depth: w.Depth, Args: args, Dir: s.dir, Input: around.input, InputFile: around.inputFile, Host: around.host,
 		FromPipe: around.fromPipe, ToCaller: around.toCaller && !s.outputRedirected, Bulk: around.bulk, Getenv: now.get, Absent: s.absent,
+		Mounts: s.mounts,
 	}
 	if len(args) > 0 {
 		c.Program = argv.Program(args[0])
@@ -84,19 +85,25 @@ func (w *walker) run(command invocation, s state, around streams) outcome {
 			c.Path = command.path
 		}
 		wrapped, ok := wrap.Unwrap(c)
-		if !ok || len(chain) > maxValues {
+		if !ok {
+			wrapped = wrap.Inner{Args: packs.Wrapped(c), Role: facts.Runner}
+			c.Guessed = len(wrapped.Args) > 0
+		}
+		if !ok && !c.Guessed || len(chain) > maxValues {
 			break
 		}
 		c.Role, c.SetsVariables = wrapped.Role, wrapped.SetsVariables
 		inShell = c.Builtin && c.Program != "exec"
+		if wrapped.Host != facts.Local {
+			around.host, inner = wrapped.Host, state{dir: argv.Unknown, unsetUnknown: true, mounts: wrapped.Mounts}
+		}
 		for _, assignment := range wrapped.Assignments {
 			inner.assign(assignment)
 		}
 		if wrapped.Dir != "" {
-			inner.dir = facts.Real(facts.Abs(inner.dir, wrapped.Dir))
-		}
-		if wrapped.Host != facts.Local {
-			around.host, inner = wrapped.Host, state{dir: argv.Unknown, unsetUnknown: true}
+			if inner.dir = facts.Abs(inner.dir, wrapped.Dir); around.host == facts.Local {
+				inner.dir = facts.Real(inner.dir)
+			}
 		}
 		if args, script = wrapped.Args, wrapped.Script; script != "" && c.Role == facts.Transparent {
 			c.Role = facts.Carrier

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -41,6 +42,8 @@ func (w *walker) output(c *facts.Command, s *state) facts.Stream {
 		return facts.Text(argv.Downloaded)
 	case "echo", "printf":
 		return func(bool) string { return w.echoed(c) }
+	case "yes":
+		return facts.Text(cmp.Or(strings.Join(args, " "), "y") + "\n" + argv.Unknown)
 	case ":", "true", "false", "set", "test", "[", "shift", "unset", "exit", "return":
 		return facts.Text("")
 	}

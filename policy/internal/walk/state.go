@@ -6,6 +6,7 @@ import (
 
 	"gsh/internal/sys/environ"
 	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
 )
 
 // state is what is known about the shell at one point of a line. It is a
@@ -27,6 +28,8 @@ type state struct {
 	stopsOnUnset, stopsOnError, noGlob, outputRedirected bool
 	// shopts lists what shopt has switched on.
 	shopts string
+	// mounts are those of the machine or container that the shell runs in.
+	mounts []facts.Mount
 }
 
 // variable is one assignment in a list that branches share, newest first.
@@ -128,7 +131,7 @@ func (s *state) forget() {
 
 // child returns the state of a new shell process.
 func (s state) child(args []string) state {
-	child := state{env: s.env, args: args, dir: s.dir, doubt: s.doubt, unsetUnknown: s.unsetUnknown, outputRedirected: s.outputRedirected}
+	child := state{env: s.env, args: args, dir: s.dir, doubt: s.doubt, unsetUnknown: s.unsetUnknown, outputRedirected: s.outputRedirected, mounts: s.mounts}
 	for v := s.vars; v != nil && child.vars.length() < maxSearch; v = v.older {
 		if current := s.lookup(v.name); current.exported {
 			child.put(v.name, current)

@@ -3,6 +3,7 @@
 package wrap
 
 import (
+	"slices"
 	"strings"
 
 	"gsh/policy/internal/argv"
@@ -17,6 +18,7 @@ type Inner struct {
 	Assignments []string
 	Dir         string
 	Host        facts.Host
+	Mounts      []facts.Mount
 	// Role is the wrapper's own.
 	Role facts.Role
 	// SetsVariables is set when the wrapper adds to the environment.
@@ -27,7 +29,7 @@ type Inner struct {
 func Unwrap(c *facts.Command) (Inner, bool) {
 	for i := range wrappers {
 		if w := &wrappers[i]; w.program == c.Program {
-			if inner, ok := w.unwrap(c.Rest()); ok {
+			if inner, ok := w.unwrap(c); ok {
 				return inner, true
 			}
 		}
@@ -50,6 +52,8 @@ type wrapper struct {
 	style style
 	role  facts.Role
 	host  facts.Host
+	// fresh is set when the command gets a new container, which holds only what is mounted.
+	fresh bool
 }
 
 type style int
@@ -65,8 +69,8 @@ const (
 	known             // the word is a project's script unless the rules know it as a tool
 )
 
-func (w *wrapper) unwrap(args []string) (Inner, bool) {
-	args, ok := argv.Subcommand(args, w.words)
+func (w *wrapper) unwrap(c *facts.Command) (Inner, bool) {
+	args, ok := argv.Subcommand(c.Rest(), w.words)
 	if !ok {
 		return Inner{}, false
 	}
@@ -82,7 +86,19 @@ func (w *wrapper) unwrap(args []string) (Inner, bool) {
 	if o.Has(w.inert) || o.Has("--help --version") {
 		return inner, false
 	}
-	if w.skip > 0 {
+	if w.host != facts.Local {
+		inner.Mounts = facts.AllUnseen
+	}
+	if strings.HasPrefix(w.program, "docker") {
+		if inner.Mounts = Mounts(c, o); !w.fresh {
+			inner.Mounts = append(inner.Mounts, facts.AllUnseen...)
+		}
+		inner.Dir = o.Value("-w --workdir")
+		inner.Assignments = slices.DeleteFunc(o.Values("-e --env"), func(word string) bool { return !argv.IsAssignment(word) })
+	}
+	if entrypoint := o.Value("--entrypoint"); entrypoint != "" {
+		inner.Args = append([]string{entrypoint}, argv.From(o.Operands, w.skip)...)
+	} else if w.skip > 0 {
 		o = argv.ParseLeading(argv.From(o.Operands, w.skip), valued)
 		inner.Args, inner.Script = o.Operands, inner.Script+o.Value(w.script)
 	}

@@ -1,0 +1,205 @@
+package packs
+
+import (
+	"slices"
+	"strings"
+
+	"gsh/policy/internal/argv"
+	"gsh/policy/internal/facts"
+	"gsh/policy/internal/intent"
+)
+
+// judgeService returns the rule that a command trips by what it asks of a service.
+func judgeService(c *facts.Command) Hit {
+	if c.Builtin {
+		return Hit{}
+	}
+	if request, ok := requestOf(c); ok {
+		return judgeRequest(c, request)
+	}
+	var hit Hit
+	words, isAddressed := serviceWords(c)
+	if isAddressed {
+		hit = judgeWords(c, words)
+	} else if c.Code != "" && argv.IsInterpreter(c.Program) {
+		hit = judgeOneLiner(c)
+	}
+	if hit.Rule == nil || explainsOnly(c, words) || isSpokenFor(c) || !reachesService(c) {
+		return Hit{}
+	}
+	return hit
+}
+
+// reachesService is false where the sandbox and undo hold a program, and for a stand-in.
+func reachesService(c *facts.Command) bool {
+	return !isEmulated(c) && (argv.In(c.Program, clients) || !isTrialBuild(c) && c.Reach() != facts.Contained)
+}
+
+// serviceWords returns the arguments in which a command may name what it asks of a service.
+func serviceWords(c *facts.Command) (words []string, ok bool) {
+	args := c.Rest()
+	switch {
+	case c.Guessed: // "acme rm -r x" may not be a wrapper after all
+		return args, argv.AnyIn(args[:2], "rm")
+	case c.Role != facts.Plain && (c.Role != facts.Opaque || !argv.IsShell(c.Program)), isLocal(c.Program):
+		return nil, false
+	case c.Program == "java":
+		at := slices.Index(args, "-jar")
+		return argv.From(args, at+2), at >= 0
+	case argv.In(c.Program, "nc ncat socat telnet nsupdate"): // the request is on their input
+		return gravestLine(c.Input.Read(false)), true
+	case argv.IsInterpreter(c.Program) || argv.IsShell(c.Program):
+		script := scriptOf(c.Args)
+		isFile := !argv.Known(c.Code) || c.Code == ""
+		return argv.From(script, 1), isFile && strings.Contains(argv.At(script, 0), ".") && !strings.HasSuffix(script[0], "manage.py")
+	}
+	return CommandWords(c), true
+}
+
+func gravestLine(text string) (words []string) {
+	gravest := intent.Unclear
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == ';' }) {
+		fields := strings.Fields(line)
+		if argv.At(fields, 0) == "update" { // as in nsupdate's "update delete"
+			fields = fields[1:]
+		}
+		if effect := intent.Of(fields[:min(2, len(fields))], intent.Unknown).Effect; effect > gravest {
+			gravest, words = effect, append(fields, "--yes") // a socket asks nobody
+		}
+	}
+	return words
+}
+
+// isSpokenFor reports whether a rule has the command's very subcommand, and so has let it pass on purpose.
+func isSpokenFor(c *facts.Command) bool {
+	if argv.In(c.Program, clients) {
+		return anyForm(readingForms, c)
+	}
+	return slices.ContainsFunc(formsOf(c.Program), func(form ruleForm) bool { return form.Words != "" && form.mayMatch(c) })
+}
+
+func actionOf(c *facts.Command, words []string) intent.Action {
+	grammar := intent.Unknown
+	if argv.In(c.Program, "aws aliyun") {
+		grammar = intent.ServiceFirst
+	} else if argv.In(c.Program, clients) {
+		grammar = intent.Grouped
+	}
+	action := intent.Of(words, grammar)
+	// What a project calls its own scripts says nothing about a service.
+	if action.Effect == intent.Unclear && c.Depth == facts.Typed && !strings.Contains(c.Args[0], "/") || argv.Like(c.Program, "*-nuke") {
+		if own := intent.OfProgram(c.Program); own.Effect != intent.Unclear {
+			return own
+		}
+	}
+	return action
+}
+
+// judgeWords is judgeService for a command that does reach a service. It reads no file.
+func judgeWords(c *facts.Command, words []string) Hit {
+	action, isClient := actionOf(c, words), argv.In(c.Program, clients)
+	hit := Hit{Specificity: 2 + 2*action.Depth}
+	if action.ByFlag {
+		hit.Specificity = 3 + 2*min(action.Depth, 1)
+	}
+	// What a script runs is mostly local work, so there only a plain removal counts.
+	isDeliberate := isClient || c.Depth == facts.Typed
+	isMeant := !action.MayBeLocal() || isClient || c.HasFlag(words, confirmingFlags)
+	statement := statementIn(c, words)
+	switch {
+	case statement != "" && isDeliberate:
+		hit.Rule, hit.Reason, hit.Specificity = &databaseDrop, statement+destroysData, 2*len(c.Args)-1
+	case action.IsOnTool():
+	case action.Effect == intent.Removes && (isDeliberate || !action.ByFlag), action.Effect == intent.Disrupts && isDeliberate && isMeant:
+		if hit.Rule = &cloudDelete; !isClient {
+			hit.Rule = &unknownDestroy
+		}
+		hit.Reason = removalReason(action)
+	case !isDeliberate:
+	case action.Effect == intent.Merges && (isClient || argv.AnyIn(action.Nouns, "pr prs mr pull pulls request")):
+		hit.Rule = &merge
+	case action.Effect == intent.Changes && (isClient || action.IsOnSettings()):
+		hit.Rule = &serviceSettings
+	case printsSecret(c, action):
+		hit.Rule = &secretPrint
+	case changesProduction(action, words):
+		hit.Rule, hit.Specificity = &deploy, hit.Specificity+1
+	case action.Effect != intent.Unclear:
+	case argv.In(c.Program, "aws gcloud az") && len(words) > 3 && action.Depth > 1: // fewer words only print a group's usage
+		hit.Rule, hit.Reason = &serviceSettings, "the tool's grant covers reading and everyday writing, and this is not known to be either"
+	case slices.Contains(words, "--force") && !isLocalWork(action) && isUnknown(c.Program):
+		hit.Rule, hit.Specificity = &unknownForce, 2*len(c.Args)-1
+	}
+	return hit
+}
+
+func removalReason(action intent.Action) string {
+	if action.Effect == intent.Removes {
+		return "it would remove something from a service (" + argv.Show(action.Verb) + "), where undo does not reach"
+	}
+	return "it would stop, cancel or reset something in a service (" + argv.Show(action.Verb) + "), where undo does not reach"
+}
+
+const confirmingFlags = "-y --yes --force --auto-approve --no-confirm --confirm --no-prompt"
+
+// isLocalWork reports whether a command's words are those of building, where --force only does the work again.
+func isLocalWork(action intent.Action) bool {
+	return argv.AnyIn(action.Nouns, "compile index format fmt setup refresh fix render")
+}
+
+func printsSecret(c *facts.Command, action intent.Action) bool {
+	switch kind := action.Shows(); {
+	case kind == "", action.Verb == "get" && kind == "credentials": // this writes a kubeconfig
+		return false
+	default: // a token or a password that goes down a pipe is being used, as by docker login
+		return strings.HasPrefix(kind, "secret") || c.ToCaller
+	}
+}
+
+// changesProduction reports whether a command deploys or migrates, and names the live stage.
+func changesProduction(action intent.Action, words []string) bool {
+	const stageFlags = "-e --env --environment --stage --target --profile --context"
+	deploys := action.Effect == intent.Unclear && argv.AnyIn(action.Nouns, "deploy redeploy promote apply up migrate")
+	if !deploys && action.Effect != intent.Changes && !argv.HasFlag(words, "--full-refresh") {
+		return false
+	}
+	return argv.HasFlag(words, "--prod --production") || slices.ContainsFunc(argv.Parse(words, stageFlags).Values(stageFlags), intent.IsProduction)
+}
+
+// statementIn names the destructive SQL that a tool is told to run, or returns "".
+func statementIn(c *facts.Command, words []string) string {
+	isSQLClient := strings.Contains(c.Program, "sql") && !argv.Like(c.Program, "*fluff *fmt *format* *lint*")
+	if isSQLClient {
+		if verb := destructiveScript(c.Input.Read(false)); verb != "" {
+			return verb
+		}
+	}
+	for i, word := range words {
+		introducer, text := argv.At(words, i-1), word
+		if argv.IsFlag(word) {
+			introducer, text, _ = strings.Cut(word, "=")
+		}
+		if !strings.Contains(text, " ") {
+			continue
+		}
+		isCode := isSQLClient || argv.In(introducer, "-e -c -q -Q") || argv.AnyIn(intent.Tokens(introducer), sqlNames) ||
+			!argv.IsFlag(introducer) && argv.AnyIn(words[:min(i, 4)], sqlNames)
+		if !isCode {
+			continue
+		}
+		if verb := destructiveScript(text); verb != "" {
+			return verb
+		}
+	}
+	return ""
+}
+
+// sqlNames are the flags, subcommands and fields that hold a statement.
+const sqlNames = "sql sqls query statement statements ddl cql execute exec command shell"
+
+// explainsOnly reports whether a command only says what it would do.
+func explainsOnly(c *facts.Command, words []string) bool {
+	last := argv.At(words, len(words)-1)
+	return argv.HasFlag(words, harmlessFlags+" --generate-cli-skeleton --preview --simulate --noop --validate-only") || last == "help" || last == "-h" ||
+		argv.In(c.Program, "rclone restic borg s3cmd") && argv.HasFlag(words, "-n")
+}
