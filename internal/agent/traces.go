@@ -48,3 +48,11 @@ func modified(path string) time.Time {
 	}
 	return info.ModTime()
 }
+
+// SystemStateDir holds the records of `gsh setup --system`.
+const SystemStateDir = "/var/lib/gsh"
+
+// IsWired reports whether `gsh setup` has wired an agent, for this user or for all.
+func IsWired(name Name, stateDir string) bool {
+	return !TracesOf(name, stateDir).SetUpAt().IsZero() || !TracesOf(name, SystemStateDir).SetUpAt().IsZero()
+}

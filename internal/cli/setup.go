@@ -14,6 +14,7 @@ import (
 	"gsh/internal/agent/setup"
 	"gsh/internal/approval"
 	"gsh/internal/site"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
 )
@@ -21,6 +22,9 @@ import (
 // setupRun is one `gsh setup`.
 type setupRun struct {
 	remove, dryRun, yes, allowNetwork bool
+
+	system bool
+	root   string
 
 	here    *site.Site
 	machine setup.Machine
@@ -32,7 +36,7 @@ type setupRun struct {
 func newSetupCommand() *cobra.Command {
 	var run setupRun
 	command := &cobra.Command{
-		Use:   "setup [AGENT...] [--remove]",
+		Use:   "setup [AGENT...] [--system] [--remove]",
 		Short: "Wire a coding agent to gsh, or list the installed ones",
 		Long: `Wire claude, codex, gemini, opencode or pi to gsh. It shows what it changes,
 keeps the agent's other settings and a backup, and can be run again at any time.
@@ -50,6 +54,9 @@ It asks first on a terminal, and never otherwise. Without AGENT, list the agents
 	command.Flags().BoolVarP(&run.dryRun, "dry-run", "n", false, "show what would change, and change nothing")
 	command.Flags().BoolVarP(&run.yes, "yes", "y", false, "ask nothing; this does not open the network")
 	command.Flags().BoolVar(&run.allowNetwork, "allow-network", false, "let commands reach your package registries and git remotes")
+	command.Flags().BoolVar(&run.system, "system", false, "write the agent's managed settings, which hold for every user of this machine")
+	command.Flags().StringVar(&run.root, "root", "", "with --system, write below the folder `DIR` in place of /, as for an image")
+	command.MarkFlagsMutuallyExclusive("system", "allow-network")
 	command.MarkFlagsMutuallyExclusive("remove", "allow-network")
 	return command
 }
@@ -89,8 +96,11 @@ func (r *setupRun) start(args []string) error {
 	if r.here, r.machine, err = locateMachine(); err != nil {
 		return err
 	}
+	if err := r.chooseSystem(names); err != nil {
+		return statusError{err, 2}
+	}
 	switch {
-	case len(names) == 0 && (r.remove || r.allowNetwork):
+	case len(names) == 0 && (r.remove || r.allowNetwork || r.system):
 		return statusError{errors.New("name the agent: " + strings.Join(agentNames(), ", ")), 2}
 	case len(names) == 0:
 		r.list()
@@ -116,7 +126,32 @@ func (r *setupRun) start(args []string) error {
 			return err
 		}
 	}
+	if r.system {
+		return nil
+	}
 	return r.offerNetwork()
+}
+
+func (r *setupRun) chooseSystem(names []agent.Name) error {
+	switch r.machine.System = r.system; {
+	case !r.system && r.root != "":
+		return errors.New("--root goes with --system")
+	case !r.system:
+		return nil
+	case r.root != "":
+		if info, err := os.Stat(r.root); err != nil || !info.IsDir() {
+			return fmt.Errorf("--root: %s is not a folder", r.root)
+		}
+		r.machine.Root = strings.TrimSuffix(fsys.From(r.here.Dir, r.root), "/")
+	case os.Geteuid() != 0 && !r.dryRun:
+		return errors.New("--system writes below /etc; run it with sudo, or add --dry-run to see what it would change")
+	}
+	for _, name := range names {
+		if err := setup.CheckManaged(name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *setupRun) line(format string, args ...any) {
@@ -134,7 +169,9 @@ func (r *setupRun) agrees(question string) bool {
 func (r *setupRun) list() {
 	for _, name := range agent.Names {
 		state := "not installed"
-		if r.machine.SetUp(name) {
+		if r.machine.InForce(name).System {
+			state = "wired to gsh for every user"
+		} else if r.machine.SetUp(name) {
 			state = "wired to gsh"
 		} else if r.machine.Installed(name) {
 			state = "installed, not guarded; run `gsh setup " + string(name) + "`"
@@ -179,7 +216,7 @@ func (r *setupRun) wire(name agent.Name) error {
 	if err != nil {
 		return fmt.Errorf("%w\n  Nothing was changed for %s", err, title)
 	}
-	installed := r.machine.Installed(name)
+	installed := r.system || r.machine.Installed(name)
 	if err := r.carryOut("To wire "+title+" to gsh:", plan, setup.Notes(name)); err != nil {
 		return err
 	}

@@ -52,9 +52,8 @@ func (g *guard) meetAgent(call agent.Wrapper) (timesItself bool) {
 	if !slices.Contains(agent.Names[:], g.caller) || call.Startup {
 		return false
 	}
-	traces := agent.TracesOf(g.caller, g.here.User.StateDir)
-	traces.Arrived(agent.ByCall)
-	return g.caller.TimesItself() && !traces.SetUpAt().IsZero()
+	agent.TracesOf(g.caller, g.here.User.StateDir).Arrived(agent.ByCall)
+	return g.caller.TimesItself() && agent.IsWired(g.caller, g.here.User.StateDir)
 }
 
 // source returns what the shell runs, given the command that was admitted.

@@ -11,12 +11,15 @@ func claude() wiring {
 }
 
 func claudeParts(_ Machine, l layout) []part {
-	return []part{shellLink(l), settingsFile(filepath.Join(l.Settings, "settings.json"),
-		"env.CLAUDE_CODE_SHELL names that link; hooks log prompts and judge the file tools", withComments,
+	file, about := "settings.json", "env.CLAUDE_CODE_SHELL names that link; hooks log prompts and judge the file tools"
+	if l.Managed {
+		file, about = "managed-settings.json", about+"; Claude Code's own sandbox is off, since gsh's takes its place"
+	}
+	return []part{shellLink(l), settingsFile(filepath.Join(l.Settings, file), about, withComments, append(l.pins(pinned{false, []string{"sandbox", "enabled"}}),
 		shellSetting{l.shell(), []string{"env", "CLAUDE_CODE_SHELL"}},
 		hookOn("UserPromptSubmit", "", l, agent.Claude, hookTimeout),
 		hookOn("PreToolUse", agent.Claude.ToolMatcher(), l, agent.Claude, hookTimeout),
-	)}
+	)...)}
 }
 
 func claudeObstacles(m Machine, l layout, root string) (found []Obstacle) {

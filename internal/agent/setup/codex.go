@@ -33,6 +33,10 @@ func codexParts(m Machine, l layout) []part {
 	tools.keepPlaces, prompts.keepPlaces = true, true
 	hooks := settingsFile(filepath.Join(l.Settings, "hooks.json"),
 		"hooks send each command to gsh, log prompts and judge patches", plainJSON, tools, prompts)
+	rules := ownFile(filepath.Join(l.Settings, "rules", "gsh.rules"), "lets `gsh -c` start outside Codex's sandbox", codexRules(l.Program))
+	if l.Managed { // Codex trusts these hooks unasked
+		return []part{hooks, codexRequirement(filepath.Join(l.Settings, "requirements.toml")), rules}
+	}
 	trust := codexTrust{hooks: hooks, spellings: []string{hooks.path}, events: []codexEvent{{"pre_tool_use", tools}, {"user_prompt_submit", prompts}}}
 	// Codex resolves the links in CODEX_HOME, but not those in HOME.
 	if m.Env.Get("CODEX_HOME") != "" {
@@ -43,7 +47,7 @@ func codexParts(m Machine, l layout) []part {
 	return []part{
 		hooks,
 		{path: filepath.Join(l.Settings, "config.toml"), about: "trust in those hooks, which Codex otherwise skips in silence", add: trust.add, drop: trust.drop},
-		ownFile(filepath.Join(l.Settings, "rules", "gsh.rules"), "lets `gsh -c` start outside Codex's sandbox", codexRules(l.Program)),
+		rules,
 	}
 }
 

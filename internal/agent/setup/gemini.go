@@ -43,9 +43,10 @@ exec gemini "$@"
 		pathLine(l.Startup, filepath.Dir(l.launcher())),
 		settingsFile(filepath.Join(l.Settings, "settings.json"),
 			"hooks log prompts, judge the file tools, and send commands to gsh when the launcher was not used", withComments,
-			hookOn("BeforeAgent", "", l, agent.Gemini, hookTimeout*milliseconds),
-			hookOn("BeforeTool", agent.Gemini.ToolMatcher(), l, agent.Gemini, hookTimeout*milliseconds),
-		),
+			append(l.pins(pinned{true, []string{"hooksConfig", "enabled"}}, pinned{false, []string{"tools", "sandbox"}}),
+				hookOn("BeforeAgent", "", l, agent.Gemini, hookTimeout*milliseconds),
+				hookOn("BeforeTool", agent.Gemini.ToolMatcher(), l, agent.Gemini, hookTimeout*milliseconds),
+			)...),
 	}
 }
 
@@ -73,10 +74,7 @@ func pathLine(file, dir string) part {
 	if strings.HasSuffix(file, ".fish") {
 		line = "set -gx PATH " + agent.Quote(dir) + " $PATH" + mark
 	}
-	drop := func(content, _ []byte) ([]byte, error) {
-		lines := slices.DeleteFunc(strings.SplitAfter(string(content), "\n"), func(l string) bool { return strings.Contains(l, mark) })
-		return []byte(strings.Join(lines, "")), nil
-	}
+	drop := withoutLinesMarked(mark)
 	return part{path: file, about: "one line puts the launcher on PATH", drop: drop, add: func(content []byte) ([]byte, error) {
 		if bytes.Contains(content, []byte(line)) {
 			return content, nil

@@ -117,13 +117,7 @@ func (s shellSetting) drop(d, original *jsonedit.Document) error {
 	if !d.Get(&now, s.path...) || !strings.HasSuffix(now, "/gsh/"+filepath.Base(filepath.Dir(s.link))+"/bash") {
 		return nil
 	}
-	var was json.RawMessage
-	if original.Get(&was, s.path...) {
-		return d.Set(was, s.path...)
-	}
-	d.Delete(s.path...)
-	prune(d, original, s.path[:len(s.path)-1])
-	return nil
+	return restore(d, original, s.path)
 }
 
 // prune takes out the empty objects and lists along path that gsh brought in.

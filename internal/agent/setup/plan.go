@@ -47,7 +47,7 @@ func (c Change) Verb() string {
 
 // Wire plans the agent's wiring. The plan has no changes when that is complete.
 func (m Machine) Wire(name agent.Name) (*Plan, error) {
-	saved, err := loadRecord(name, m.User.StateDir)
+	saved, err := m.loadRecord(name)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (m Machine) Wire(name agent.Name) (*Plan, error) {
 	earlier := m.partsOf(name, saved.Layouts)
 	saved.Layouts = append(slices.DeleteFunc(saved.Layouts, func(old layout) bool { return old == l }), l)
 	plan := &Plan{record: saved}
-	for _, p := range wiringOf(name).parts(m, l) {
+	for _, p := range m.partsOf(name, []layout{l}) {
 		err := plan.edit(p, func(content []byte) ([]byte, error) {
 			wired, err := p.add(content)
 			switch original := saved.Originals[p.path]; {
@@ -76,7 +76,7 @@ func (m Machine) Wire(name agent.Name) (*Plan, error) {
 
 // Unwire plans the removal of the agent's wiring, wherever it was put.
 func (m Machine) Unwire(name agent.Name) (*Plan, error) {
-	saved, err := loadRecord(name, m.User.StateDir)
+	saved, err := m.loadRecord(name)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,10 @@ func (m Machine) Unwire(name agent.Name) (*Plan, error) {
 
 func (m Machine) partsOf(name agent.Name, layouts []layout) (parts []part) {
 	for _, l := range layouts {
-		parts = append(parts, wiringOf(name).parts(m, l)...)
+		for _, p := range wiringOf(name).parts(m, l) {
+			p.path = m.Root + p.path
+			parts = append(parts, p)
+		}
 	}
 	return parts
 }
@@ -186,7 +189,7 @@ func (plan *Plan) Apply() error {
 		if err := change.backUp(plan.record.path); err != nil {
 			return fmt.Errorf("cannot keep a backup of %s: %w", change.Path, err)
 		}
-		if err := change.write(); err != nil {
+		if err := change.write(plan.record.machine.System); err != nil {
 			return fmt.Errorf("cannot %s %s: %w", change.Verb(), change.Path, err)
 		}
 	}
@@ -215,7 +218,13 @@ func (c *Change) backUp(recordPath string) error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-func (c *Change) write() error {
+// write makes the change. What a public one creates, every user can read.
+func (c *Change) write(public bool) error {
+	if public && c.after != nil {
+		if err := makePublic(filepath.Dir(c.Path)); err != nil {
+			return err
+		}
+	}
 	switch {
 	case c.part.link && c.after == nil:
 		return os.Remove(c.Path)
@@ -234,8 +243,13 @@ func (c *Change) write() error {
 		return os.Remove(fsys.Destination(c.Path))
 	}
 	path := fsys.Destination(c.Path) // a dotfile manager's link must stay one
-	if err := fsys.Replace(path, c.after); err != nil || !c.part.executable {
+	switch err := fsys.Replace(path, c.after); {
+	case err != nil:
 		return err
+	case c.part.executable:
+		return os.Chmod(path, 0o755)
+	case public && c.before == nil:
+		return os.Chmod(path, 0o644)
 	}
-	return os.Chmod(path, 0o755)
+	return nil
 }

@@ -35,16 +35,20 @@ func plugin(l layout, name agent.Name, body string) string {
 func opencode() wiring {
 	return wiring{
 		title: "opencode",
-		parts: func(_ Machine, l layout) []part {
+		parts: func(m Machine, l layout) []part {
 			// It reads both files, and this one wins.
 			file := filepath.Join(l.Settings, "opencode.jsonc")
-			if _, err := os.Stat(file); err != nil {
+			if _, err := os.Stat(m.Root + file); err != nil {
 				file = strings.TrimSuffix(file, "c")
+			}
+			code, settings := filepath.Join(l.Settings, "plugins", "gsh.js"), []setting{shellSetting{l.shell(), []string{"shell"}}}
+			if l.Managed {
+				settings = append(settings, listedPlugin(code))
 			}
 			return []part{
 				shellLink(l),
-				settingsFile(file, "shell names that link", withComments, shellSetting{l.shell(), []string{"shell"}}),
-				ownFile(filepath.Join(l.Settings, "plugins", "gsh.js"), "a plugin that "+pluginJob, plugin(l, agent.Opencode, opencodeJS)),
+				settingsFile(file, "shell names that link", withComments, settings...),
+				ownFile(code, "a plugin that "+pluginJob, plugin(l, agent.Opencode, opencodeJS)),
 			}
 		},
 		obstacles: func(_ Machine, _ layout, root string) (found []Obstacle) {

@@ -21,14 +21,16 @@ type record struct {
 	// Originals holds each changed file as it would be without gsh; null for none.
 	Originals map[string][]byte `json:"originals"`
 
-	path string
+	path    string
+	machine Machine
 }
 
-func loadRecord(name agent.Name, stateDir string) (*record, error) {
-	r := &record{Version: recordVersion, path: agent.TracesOf(name, stateDir).SetupRecord()}
+func (m Machine) loadRecord(name agent.Name) (*record, error) {
+	r := &record{Version: recordVersion, path: agent.TracesOf(name, m.stateDir()).SetupRecord(), machine: m}
 	text, err := os.ReadFile(r.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+	case m.System && errors.Is(err, fs.ErrPermission): // any user may check the wiring
 	case err != nil:
 		return nil, err
 	case json.Unmarshal(text, r) != nil || r.Version != recordVersion:
@@ -49,13 +51,18 @@ func (r *record) save() error {
 	if old, _ := os.ReadFile(r.path); string(old) == string(text) {
 		return nil
 	}
+	if r.machine.System { // each user's gsh looks whether the record is there
+		if err := makePublic(filepath.Dir(r.path)); err != nil {
+			return err
+		}
+	}
 	return fsys.Replace(r.path, text)
 }
 
 func (r *record) remove() error {
 	for _, l := range r.Layouts {
 		for _, dir := range []string{filepath.Dir(l.launcher()), l.Own, filepath.Dir(l.Own)} {
-			_ = os.Remove(dir) // only if it is empty
+			_ = os.Remove(r.machine.Root + dir) // only if it is empty
 		}
 	}
 	return fsys.Remove(r.path)

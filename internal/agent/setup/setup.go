@@ -25,6 +25,10 @@ type Machine struct {
 	Env  environ.List
 	// Program is the absolute path by which agents start gsh.
 	Program string
+	// System is set to wire the agents' managed settings, for every user. Root
+	// then stands for /, if the files are for an image.
+	System bool
+	Root   string
 }
 
 // Program returns the path of the running gsh, as it was started: a package
@@ -46,9 +50,13 @@ type layout struct {
 	Own      string `json:"own"`
 	// Startup is the file that sets PATH in the user's own shell.
 	Startup string `json:"startup"`
+	Managed bool   `json:"managed,omitempty"`
 }
 
 func (m Machine) layout(name agent.Name) layout {
+	if m.System {
+		return m.managedLayout(name)
+	}
 	data := m.Env.Get("XDG_DATA_HOME")
 	if !filepath.IsAbs(data) {
 		data = filepath.Join(m.User.Home, ".local", "share")
@@ -118,6 +126,15 @@ type Obstacle struct {
 
 // Obstacles returns what defeats the agent's wiring in a workspace.
 func (m Machine) Obstacles(name agent.Name, ws workspace.Workspace) []Obstacle {
+	if m.System { // no other setting wins over managed ones
+		if program := fsys.RealPath(m.Program); fsys.WithinAny(program, append([]string{m.User.Home}, m.User.Temp...)) {
+			return []Obstacle{{
+				What: "gsh itself is at " + program + ", which other users may not reach or should not trust",
+				Fix:  "install it for the whole machine, and run `gsh setup " + string(name) + " --system` from there", Partial: true,
+			}}
+		}
+		return nil
+	}
 	found := wiringOf(name).obstacles(m, m.layout(name), ws.Root)
 	writable := m.User.Temp
 	if !ws.TooWide {
@@ -136,7 +153,7 @@ func (m Machine) Obstacles(name agent.Name, ws workspace.Workspace) []Obstacle {
 // CheckOwner keeps `sudo gsh setup` from leaving files that the user cannot read.
 func (m Machine) CheckOwner() error {
 	name := m.Env.Get("SUDO_USER")
-	if name == "" || os.Geteuid() != 0 {
+	if name == "" || os.Geteuid() != 0 || m.System {
 		return nil
 	}
 	if account, err := user.Lookup(name); err == nil && account.Uid != "0" && fsys.RealPath(account.HomeDir) == m.User.Home {
@@ -156,7 +173,7 @@ func (m Machine) Installed(name agent.Name) bool {
 
 // SetUp reports whether `gsh setup` has wired the agent.
 func (m Machine) SetUp(name agent.Name) bool {
-	return !agent.TracesOf(name, m.User.StateDir).SetUpAt().IsZero()
+	return !agent.TracesOf(name, m.stateDir()).SetUpAt().IsZero()
 }
 
 // onPath returns every program of that name on PATH, in order.

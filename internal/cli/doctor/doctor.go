@@ -136,6 +136,9 @@ func probeWriting(dir string) error {
 
 func (r *report) agent(here *site.Site, machine setup.Machine, name agent.Name) {
 	subject, rewire := string(name), "run `gsh setup "+string(name)+"`"
+	if machine = machine.InForce(name); machine.System {
+		rewire = "have the administrator run `gsh setup " + string(name) + " --system`"
+	}
 	traces := agent.TracesOf(name, here.User.StateDir)
 	called, hooked := traces.Last(agent.ByCall), traces.Last(agent.ByHook)
 	if !machine.SetUp(name) {
