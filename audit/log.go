@@ -56,7 +56,11 @@ func Open(dir string, options Options) (*Log, error) {
 
 // Append redacts the records and adds them to the log, all of them or none.
 // They are not synced to disk: they survive a kill, but maybe not a power cut.
-func (l *Log) Append(records ...Record) error {
+func (l *Log) Append(records ...Record) error { return l.AppendBy(time.Time{}, records...) }
+
+// AppendBy is like Append, but fails if another process still holds the log at
+// the given time. The zero time means no limit.
+func (l *Log) AppendBy(limit time.Time, records ...Record) error {
 	if len(records) == 0 {
 		return nil
 	}
@@ -72,7 +76,7 @@ func (l *Log) Append(records ...Record) error {
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	written, err := l.appendLocked(clean)
+	written, err := l.appendLocked(clean, limit)
 	if err != nil {
 		return explain(err)
 	}
@@ -90,10 +94,10 @@ func (l *Log) SyslogError() error {
 	return l.syslogErr
 }
 
-func (l *Log) appendLocked(records []Record) ([]Entry, error) {
-	lock, err := fsys.TakeLock(filepath.Join(l.dir, lockName))
+func (l *Log) appendLocked(records []Record, limit time.Time) ([]Entry, error) {
+	lock, err := fsys.TakeLockBy(filepath.Join(l.dir, lockName), limit)
 	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(l.dir, 0o700) == nil {
-		lock, err = fsys.TakeLock(filepath.Join(l.dir, lockName))
+		lock, err = fsys.TakeLockBy(filepath.Join(l.dir, lockName), limit)
 	}
 	if err != nil {
 		return nil, err
@@ -210,6 +214,8 @@ func explain(err error) error {
 	fix := ""
 	switch {
 	case errors.Is(err, ErrNewerFormat):
+	case errors.Is(err, fsys.ErrLockHeld):
+		fix = "; end or continue the process that holds it, which may be a stopped gsh"
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		fix = "; free some space on that disk"
 	default:

@@ -3,12 +3,14 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gsh/internal/profile"
 	"gsh/internal/site"
+	"gsh/internal/supervisor/wardens"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/wire"
 	"gsh/sandbox"
@@ -20,11 +22,12 @@ func newPsCommand() *cobra.Command {
 		Use:   "ps [--json]",
 		Short: "List what still runs in this workspace's sandbox",
 		Long: `List what still runs in this workspace's sandbox. PID is the number that kill
-takes inside the sandbox, and HOST-PID the one that it takes outside.`,
+takes inside the sandbox, and HOST-PID the one that it takes outside. The list ends
+with the files that get the output of an agent's jobs.`,
 		Args: cobra.NoArgs,
 		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			jobs, err := sandbox.Jobs(profile.Keepers(here.User, here.Workspace))
-			out := command.OutOrStdout()
+			out, records := command.OutOrStdout(), wardens.In(here.User.StateOf(here.Workspace)).List()
 			switch {
 			case asJSON:
 			case len(jobs) > 0:
@@ -34,16 +37,29 @@ takes inside the sandbox, and HOST-PID the one that it takes outside.`,
 			}
 			for _, job := range jobs {
 				if asJSON {
-					_ = json.NewEncoder(out).Encode(map[string]any{"pid": job.InnerPid, "host_pid": job.Pid, "args": job.Args})
+					_ = json.NewEncoder(out).Encode(map[string]any{"pid": job.InnerPid, "host_pid": job.Pid, "args": job.Args, "output": wardens.OutputOf(job.Pid, records)})
 				} else {
 					fmt.Fprintf(out, "%7d %8d  %s\n", job.InnerPid, job.Pid, describeJob(job))
 				}
+			}
+			if !asJSON && len(jobs) > 0 {
+				printJobOutputs(out, records)
 			}
 			return err
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON object for each process")
 	return command
+}
+
+func printJobOutputs(out io.Writer, records []wardens.Record) {
+	for _, record := range records {
+		if command := safetext.Line(record.Command); !record.Guarded {
+			fmt.Fprintf(out, "The jobs of `%s` have lost their warden, and can start and change nothing.\n", command)
+		} else if record.Output != "" {
+			fmt.Fprintf(out, "The output of `%s` goes to %s\n", command, safetext.Line(record.Output))
+		}
+	}
 }
 
 func describeJob(job sandbox.Job) string {

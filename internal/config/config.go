@@ -24,6 +24,7 @@ type Config struct {
 	HumanLogin bool
 	Sandbox    Sandbox
 	Network    Network
+	Output     Output
 	Undo       Undo
 	Audit      Audit
 	Hooks      []Hook
@@ -78,8 +79,9 @@ func Default() Config {
 			Enabled: true, Backend: AutoBackend, NamespaceRestrictions: true, NetworkIsolation: true,
 			FilesystemMode: WorkspaceOnly, Gate: true,
 		},
-		Undo:  Undo{Enabled: true, MaxSize: 1 << 30, MaxFileSize: 50 << 20, MaxAge: 7 * 24 * time.Hour},
-		Audit: Audit{Required: true, MaxSize: 10 << 20, Backups: 3},
+		Output: Output{MaskSecrets: true, MaxSize: 20 << 20},
+		Undo:   Undo{Enabled: true, MaxSize: 1 << 30, MaxFileSize: 50 << 20, MaxAge: 7 * 24 * time.Hour},
+		Audit:  Audit{Required: true, MaxSize: 10 << 20, Backups: 3},
 	}
 }
 
@@ -131,6 +133,13 @@ const (
 type Network struct {
 	Allow              []string
 	HostPorts, Publish []uint16
+}
+
+// Output is the [output] table, which applies to agents' calls.
+type Output struct {
+	MaskSecrets bool
+	// MaxSize bounds each of a call's two streams, in bytes; 0 means no limit.
+	MaxSize int64
 }
 
 // Undo is the [undo] table.

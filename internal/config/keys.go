@@ -56,6 +56,9 @@ func (l *layer) settings() []setting {
 		loosening("network.host_ports", &c.Network.HostPorts, ports),
 		loosening("network.publish", &c.Network.Publish, ports),
 
+		scalar("output.mask_secrets", &c.Output.MaskSecrets, boolean, switchedOn),
+		scalar("output.max_size", &c.Output.MaxSize, size(1<<10, true), lower[int64]),
+
 		// Smaller stores lose evidence and larger ones fill the disk, so neither is stricter.
 		scalar("undo.enabled", &c.Undo.Enabled, boolean, switchedOn),
 		scalar("undo.max_size", &c.Undo.MaxSize, size(1<<10, false), nil),

@@ -70,7 +70,7 @@ func (l *layer) applyRoot(root *value) error {
 			var locks []string
 			locks, err = listOf(l.lockable)(entry)
 			l.locks, l.lockFiles = union(l.locks, locks), append(l.lockFiles, l.Path)
-		case "files", "sandbox", "network", "undo", "audit":
+		case "files", "sandbox", "network", "output", "undo", "audit":
 			err = l.applyTable(entry)
 		default:
 			err = l.set("", entry)
@@ -130,7 +130,7 @@ func (l *layer) lockableKeys() []string {
 	for _, s := range l.known {
 		keys = append(keys, s.key)
 	}
-	return append(keys, "files", "sandbox", "network", "undo", "audit", "rule", "hook")
+	return append(keys, "files", "sandbox", "network", "output", "undo", "audit", "rule", "hook")
 }
 
 func (l *layer) allKeys() []string {

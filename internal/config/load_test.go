@@ -127,6 +127,9 @@ devices = "/dev/kvm"
 allow = ["example.com", "*.example.org:443", "[2001:db8::1]:80"]
 host_ports = 5432
 publish = ["3000"]
+[output]
+mask_secrets = false
+max_size = "50MB"
 [undo]
 enabled = false
 max_size = "2 GiB"
@@ -174,6 +177,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			Sockets: []string{home + "/agent.sock"}, Devices: []string{"/dev/kvm"}, MaxProcesses: 1000, MaxMemory: 4 << 30,
 		},
 		Network: Network{Allow: hosts, HostPorts: []uint16{5432}, Publish: []uint16{3000}},
+		Output:  Output{MaxSize: 50 << 20},
 		Undo:    Undo{MaxSize: 2 << 30, MaxFileSize: 4096, MaxAge: 30 * 24 * time.Hour},
 		Audit:   Audit{MaxSize: 3 << 19, Backups: 9, Syslog: "/run/log.sock"},
 		Hooks:   []Hook{{Command: []string{m.user.ConfigDir + "/check", "--strict"}, Timeout: time.Second, Dir: m.user.ConfigDir}},

@@ -30,6 +30,10 @@ type call struct {
 	clock    atomic.Pointer[deadline]
 	ending   sync.Once
 	timedOut bool
+	// startBy bounds the waits before the clock runs, unless it is zero.
+	startBy time.Time
+	// signalled is set once gsh has been told to end, and unread once it has given up on a caller who does not read.
+	signalled, shellEnded, unread atomic.Bool
 
 	// ran is set once some part of the call may have had an effect.
 	ran      atomic.Bool
@@ -63,6 +67,9 @@ func newCallID() string { return fmt.Sprintf("%010x", rand.Uint64()>>24) }
 
 func (r *referee) newCall(command, dir string) (*call, error) {
 	c := &call{id: newCallID(), command: command, dir: dir, started: time.Now(), policy: r.decider.Load().Config.Audit.Policy}
+	if limit := r.here.Config.Timeout; limit > 0 && !r.here.Person {
+		c.startBy = c.started.Add(limit)
+	}
 	var err error
 	if c.number, err = r.here.Session.CountCall(r.here.Workspace.Root); err != nil && r.here.Config.Audit.Required {
 		return nil, &LogError{fmt.Errorf("cannot write the session's state: %w; make it writable, or point XDG_STATE_HOME at a folder that is", err)}

@@ -89,6 +89,16 @@ func (d *deadline) arm() {
 	}
 }
 
+// expiry returns when the time runs out, if the clock runs on from now.
+func (d *deadline) expiry() time.Time {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.pauses > 0 {
+		return d.start.Add(d.allowed + time.Since(d.pausedAt))
+	}
+	return d.start.Add(d.allowed)
+}
+
 func (d *deadline) stop() {
 	if d == nil {
 		return

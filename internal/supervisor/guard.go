@@ -72,7 +72,11 @@ func (g *guard) runShell(shell Shell, role shellRole) (sandbox.State, error) {
 	// The shell starts up while the command is judged, and then waits for the word.
 	inherited := g.inheritedDescriptors(shell.Argv)
 	g.terminal = claimTerminal(shell.prompts() || g.here.Person)
-	conn, launchErr := g.launch(launch{role: wire.Shell, script: in.Command, descriptors: standardAnd(inherited), adjustEnv: withoutLink})
+	descriptors, err := g.shellStreams(shell, inherited)
+	if err != nil {
+		return sandbox.State{}, err
+	}
+	conn, launchErr := g.launch(launch{role: wire.Shell, script: in.Command, descriptors: descriptors, adjustEnv: withoutLink})
 
 	line := policy.Line{Source: g.wrapper.Command, Dir: c.dir, Args: in.Args}
 	if launchErr == nil {
@@ -116,6 +120,7 @@ func (g *guard) admit(c *call, source policy.Line) (rewritten string, admitted b
 	for _, warning := range g.here.Config.Warnings {
 		g.warnOnce(policy.Warning{Key: warning, Text: warning})
 	}
+	g.reportLostWardens()
 	line, author := decide.Line{Line: source, Number: c.number}, decide.Caller
 	if g.wrapper.Routine {
 		author = decide.AgentWrapper
@@ -148,6 +153,11 @@ func (g *guard) abandon() {
 
 // conclude settles a call whose shell has ended.
 func (g *guard) conclude(c *call, state sandbox.State, role shellRole) sandbox.State {
+	c.shellEnded.Store(true)
+	defer g.exitIfStuck(c)()
+	if g.output != nil {
+		g.toCaller(g.output.CatchUp) // still timed, as the command's own writes would be
+	}
 	timedOut := c.stopClock()
 	if role.endsJobs(state.Signal != 0 && !timedOut) {
 		g.process.End(endGrace)
@@ -157,26 +167,30 @@ func (g *guard) conclude(c *call, state sandbox.State, role shellRole) sandbox.S
 		state = sandbox.State{Code: wire.StatusTimedOut}
 	}
 	<-g.server.attached
+	pipes := g.detachOutput()
 	lingering := g.process.Release()
 	g.server.stop()
 	g.gate.stop()
 	if last := g.call.Load(); last != c {
 		g.finish(last, statusOf(state))
 	}
-	g.finish(c, statusOf(state))
-	if lingering {
-		g.leaveWarden()
+	if status := g.finish(c, statusOf(state)); state.Signal == 0 {
+		state.Code = status
+	}
+	if lingering || len(pipes) > 0 {
+		g.leaveWarden(pipes)
 	} else {
 		wire.Unlink(g.server.name)
 	}
 	return state
 }
 
-// finish gives a call's closing notes and logs its end. It acts only once.
-func (g *guard) finish(c *call, status int) {
+// finish gives a call's closing notes and logs its end, and returns its status. It acts only once.
+func (g *guard) finish(c *call, status int) int {
 	if c.finished.Swap(true) {
-		return
+		return status
 	}
+	status = g.settleOutput(c, status)
 	g.gate.flush()
 	g.here.Session.Flush()
 	end := g.record(c, audit.End)
@@ -193,6 +207,7 @@ func (g *guard) finish(c *call, status int) {
 	c.mu.Unlock()
 	end.Status, end.Duration = &status, time.Since(c.started)
 	g.note(end)
+	return status
 }
 
 func statusOf(state sandbox.State) int {

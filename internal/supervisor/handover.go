@@ -7,6 +7,7 @@ import (
 	"slices"
 	"syscall"
 
+	"gsh/internal/agent"
 	"gsh/internal/site/session"
 	"gsh/internal/wire"
 	"gsh/internal/wire/codec"
@@ -21,10 +22,13 @@ type handover struct {
 	callID, command string
 	socket          string
 	approved        []policy.Finding
+	// agent is the caller, if the call is an agent's.
+	agent agent.Name
 
 	// members are the processes left behind. The message carries the call's
 	// listener and then, if there is one, the gate's.
 	members []int
+	left    leftovers
 
 	// run is a granted program to start instead. The message then carries the
 	// stub's connection, followed by the program's descriptors.
@@ -43,6 +47,8 @@ func (h *handover) Fields(c *codec.Codec) {
 		grantFields(c, &finding.Needs)
 	})
 	codec.List(c, &h.members, codec.Integer)
+	codec.String(c, &h.agent)
+	h.left.Fields(c)
 	h.run.Fields(c)
 	grantFields(c, &h.grant)
 	c.Bools(&h.editable)
@@ -57,10 +63,14 @@ func (g *guard) newHandover() *handover {
 	c := g.call.Load()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return &handover{
+	h := &handover{
 		dir: g.here.Dir, session: g.here.Session.ID, callID: c.id, command: c.command, socket: g.server.name,
 		approved: slices.Clone(c.approved),
 	}
+	if g.agentsCall() {
+		h.agent = g.caller
+	}
+	return h
 }
 
 func (h *handover) call() *call {

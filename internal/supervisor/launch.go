@@ -78,6 +78,9 @@ func (g *guard) buildProfile(l launch) (sandbox.Profile, environ.List, error) {
 	in := g.here.ProfileInput()
 	in.Script, in.Grant = l.script, l.grant
 	confinement, env, err := profile.Build(in)
+	if g.agentsCall() {
+		env = unattended(env, g.call.Load().command)
+	}
 	confinement.Gated = in.Config.Sandbox.Enabled && in.Config.Sandbox.Gate
 	if g.confine != nil && err == nil {
 		confinement, err = g.confine(confinement)
@@ -128,6 +131,9 @@ func (g *guard) inheritedDescriptors(argv []string) []int {
 func (g *guard) await(incoming <-chan os.Signal) sandbox.State {
 	go func() {
 		for signal := range incoming {
+			if signal == unix.SIGTERM || signal == unix.SIGINT || signal == unix.SIGHUP || signal == unix.SIGQUIT {
+				g.call.Load().signalled.Store(true)
+			}
 			_ = g.process.Signal(signal) // it may just have ended
 		}
 	}()

@@ -9,12 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"gsh/audit"
 	"gsh/internal/agent"
 	"gsh/internal/site"
 	"gsh/internal/steering"
+	"gsh/internal/supervisor/relay"
 	"gsh/internal/sys/safetext"
 	"gsh/policy"
 )
@@ -30,6 +29,8 @@ type reporter struct {
 	loggedAs string
 	// stderr is where the caller reads steering text, or noStderr.
 	stderr int
+	// output is nil unless the call is an agent's.
+	output *relay.Relay
 }
 
 const noStderr = -1
@@ -52,13 +53,12 @@ func (r *reporter) say(text string) (unsaid string) {
 	if r.stderr == noStderr {
 		return text
 	}
-	for rest := []byte(text); len(rest) > 0; {
-		// os.Stderr would turn a closed pipe into a fatal SIGPIPE.
-		n, err := unix.Write(r.stderr, rest)
-		if err != nil && !errors.Is(err, unix.EINTR) {
-			break
-		}
-		rest = rest[max(n, 0):]
+	if text != "" {
+		r.toCaller(func() {
+			if r.output == nil || !r.output.Note(text) {
+				_ = relay.WriteAll(r.stderr, []byte(text)) // there is nowhere else to say it
+			}
+		})
 	}
 	return ""
 }
@@ -93,7 +93,7 @@ func (r *reporter) append(records ...audit.Record) error {
 	if records = r.wrapper.logged(records); r.log == nil || len(records) == 0 {
 		return nil
 	}
-	if err := r.log.Append(records...); err != nil && r.here.Config.Audit.Required {
+	if err := r.log.AppendBy(r.call.Load().giveUpAt(time.Now()), records...); err != nil && r.here.Config.Audit.Required {
 		return &LogError{err}
 	}
 	if err := r.log.SyslogError(); err != nil && r.here.Session.Once("syslog") {

@@ -16,13 +16,15 @@ import (
 
 // leaveWarden hands the call's socket and gate to a detached process, so that
 // the jobs which outlive the call stay guarded under the call's own policy.
-func (g *guard) leaveWarden() {
+func (g *guard) leaveWarden(pipes []int) {
 	if g.server.listener == 0 {
 		return
 	}
 	h := g.newHandover()
 	h.members = g.process.Members()
-	if err := g.startWarden(h, 0, append([]int{g.server.listener}, g.gate.listeners()...)...); err != nil {
+	h.left = g.leaveJobs(h, pipes)
+	if err := g.startWarden(h, 0, slices.Concat([]int{g.server.listener}, g.gate.listeners(), h.left.all())...); err != nil {
+		g.wardens().Remove(h.callID)
 		g.warn("the background jobs were ended, because nothing could be left to guard them: %v", err)
 		g.process.End(endGrace)
 	}
@@ -54,7 +56,7 @@ func Warden() int {
 		// With the listeners closed, the jobs can start and change nothing more.
 		return wire.StatusNoGuards
 	}
-	warden{g}.outlast(&h, fds)
+	warden{g}.outlast(&h, h.left.takeFrom(fds))
 	return 0
 }
 
@@ -70,6 +72,7 @@ func (h *handover) resume() (*guard, error) {
 	if err != nil {
 		return nil, err
 	}
+	g.caller = h.agent
 	g.call.Store(h.call())
 	// Holding the directory would keep its file system busy.
 	return g, unix.Chdir("/")
@@ -80,6 +83,7 @@ type warden struct{ *guard }
 
 func (g warden) outlast(h *handover, listeners []int) {
 	defer wire.Unlink(h.socket)
+	defer g.tendJobs(h)()
 	g.profile, _, _ = g.buildProfile(launch{}) // it served to launch these very processes
 	g.watch(listeners[1:])
 	g.listen(listeners[0])

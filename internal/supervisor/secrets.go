@@ -1,0 +1,14 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"gsh/internal/profile"
+	"gsh/internal/sensitive"
+)
+
+// secretValues returns every secret whose text gsh knows. It runs beside each
+// agent's call, in a goroutine of its own.
+func (g *guard) secretValues() []sensitive.Value {
+	return profile.SecretValues(g.here.ProfileInput())
+}

@@ -1,0 +1,4 @@
+package wardens
+
+// No warden runs on Windows.
+func isLocked(string) bool { return false }
