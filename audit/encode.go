@@ -36,6 +36,13 @@ func appendBody(b []byte, r *Record, limit int) []byte {
 	if r.Count != 0 {
 		b = strconv.AppendInt(append(b, `,"count":`...), int64(r.Count), 10)
 	}
+	if r.Port != 0 {
+		b = strconv.AppendInt(append(b, `,"port":`...), int64(r.Port), 10)
+	}
+	if r.Event == Connect {
+		b = strconv.AppendInt(append(b, `,"sent":`...), r.Sent, 10)
+		b = strconv.AppendInt(append(b, `,"received":`...), r.Received, 10)
+	}
 	if r.Status != nil {
 		b = strconv.AppendInt(append(b, `,"status":`...), int64(*r.Status), 10)
 	}

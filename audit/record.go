@@ -22,6 +22,8 @@ const (
 	Approval Event = "approval" // a person answered, revoked or trusted, or an approval was used
 	File     Event = "file"     // a file was changed
 	Blocked  Event = "blocked"  // the sandbox stopped a program from reaching a path or host
+	Connect  Event = "connect"  // a call's connections to one host, added up
+	Listen   Event = "listen"   // a call's server can be reached from the host
 	Prompt   Event = "prompt"   // the user asked their agent for something
 	Repair   Event = "repair"   // the log mended itself after a crash
 )
@@ -54,8 +56,14 @@ type Record struct {
 	Path  string `json:"path"`
 	To    string `json:"to"`
 	Count int    `json:"count"`
-	// Host is the host and port that was blocked.
+	// Host is the host and port that was blocked or reached, or at which the host
+	// reaches a server that listens on Port.
 	Host string `json:"host"`
+	Port int    `json:"port"`
+	// Sent and Received are the bytes of a Connect. Its Count is the number of new
+	// connections, its Grant the host pattern that allowed them, and its Rule where that stands.
+	Sent     int64 `json:"sent"`
+	Received int64 `json:"received"`
 	// Request is an approval's id, By says who answered, Scope how long the
 	// answer holds, and Grant what it gives beyond running Command.
 	Request string `json:"request"`

@@ -325,3 +325,15 @@ func builtinBind(sh *shell, args []string) int {
 	}
 	return 0
 }
+
+// tableRows returns the words on each line of a system table, which may be missing.
+func tableRows(name string) (rows [][]string) {
+	data, _ := os.ReadFile(name)
+	for line := range strings.Lines(string(data)) {
+		line, _, _ = strings.Cut(line, "#")
+		if fields := strings.Fields(line); len(fields) > 0 {
+			rows = append(rows, fields)
+		}
+	}
+	return rows
+}

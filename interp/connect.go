@@ -3,26 +3,23 @@
 package interp
 
 import (
+	"context"
 	"errors"
+	"net"
 	"net/netip"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// connect opens /dev/tcp/host/port or /dev/udp/host/port. Go's resolver would
-// add to every start of gsh, so names come only from /etc/hosts.
+// connect opens /dev/tcp/host/port or /dev/udp/host/port.
 func connect(datagrams bool, host, service string) (fd int, err error) {
-	port, err := strconv.ParseUint(service, 10, 16)
-	for _, fields := range tableRows("/etc/services") {
-		if err != nil && len(fields) > 1 && fields[0] == service {
-			number, _, _ := strings.Cut(fields[1], "/")
-			port, err = strconv.ParseUint(number, 10, 16)
-		}
+	port, err := net.LookupPort("tcp", service)
+	if datagrams {
+		port, err = net.LookupPort("udp", service)
 	}
 	if err != nil {
 		return -1, errors.New("Servname not supported for ai_socktype") //nolint:staticcheck // as C words it
@@ -31,11 +28,11 @@ func connect(datagrams bool, host, service string) (fd int, err error) {
 	if datagrams {
 		kind = unix.SOCK_DGRAM
 	}
-	err = errors.New("Name or service not known (gsh looks only in /etc/hosts)") //nolint:staticcheck // as C words it
+	err = errors.New("Name or service not known") //nolint:staticcheck // as C words it
 	for _, address := range addressesOf(host) {
-		family, target := unix.AF_INET6, unix.Sockaddr(&unix.SockaddrInet6{Port: int(port), Addr: address.As16()})
+		family, target := unix.AF_INET6, unix.Sockaddr(&unix.SockaddrInet6{Port: port, Addr: address.As16()})
 		if address.Is4() {
-			family, target = unix.AF_INET, &unix.SockaddrInet4{Port: int(port), Addr: address.As4()}
+			family, target = unix.AF_INET, &unix.SockaddrInet4{Port: port, Addr: address.As4()}
 		}
 		syscall.ForkLock.RLock()
 		if fd, err = unix.Socket(family, kind, 0); err == nil {
@@ -53,26 +50,17 @@ func connect(datagrams bool, host, service string) (fd int, err error) {
 	return -1, err
 }
 
-func addressesOf(host string) (addresses []netip.Addr) {
-	if address, err := netip.ParseAddr(host); err == nil {
-		return []netip.Addr{address}
-	}
-	for _, fields := range append(tableRows("/etc/hosts"), []string{"127.0.0.1", "localhost"}) {
-		if address, err := netip.ParseAddr(fields[0]); err == nil && slices.Contains(fields[1:], host) {
-			addresses = append(addresses, address)
+func addressesOf(host string) []netip.Addr {
+	var resolver net.Resolver
+	// The C library obeys this variable, and Go's resolver does not.
+	if slices.Contains(strings.Fields(os.Getenv("RES_OPTIONS")), "use-vc") {
+		resolver.Dial = func(ctx context.Context, _, server string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "tcp", server)
 		}
+	}
+	addresses, _ := resolver.LookupNetIP(context.Background(), "ip", host) // the caller reports an empty list
+	for i := range addresses {
+		addresses[i] = addresses[i].Unmap()
 	}
 	return addresses
-}
-
-// tableRows returns the words on each line of a system table, which may be missing.
-func tableRows(name string) (rows [][]string) {
-	data, _ := os.ReadFile(name)
-	for line := range strings.Lines(string(data)) {
-		line, _, _ = strings.Cut(line, "#")
-		if fields := strings.Fields(line); len(fields) > 0 {
-			rows = append(rows, fields)
-		}
-	}
-	return rows
 }

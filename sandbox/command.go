@@ -3,6 +3,8 @@ package sandbox
 import (
 	"os"
 	"syscall"
+
+	"gsh/internal/network/uplink"
 )
 
 // Command describes the process to start.
@@ -23,6 +25,9 @@ type Command struct {
 	OwnGroup bool
 	// OnBlocked is called, from any goroutine, when the sandbox refuses something.
 	OnBlocked func(Blocked)
+	// Uplink, if set, is attached to a closed network, and hears of refused hosts
+	// in place of OnBlocked. It stays usable after Release.
+	Uplink *uplink.Link
 }
 
 // Blocked reports something that the sandbox refused.
@@ -50,4 +55,6 @@ type Job struct {
 	// Pid is its id on the host, and InnerPid its id in the sandbox.
 	Pid, InnerPid int
 	Args          []string
+	// Addresses are where the host reaches the servers that it runs, as host:port.
+	Addresses []string
 }

@@ -1,12 +1,14 @@
 package sandbox
 
 import (
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"gsh/sandbox/internal/netkeeper"
 	"gsh/sandbox/internal/spawn"
 )
 
@@ -21,6 +23,8 @@ const (
 	blankFolder = supplies + "/hidden"
 	blankFile   = supplies + "/blank"
 	callFolder  = supplies + "/call"
+	// resolverFile takes the place of /etc/resolv.conf.
+	resolverFile = supplies + "/resolv.conf"
 	// stagedCaches holds a mount for each cache that has a layer.
 	stagedCaches = supplies + "/caches"
 	// runtimeDir is XDG_RUNTIME_DIR.
@@ -62,6 +66,7 @@ func stageSystemFolders(plan *spawn.Plan, flags uintptr, devices []string, cache
 		caches.mount(m)
 	}
 	m.writeFile(staged(blankFolder+noticeName), hiddenNotice)
+	m.writeFile(staged(resolverFile), "nameserver "+netkeeper.NameServer+"\n")
 	m.touch(staged(blankFile))
 	m.touch(staged(console))
 	for _, link := range [...][2]string{
@@ -95,11 +100,32 @@ func raiseLoopback(plan *spawn.Plan) {
 	socket := plan.Call(what, unix.SYS_SOCKET, spawn.Int(unix.AF_INET), spawn.Int(unix.SOCK_DGRAM))
 	plan.Call(what, unix.SYS_IOCTL, socket.Result(), spawn.Int(unix.SIOCSIFFLAGS), spawn.Pointer(request))
 	plan.Call(what, unix.SYS_CLOSE, socket.Result())
+	addAddresses(plan)
 	// No command has the capability for low ports, and here they guard nothing.
 	const lowPorts = "/proc/sys/net/ipv4/ip_unprivileged_port_start"
 	setting := plan.Call(what, unix.SYS_OPENAT, workingDir(), spawn.Text(lowPorts), spawn.Int(unix.O_WRONLY)).Optional()
 	plan.Call(what, unix.SYS_WRITE, setting.Result(), spawn.Text("0"), spawn.Int(1)).Optional()
 	plan.Call(what, unix.SYS_CLOSE, setting.Result())
+}
+
+// addAddresses gives the loopback a second address of each family. With only
+// 127.0.0.1 and ::1, glibc looks up no name for a program that passes AI_ADDRCONFIG and a family.
+func addAddresses(plan *spawn.Plan) {
+	const what, loopbackIndex = "add an address to the loopback", 1
+	add := func(family int, request spawn.Arg) {
+		socket := plan.Call(what, unix.SYS_SOCKET, spawn.Int(family), spawn.Int(unix.SOCK_DGRAM)).Optional()
+		plan.Call(what, unix.SYS_IOCTL, socket.Result(), spawn.Int(unix.SIOCSIFADDR), request).Optional()
+		plan.Call(what, unix.SYS_CLOSE, socket.Result())
+	}
+	add(unix.AF_INET, spawn.Pointer(&struct { // struct ifreq
+		name    [unix.IFNAMSIZ]byte
+		address unix.RawSockaddrInet4
+		_       [8]byte
+	}{name: [unix.IFNAMSIZ]byte{'l', 'o', ':', '1'}, address: unix.RawSockaddrInet4{Family: unix.AF_INET, Addr: netip.MustParseAddr(netkeeper.NameServer).As4()}}))
+	add(unix.AF_INET6, spawn.Pointer(&struct { // struct in6_ifreq
+		address       [16]byte
+		prefix, index uint32
+	}{netip.MustParseAddr("fd67:7368::53").As16(), 128, loopbackIndex}))
 }
 
 // stageTerminals gives the sandbox ptys of its own, so that the user's other

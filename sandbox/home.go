@@ -36,8 +36,10 @@ type keeperSettings struct {
 	backend   Backend
 	sharePids bool
 	devices   []string
-	network   Network
-	workspace string
+	// openNetwork and hostEnv are the parts of a Network that calls cannot differ in.
+	openNetwork bool
+	hostEnv     []string
+	workspace   string
 	// caches are the host's folders that get a layer in cacheLayers.
 	caches      []string
 	cacheLayers string
@@ -46,10 +48,9 @@ type keeperSettings struct {
 }
 
 func settingsOf(p *Profile) keeperSettings {
-	network := p.Network
-	network.Granted = nil
 	s := keeperSettings{
-		backend: p.Backend, sharePids: p.SharePids, devices: p.Devices, network: network, workspace: p.Home.Workspace, cacheLayers: p.CacheLayers,
+		backend: p.Backend, sharePids: p.SharePids, devices: p.Devices, workspace: p.Home.Workspace, cacheLayers: p.CacheLayers,
+		openNetwork: p.Network.Open, hostEnv: p.Network.HostEnv,
 	}
 	for _, cache := range p.Caches {
 		s.caches = append(s.caches, cache.Path)
@@ -59,11 +60,9 @@ func settingsOf(p *Profile) keeperSettings {
 
 func (s *keeperSettings) Fields(c *codec.Codec) {
 	codec.String(c, &s.backend)
-	c.Bools(&s.sharePids, &s.network.Open)
+	c.Bools(&s.sharePids, &s.openNetwork)
 	c.Strings(&s.workspace, &s.cacheLayers, &s.address, &s.token)
-	c.Lists(&s.devices, &s.caches, &s.network.Allow, &s.network.HostEnv)
-	codec.List(c, &s.network.HostPorts, codec.Integer)
-	codec.List(c, &s.network.Publish, codec.Integer)
+	c.Lists(&s.devices, &s.caches, &s.hostEnv)
 }
 
 // addressOf names the keeper that a profile may share: one with the same
@@ -108,7 +107,7 @@ func joinKeeper(p *Profile, self string) (*link, message, error) {
 			break
 		}
 		var answer message
-		answer, err = keeper.ask(message{verb: join, caller: strconv.Itoa(os.Getpid()), apart: p.Apart || len(p.Layers) > 0, hosts: p.Network.Granted})
+		answer, err = keeper.ask(message{verb: join, caller: strconv.Itoa(os.Getpid()), apart: p.Apart || len(p.Layers) > 0, network: p.Network})
 		if err == nil && answer.verb == joined {
 			return keeper.link, answer, nil
 		}
@@ -194,7 +193,7 @@ func openSocket(address string, attach func(int, unix.Sockaddr) error) (int, err
 		defer done()
 		path = dir + "/" + filepath.Base(path)
 	}
-	fd, err := newSocket(unix.AF_UNIX, unix.SOCK_STREAM)
+	fd, err := newSocket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
 	if err != nil {
 		return noFD, err
 	}

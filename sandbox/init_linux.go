@@ -47,7 +47,7 @@ func (namespacesBackend) probe(k *keeper) error {
 	if !k.sharePids {
 		n.flags |= processFlags
 	}
-	if !k.keeperSettings.network.Open {
+	if !k.openNetwork {
 		n.flags |= unix.CLONE_NEWNET
 	}
 	var err error
@@ -200,10 +200,10 @@ func (n *namespaces) endApart(i *initProcess) {
 }
 
 // socket makes a socket in the sandbox's network.
-func (n *namespaces) socket(family, kind int) (int, error) {
+func (n *namespaces) socket(family, kind, protocol int) (int, error) {
 	plan := n.enterNetwork()
 	plan.ShareFiles = true
-	made := plan.Call("make a socket in the sandbox", unix.SYS_SOCKET, spawn.Int(family), spawn.Int(kind|unix.SOCK_CLOEXEC))
+	made := plan.Call("make a socket in the sandbox", unix.SYS_SOCKET, spawn.Int(family), spawn.Int(kind|unix.SOCK_CLOEXEC), spawn.Int(protocol))
 	_, err := plan.Run()
 	if fd, ok := made.Value(); ok {
 		return fd, nil

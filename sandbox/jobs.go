@@ -19,12 +19,22 @@ import (
 // Jobs lists what runs in the sandboxes whose Home.Dir is dir. Like Stop, it
 // leaves out a call that this process's parent has started and not released.
 func Jobs(dir string) ([]Job, error) {
-	pids, err := askKeepers(dir, list)
+	answers, err := askKeepers(dir, list)
+	pids := pidsIn(answers)
 	slices.Sort(pids)
+	addresses := map[int][]string{}
+	if err == nil {
+		answers, _ = askKeepers(dir, listServers) // a keeper of an earlier release hangs up
+	}
+	for _, answer := range answers {
+		for _, server := range answer.servers {
+			addresses[server.Pid] = append(addresses[server.Pid], server.Address)
+		}
+	}
 	var jobs []Job
 	for _, pid := range pids {
 		if args := proctree.Args(pid); len(args) > 0 && args[0] != "" {
-			jobs = append(jobs, Job{pid, proctree.InnerPid(pid), args})
+			jobs = append(jobs, Job{pid, proctree.InnerPid(pid), args, addresses[pid]})
 		}
 	}
 	return jobs, err
@@ -33,11 +43,22 @@ func Jobs(dir string) ([]Job, error) {
 // Stop ends the sandboxes whose Home.Dir is dir, and returns how many
 // processes were running in them.
 func Stop(dir string) (int, error) {
-	pids, err := askKeepers(dir, stop)
-	return len(pids), err
+	answers, err := askKeepers(dir, stop)
+	return len(pidsIn(answers)), err
 }
 
-func askKeepers(dir string, request verb) (pids []int, failure error) {
+func pidsIn(answers []message) (pids []int) {
+	for _, answer := range answers {
+		for _, field := range answer.pids {
+			if pid, err := strconv.Atoi(field); err == nil {
+				pids = append(pids, pid)
+			}
+		}
+	}
+	return pids
+}
+
+func askKeepers(dir string, request verb) (answers []message, failure error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
@@ -56,13 +77,9 @@ func askKeepers(dir string, request verb) (pids []int, failure error) {
 		if errors.Is(err, unix.EAGAIN) {
 			failure = fmt.Errorf("the keeper at %s does not answer", address+socketSuffix)
 		}
-		for _, field := range answer.pids {
-			if pid, err := strconv.Atoi(field); err == nil {
-				pids = append(pids, pid)
-			}
-		}
+		answers = append(answers, answer)
 	}
-	return pids, failure
+	return answers, failure
 }
 
 // dialOrForget also removes the files of a keeper that was killed.

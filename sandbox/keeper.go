@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/fsys"
+	"gsh/sandbox/internal/netkeeper"
 	"gsh/sandbox/internal/proctree"
 )
 
@@ -42,7 +43,7 @@ type keeper struct {
 	// spaces is nil with other backends, whose processes carry mark instead.
 	spaces  *namespaces
 	mark    string
-	network *network
+	network *netkeeper.Network
 	// layered lists the caches that have a layer.
 	layered []string
 
@@ -81,19 +82,14 @@ func runKeeper() {
 	k.watch()
 }
 
-func (k *keeper) setUp() (err error) {
+func (k *keeper) setUp() error {
 	if err := k.chooseBackend(); err != nil {
 		return err
 	}
-	if k.backend == Off || k.keeperSettings.network.Open {
+	if k.backend == Off || k.openNetwork {
 		return nil
 	}
-	socket := newSocket
-	if k.spaces != nil {
-		socket = k.spaces.socket
-	}
-	k.network, err = startNetwork(k.keeperSettings.network, k.backend, socket)
-	return err
+	return k.startNetwork()
 }
 
 func (k *keeper) accept() {
@@ -127,6 +123,10 @@ func (k *keeper) serve(caller *link) {
 		others, _ := k.everythingBut(request.caller)
 		k.mutex.Unlock()
 		_ = caller.send(pidList(others.Members()))
+	case listServers:
+		if k.network != nil {
+			_ = caller.send(message{verb: servers, servers: k.network.Servers()})
+		}
 	case stop:
 		k.mutex.Lock() // no call joins meanwhile
 		defer k.mutex.Unlock()

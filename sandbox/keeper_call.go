@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/sandbox/internal/netkeeper"
 	"gsh/sandbox/internal/proctree"
 )
 
@@ -22,7 +23,7 @@ type keptCall struct {
 	mutex   sync.Mutex
 	tree    proctree.Tree
 	mounts  int
-	network *networkCall
+	network *netkeeper.Call
 	// apart is the init of the call's own pid namespace, if it has one.
 	apart *initProcess
 	// lingering is set when the caller has gone, and witness is a job seen since.
@@ -37,16 +38,10 @@ func (k *keeper) serveCall(caller *link, request message) {
 	k.mutex.Unlock()
 
 	lingering := false
-	if mark, err := k.admit(call, caller, request.apart, request.hosts); err != nil {
+	if mark, err := k.admit(call, caller, request.apart, request.network); err != nil {
 		_ = caller.send(message{verb: failed, why: err.Error()})
 	} else {
-		if call.network != nil {
-			call.network.attach(func(b Blocked) { _ = caller.send(message{verb: blocked, blocked: b}) })
-		}
 		lingering = call.follow(caller, mark)
-	}
-	if call.network != nil {
-		call.network.detach()
 	}
 
 	k.mutex.Lock()
@@ -57,7 +52,7 @@ func (k *keeper) serveCall(caller *link, request message) {
 }
 
 // admit tells the caller what it needs to launch its process.
-func (k *keeper) admit(call *keptCall, caller *link, apart bool, hosts []string) (mark string, err error) {
+func (k *keeper) admit(call *keptCall, caller *link, apart bool, network Network) (mark string, err error) {
 	pidfd, flags, address := noFD, uintptr(0), ""
 	switch {
 	case k.spaces == nil:
@@ -73,15 +68,16 @@ func (k *keeper) admit(call *keptCall, caller *link, apart bool, hosts []string)
 	default:
 		pidfd, flags = k.spaces.init.pidfd, k.spaces.flags
 	}
+	uplink := noFD
 	if k.network != nil {
-		call.network, err = k.network.open(hosts)
-		if err != nil {
+		if uplink, err = k.joinNetwork(call, network); err != nil {
 			return "", err
 		}
-		address = call.network.address()
+		defer unix.Close(uplink)
+		address = call.network.Address()
 	}
 	answer := admission{backend: k.backend, mark: mark, networkAddress: address, sharedNamespaces: int(flags), layered: k.layered, notes: k.notes}
-	return mark, caller.send(message{verb: joined, admission: answer}, pidfd)
+	return mark, caller.send(message{verb: joined, admission: answer}, pidfd, uplink)
 }
 
 // follow listens to the caller until it releases the call, and reports whether
@@ -96,8 +92,6 @@ func (c *keptCall) follow(caller *link, mark string) (lingering bool) {
 			return false
 		case m.verb == started && c.mounts == noFD:
 			c.begin(m, mark)
-		case m.verb == allow && c.network != nil:
-			c.network.allow(m.hosts)
 		case m.verb == release:
 			return m.lingering
 		}
@@ -143,7 +137,7 @@ func (k *keeper) forget(call *keptCall) {
 	delete(k.calls, call)
 	k.lastUsed = time.Now()
 	if call.network != nil {
-		call.network.close()
+		call.network.Close()
 	}
 	if call.apart != nil {
 		go k.spaces.endApart(call.apart)

@@ -59,6 +59,10 @@ func (landlockBackend) confine(l *launch) error {
 	}
 	l.cleanUp = append(l.cleanUp, func() { unix.Close(ruleset) })
 	l.Env = withPrivateTemp(l.Env, private, split)
+	if rules.Network == landlock.Brokered {
+		// Over TCP, which the gate sees, and with each name as it was written.
+		l.Env = environ.List(l.Env).With("RES_OPTIONS", "use-vc ndots:0")
+	}
 
 	if landlock.CanMark() {
 		resource, limit := landlockMark(l.mark).Limit()

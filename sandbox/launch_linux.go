@@ -111,7 +111,9 @@ func surroundings() string {
 	return string(description)
 }
 
-func newSocket(family, kind int) (int, error) { return unix.Socket(family, kind|unix.SOCK_CLOEXEC, 0) }
+func newSocket(family, kind, protocol int) (int, error) {
+	return unix.Socket(family, kind|unix.SOCK_CLOEXEC, protocol)
+}
 
 // shortName returns another name for dir, valid until done is called.
 func shortName(dir string) (name string, done func(), err error) {

@@ -52,6 +52,8 @@ func noteIgnoredSignals() {}
 // fromSameUser cannot tell here, so every client of the proxy needs its password.
 func fromSameUser(net.Conn) bool { return false }
 
+func canListen() bool { return false }
+
 func sandboxEnded(error) bool { return false }
 
 func callTree(_ int, mark string) proctree.Tree {
@@ -60,8 +62,8 @@ func callTree(_ int, mark string) proctree.Tree {
 
 func surroundings() string { return strconv.Itoa(os.Geteuid()) }
 
-func newSocket(family, kind int) (int, error) {
-	fd, err := unix.Socket(family, kind, 0)
+func newSocket(family, kind, protocol int) (int, error) {
+	fd, err := unix.Socket(family, kind, protocol)
 	if err == nil {
 		unix.CloseOnExec(fd)
 	}
@@ -88,10 +90,10 @@ type (
 		init  *initProcess
 		flags uintptr
 	}
-	initProcess struct{ pidfd int }
+	initProcess struct{ pid, pidfd int }
 )
 
-func (*namespaces) socket(int, int) (int, error)      { return noFD, unix.ENOSYS }
+func (*namespaces) socket(int, int, int) (int, error) { return noFD, unix.ENOSYS }
 func (*namespaces) startApart() (*initProcess, error) { return nil, unix.ENOSYS }
 func (*namespaces) endApart(*initProcess)             {}
 func (*namespaces) removeScratch()                    {}

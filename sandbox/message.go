@@ -5,6 +5,7 @@ package sandbox
 import (
 	"slices"
 
+	"gsh/internal/network/uplink"
 	"gsh/internal/wire"
 	"gsh/internal/wire/codec"
 )
@@ -17,11 +18,11 @@ type verb byte
 const (
 	configure verb = iota // only from the caller that starts the keeper
 	join
-	joined // with init's pidfd
+	joined // with init's pidfd, and the uplink to a closed network
 	failed
 	started // with the call's mount namespace
-	allow
-	blocked
+	listServers
+	servers
 	release
 	list
 	stop
@@ -33,17 +34,20 @@ type message struct {
 	verb verb
 	// fd came with the message; noFD for none.
 	fd int
+	// uplink came with joined, if admission names a network.
+	uplink int
 
 	token string
 	// caller is a pid. list and stop spare its running calls.
 	caller           string
 	apart, lingering bool
-	hosts, pids      []string
+	pids             []string
+	network          Network
+	servers          []uplink.Server
 	pid              int
 	why              string
 	settings         keeperSettings
 	admission        admission
-	blocked          Blocked
 }
 
 // admission is what a caller needs to launch its process.
@@ -51,7 +55,7 @@ type admission struct {
 	backend Backend
 	// mark is the call's, where no namespace identifies it.
 	mark string
-	// networkAddress is networkCall.address; empty when there is no proxy.
+	// networkAddress is netkeeper.Call.Address; empty when there is no proxy.
 	networkAddress string
 	// sharedNamespaces says which of init's to join, as clone flags.
 	sharedNamespaces int
@@ -67,8 +71,10 @@ func (m *message) Fields(c *codec.Codec) {
 		m.settings.Fields(c)
 	case join:
 		c.Strings(&m.token, &m.caller)
-		c.Bools(&m.apart)
-		c.Lists(&m.hosts)
+		c.Bools(&m.apart, &m.network.AutoPublish)
+		c.Lists(&m.network.Allow, &m.network.Granted)
+		codec.List(c, &m.network.HostPorts, codec.Integer)
+		codec.List(c, &m.network.Publish, codec.Integer)
 	case joined:
 		a := &m.admission
 		codec.String(c, &a.backend)
@@ -79,13 +85,11 @@ func (m *message) Fields(c *codec.Codec) {
 		c.Strings(&m.why)
 	case started:
 		c.Ints(&m.pid)
-	case allow:
-		c.Lists(&m.hosts)
-	case blocked:
-		c.Strings(&m.blocked.Host, &m.blocked.Reason, &m.blocked.Allow, &m.blocked.Instead)
+	case servers:
+		codec.List(c, &m.servers, func(c *codec.Codec, server *uplink.Server) { server.Fields(c) })
 	case release:
 		c.Bools(&m.lingering)
-	case list, stop:
+	case list, stop, listServers:
 		c.Strings(&m.token, &m.caller)
 	case pids:
 		// They fill the message, with no count before them.
@@ -112,6 +116,9 @@ func (l *link) send(m message, fds ...int) error {
 
 func (l *link) receive() (m message, err error) {
 	fds, err := l.Receive(&m)
+	if last := len(fds) - 1; last >= 0 && m.admission.networkAddress != "" {
+		m.uplink, fds = fds[last], fds[:last]
+	}
 	if m.fd = noFD; len(fds) > 0 {
 		m.fd = fds[0]
 		wire.CloseAll(fds[1:])

@@ -32,6 +32,10 @@ func (namespacesBackend) confine(l *launch) error {
 	l.openMounts = enterCall(l.first, l.pidfd, l.sharedNamespaces)
 	m := mounter{l.first}
 	m.build(layOut(l.profile, hostSockets(l.profile), l.layered, kindOnHost), terminalOf(l.descriptors()), l.sharedNamespaces&unix.CLONE_NEWPID != 0)
+	// Only the gate can lead on from a stand-in address.
+	if l.profile.Gated && !l.profile.Network.Open {
+		m.bind(resolverFile, "/etc/resolv.conf").Optional()
+	}
 	dropCapabilities(l.first)
 	l.first.Fork(spawn.Borrow|unix.CLONE_PARENT, &l.steps)
 

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/network/proxy"
+	"gsh/internal/network/uplink"
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/proctree"
@@ -37,12 +39,11 @@ type Process struct {
 	treeLock sync.RWMutex
 	mounts   int
 
-	linkLock  sync.Mutex
-	keeper    *link // nil once released
-	listening bool
-
-	// reportLock keeps Wait from returning while a report is being passed on.
-	reportLock sync.Mutex
+	// keeper is nil once released.
+	keeper *link
+	uplink *uplink.Link
+	// ownsUplink is set unless the Command brought one.
+	ownsUplink bool
 	onBlocked  func(Blocked)
 }
 
@@ -101,15 +102,20 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 	}
 	if err != nil {
 		p.caps.release(nil)
+		if p.networkAddress != "" {
+			unix.Close(answer.uplink)
+		}
 		_ = keeper.send(message{verb: release})
 		keeper.Close()
 		return nil, err
 	}
 	p.env = l.Env
 	_ = keeper.send(message{verb: started, pid: p.pid}, p.mounts) // a dead keeper takes its sandbox along
-	if p.onBlocked != nil && p.backend != Off {
-		// A short call is spared the thread: Wait collects its reports.
-		time.AfterFunc(20*time.Millisecond, p.listen)
+	if p.uplink, p.ownsUplink = command.Uplink, command.Uplink == nil; p.ownsUplink {
+		p.uplink = uplink.New(blockReporter{p.onBlocked, map[string]bool{}})
+	}
+	if p.networkAddress != "" {
+		p.uplink.Attach(answer.uplink)
 	}
 	p.caps.watch(p)
 	return p, nil
@@ -158,56 +164,6 @@ func (l *launch) descriptors() []int {
 	return fds
 }
 
-// listen passes on the keeper's reports until the call is released.
-func (p *Process) listen() {
-	p.linkLock.Lock()
-	keeper := p.keeper
-	p.listening = keeper != nil
-	p.linkLock.Unlock()
-	if keeper == nil {
-		return
-	}
-	for open := true; open; open = p.collect() {
-		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(keeper.FD()), Events: unix.POLLIN}}, -1)
-	}
-	p.linkLock.Lock()
-	defer p.linkLock.Unlock()
-	if p.listening = false; p.keeper == nil {
-		keeper.Close()
-	}
-}
-
-// collect passes on the reports that have arrived, and says whether more can.
-func (p *Process) collect() (open bool) {
-	p.reportLock.Lock()
-	defer p.reportLock.Unlock()
-	for {
-		m, err := p.nextReport()
-		if err != nil {
-			return errors.Is(err, unix.EAGAIN)
-		}
-		if m.verb == blocked && p.onBlocked != nil {
-			p.onBlocked(m.blocked)
-		}
-	}
-}
-
-func (p *Process) nextReport() (message, error) {
-	p.linkLock.Lock()
-	defer p.linkLock.Unlock()
-	if p.keeper == nil {
-		return message{}, os.ErrClosed
-	}
-	ready, err := 0, error(unix.EINTR)
-	for errors.Is(err, unix.EINTR) {
-		ready, err = unix.Poll([]unix.PollFd{{Fd: int32(p.keeper.FD()), Events: unix.POLLIN}}, 0)
-	}
-	if ready <= 0 {
-		return message{}, unix.EAGAIN
-	}
-	return p.keeper.receive()
-}
-
 // Pid returns the process's id on the host.
 func (p *Process) Pid() int { return p.pid }
 
@@ -251,7 +207,9 @@ func (p *Process) Wait() (State, error) {
 	}
 	p.reaped.Store(!status.Stopped())
 	p.caps.check(p)
-	p.collect()
+	if p.ownsUplink {
+		p.uplink.Flush()
+	}
 	switch {
 	case status.Stopped():
 		return State{Signal: status.StopSignal(), Stopped: true}, nil
@@ -306,24 +264,16 @@ func (p *Process) Release() (lingering bool) {
 	}
 	p.treeLock.Unlock()
 
-	p.linkLock.Lock()
-	defer p.linkLock.Unlock()
 	if p.keeper != nil {
-		// The keeper hangs up in answer, which ends listen.
 		_ = p.keeper.send(message{verb: release, lingering: lingering})
-		if !p.listening {
-			p.keeper.Close()
-		}
+		p.keeper.Close()
 		p.keeper = nil
+	}
+	if p.ownsUplink {
+		p.uplink.Close()
 	}
 	return lingering
 }
 
 // AllowHosts lets this call reach more hosts through the proxy.
-func (p *Process) AllowHosts(patterns []string) {
-	p.linkLock.Lock()
-	defer p.linkLock.Unlock()
-	if p.keeper != nil && len(patterns) > 0 {
-		_ = p.keeper.send(message{verb: allow, hosts: patterns})
-	}
-}
+func (p *Process) AllowHosts(patterns []string) { p.uplink.Allow(patterns, proxy.Granted) }

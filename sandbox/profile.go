@@ -105,6 +105,8 @@ type Network struct {
 	// HostPorts are the host's loopback ports that can be reached from inside,
 	// and Publish the ports inside that the host's loopback can reach.
 	HostPorts, Publish []uint16
+	// AutoPublish adds the port of each server that the call runs for more than a moment.
+	AutoPublish bool
 	// HostEnv holds the host's own proxy variables, as NAME=value.
 	HostEnv []string
 }

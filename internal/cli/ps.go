@@ -22,8 +22,9 @@ func newPsCommand() *cobra.Command {
 		Use:   "ps [--json]",
 		Short: "List what still runs in this workspace's sandbox",
 		Long: `List what still runs in this workspace's sandbox. PID is the number that kill
-takes inside the sandbox, and HOST-PID the one that it takes outside. The list ends
-with the files that get the output of an agent's jobs.`,
+takes inside the sandbox, and HOST-PID the one that it takes outside. A server's
+address is the one at which you reach it. The list ends with the files that get the
+output of an agent's jobs.`,
 		Args: cobra.NoArgs,
 		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			jobs, err := sandbox.Jobs(profile.Keepers(here.User, here.Workspace))
@@ -37,9 +38,12 @@ with the files that get the output of an agent's jobs.`,
 			}
 			for _, job := range jobs {
 				if asJSON {
-					_ = json.NewEncoder(out).Encode(map[string]any{"pid": job.InnerPid, "host_pid": job.Pid, "args": job.Args, "output": wardens.OutputOf(job.Pid, records)})
+					_ = json.NewEncoder(out).Encode(map[string]any{"pid": job.InnerPid, "host_pid": job.Pid, "args": job.Args, "addresses": append([]string{}, job.Addresses...), "output": wardens.OutputOf(job.Pid, records)})
 				} else {
 					fmt.Fprintf(out, "%7d %8d  %s\n", job.InnerPid, job.Pid, describeJob(job))
+					for _, address := range job.Addresses {
+						fmt.Fprintf(out, "%16s  listens at %s\n", "", address)
+					}
 				}
 			}
 			if !asJSON && len(jobs) > 0 {

@@ -79,9 +79,10 @@ func Default() Config {
 			Enabled: true, Backend: AutoBackend, NamespaceRestrictions: true, NetworkIsolation: true,
 			FilesystemMode: WorkspaceOnly, Gate: true,
 		},
-		Output: Output{MaskSecrets: true, MaxSize: 20 << 20},
-		Undo:   Undo{Enabled: true, MaxSize: 1 << 30, MaxFileSize: 50 << 20, MaxAge: 7 * 24 * time.Hour},
-		Audit:  Audit{Required: true, MaxSize: 10 << 20, Backups: 3},
+		Network: Network{AutoPublish: true},
+		Output:  Output{MaskSecrets: true, MaxSize: 20 << 20},
+		Undo:    Undo{Enabled: true, MaxSize: 1 << 30, MaxFileSize: 50 << 20, MaxAge: 7 * 24 * time.Hour},
+		Audit:   Audit{Required: true, MaxSize: 10 << 20, Backups: 3},
 	}
 }
 
@@ -133,6 +134,8 @@ const (
 type Network struct {
 	Allow              []string
 	HostPorts, Publish []uint16
+	// AutoPublish shows the host every server that commands run for more than a moment.
+	AutoPublish bool
 }
 
 // Output is the [output] table, which applies to agents' calls.

@@ -55,6 +55,7 @@ func (l *layer) settings() []setting {
 		hosts("network.allow", &c.Network.Allow),
 		loosening("network.host_ports", &c.Network.HostPorts, ports),
 		loosening("network.publish", &c.Network.Publish, ports),
+		scalar("network.auto_publish", &c.Network.AutoPublish, boolean, switchedOff),
 
 		scalar("output.mask_secrets", &c.Output.MaskSecrets, boolean, switchedOn),
 		scalar("output.max_size", &c.Output.MaxSize, size(1<<10, true), lower[int64]),

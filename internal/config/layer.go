@@ -118,6 +118,8 @@ func (l *layer) set(table string, v *value) error {
 	}
 	stored, err := l.known[i].apply(v, l.Owner != UntrustedProject && !l.config.locks(key))
 	l.config.TimeoutSet = l.config.TimeoutSet || stored && key == "timeout"
+	l.publishSet = l.publishSet || stored && key == "network.publish"
+	l.autoPublishSet = l.autoPublishSet || stored && key == "network.auto_publish" && l.Owner != UntrustedProject && !l.config.locks("network.publish")
 	if err == nil && !stored {
 		l.Ignored = append(l.Ignored, Ignored{Line: v.line, Key: key, Locked: l.config.locks(key)})
 	}

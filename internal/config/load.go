@@ -36,6 +36,8 @@ type loader struct {
 	included []inclusion
 	// stated is every layer's settings, without comments or layout, for Audit.Policy.
 	stated []byte
+	// Whoever lists the ports to publish, or locks that list, means no others unless they say so.
+	publishSet, autoPublishSet bool
 }
 
 // Load merges the defaults, the administrator's file, the user's, the
@@ -77,6 +79,9 @@ func (l *loader) load() (Config, error) {
 		}
 	}
 	l.config.Policy.Critical = union(l.config.Policy.Critical, l.extraCritical)
+	if !l.autoPublishSet && (l.publishSet || l.config.locks("network.publish")) {
+		l.config.Network.AutoPublish = false
+	}
 	l.config.Policy.AllowedHosts = slices.Clip(l.config.Network.Allow)
 	sum := sha256.Sum256(l.stated)
 	l.config.Audit.Policy = hex.EncodeToString(sum[:8])

@@ -16,6 +16,8 @@ type Connection struct {
 	Dir string
 	// Unmet holds the call's commands that run without their needs.
 	Unmet []policy.Finding
+	// Current holds the hosts that a new call would start with. A job may be older than a yes.
+	Current []string
 }
 
 func (c Connection) judge(d *Decider, call Call) Ruling {
@@ -28,6 +30,12 @@ func (c Connection) judge(d *Decider, call Call) Ruling {
 		finding.Instead = c.Instead
 		return ruleOn(finding)
 	}
+	if c.isLocal() {
+		finding.Instead = "do not take the server for down; if the task needs none of its data, start one of your own"
+	}
+	if current := (policy.Grant{Network: c.Current}); c.isCoveredBy(current) {
+		return allowing(current)
+	}
 	ruling := ruleOn(finding)
 	if ruling.Remedy = c.request(d); d.LockOn(ruling.Remedy...) != "" {
 		return ruling
@@ -36,10 +44,14 @@ func (c Connection) judge(d *Decider, call Call) Ruling {
 	for _, part := range ruling.Remedy {
 		// What else a part gives cannot reach a running sandbox.
 		if given, approved := approvalOf(part, call.Approvals); approved && !given.Local().Widens() && c.isCoveredBy(given) {
-			return Ruling{Decision: policy.Decision{Finding: policy.Finding{Verdict: policy.Allow, Grant: given}}}
+			return allowing(given)
 		}
 	}
 	return ruling
+}
+
+func allowing(grant policy.Grant) Ruling {
+	return Ruling{Decision: policy.Decision{Finding: policy.Finding{Verdict: policy.Allow, Grant: grant}}}
 }
 
 // request returns the findings whose approval opens the host.
@@ -55,16 +67,26 @@ func (c Connection) request(d *Decider) []policy.Finding {
 		return d.RequestFor(c.Unmet[at])
 	}
 	needs := policy.Grant{Network: []string{c.Allow}}
+	host, reason := c.Host, network.reason
+	if c.isLocal() {
+		host, reason = c.Allow, c.Reason // which names the program there
+	}
 	return []policy.Finding{{
-		Verdict: policy.Allow, Text: "connect to " + c.Host, Dir: c.Dir, Rule: network.id, Key: network.id + "\x00" + c.Host,
-		Reason: network.reason, Needs: needs, Always: policy.Rule{Action: policy.Allow, Grant: needs},
+		Verdict: policy.Allow, Text: "connect to " + host, Dir: c.Dir, Rule: network.id, Key: network.id + "\x00" + c.Allow,
+		Reason: reason, Needs: needs, Always: policy.Rule{Action: policy.Allow, Grant: needs},
 	}}
 }
 
+func (c Connection) isLocal() bool {
+	target, _ := hostpattern.ParseTarget(c.Host, 443)
+	return target.IsLoopback()
+}
+
+// isCoveredBy goes by what is missing, which may be the address of an allowed name.
 func (c Connection) isCoveredBy(grant policy.Grant) bool {
-	target, err := hostpattern.ParseTarget(c.Host, 443)
+	target, err := hostpattern.ParseTarget(c.Allow, 443)
 	patterns, _ := hostpattern.ParseList(grant.Network) // a bad pattern covers nothing
-	return err == nil && patterns.Allows(target)
+	return err == nil && patterns.Opens(target)
 }
 
 // IsSSHWithoutFiles reports whether a refused connection looks like a command's

@@ -107,7 +107,7 @@ func (b *builder) network() sandbox.Network {
 	}
 	configured := b.Config.Network
 	return sandbox.Network{
-		Allow: configured.Allow, HostPorts: configured.HostPorts, Publish: configured.Publish,
+		Allow: configured.Allow, HostPorts: configured.HostPorts, Publish: configured.Publish, AutoPublish: configured.AutoPublish,
 		Granted: slices.Concat(b.Grant.Network, b.Config.GrantedHosts()), HostEnv: proxy.HostSettings(b.Env),
 	}
 }

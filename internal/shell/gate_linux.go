@@ -1,9 +1,18 @@
 package shell
 
 import (
+	"golang.org/x/sys/unix"
+
 	"gsh/internal/kernel/gate"
 	"gsh/internal/kernel/landlock"
+	"gsh/internal/kernel/seccomp"
 )
 
 // installGate puts this process and its descendants behind checkpoint 3.
-func installGate() (listener int, err error) { return gate.Install(landlock.GateRules()...) }
+func installGate(connections bool) (listener int, err error) {
+	rules := landlock.GateRules()
+	if connections {
+		rules = append(rules, seccomp.Rule{Syscall: unix.SYS_CONNECT, Action: seccomp.Notify})
+	}
+	return gate.Install(rules...)
+}

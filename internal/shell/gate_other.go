@@ -4,4 +4,4 @@ package shell
 
 import "gsh/internal/kernel/gate"
 
-func installGate() (listener int, err error) { return gate.Install() }
+func installGate(bool) (listener int, err error) { return gate.Install() }

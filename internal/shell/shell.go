@@ -71,8 +71,8 @@ func attach(args []string) (*client, environ.List, error) {
 		return nil, nil, err
 	}
 	request, fds := wire.Request{Kind: wire.Attach}, []int{listener}
-	if args[2] == wire.WithGate {
-		if gateFD, err := installGate(); err != nil {
+	if args[2] != wire.WithoutGate {
+		if gateFD, err := installGate(args[2] == wire.WithNetworkGate); err != nil {
 			request.Text = err.Error()
 		} else {
 			fds = append(fds, gateFD)

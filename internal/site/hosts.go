@@ -1,7 +1,25 @@
 package site
 
-import "gsh/internal/network/nethosts"
+import (
+	"slices"
+	"strconv"
+
+	"gsh/internal/network/nethosts"
+)
 
 func (s *Site) commonHosts() []string {
 	return nethosts.Common(s.User.Home, s.Workspace.Root, s.Env)
+}
+
+// CurrentHosts reads the configuration again, and returns the host patterns that
+// a call would have if it started now.
+func (s Site) CurrentHosts() []string {
+	if s.Configure() != nil {
+		return nil
+	}
+	hosts := slices.Concat(s.Config.Network.Allow, s.Config.GrantedHosts())
+	for _, port := range s.Config.Network.HostPorts {
+		hosts = append(hosts, "localhost:"+strconv.Itoa(int(port)))
+	}
+	return hosts
 }

@@ -42,6 +42,10 @@ type call struct {
 	returned atomic.Bool
 	// programsLogged bounds the records that one script can add.
 	programsLogged atomic.Int32
+	// refusals counts the hosts that were refused.
+	refusals atomic.Int32
+	// usedUDP names a program that tried UDP where there is none.
+	usedUDP atomic.Pointer[string]
 	// unmetInScript is the first process in a script that ran without its ready-made grant.
 	unmetInScript atomic.Pointer[scriptedTool]
 

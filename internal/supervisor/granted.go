@@ -100,6 +100,7 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	g.process.End(endGrace)
 	g.process.Release()
 	g.gate.flush()
+	g.uplink.Flush()
 	g.here.Session.Flush()
 	wire.Unlink(g.server.name)
 	_ = stub.Send(replyOf(state)) // the stub may have been killed

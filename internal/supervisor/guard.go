@@ -10,6 +10,7 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/decide"
+	"gsh/internal/network/uplink"
 	"gsh/internal/site"
 	"gsh/internal/sys/signals"
 	"gsh/internal/wire"
@@ -26,6 +27,8 @@ type guard struct {
 	profile sandbox.Profile
 	// process is nil in a warden, whose processes another has launched.
 	process *sandbox.Process
+	backend sandbox.Backend
+	uplink  *uplink.Link
 	server  server
 	gate    gateServer
 	// confine, if set, amends each profile.
@@ -42,6 +45,7 @@ type guard struct {
 func newGuard(here *site.Site, stderr int) (*guard, error) {
 	g, setting := &guard{}, here.Setting()
 	setting.Profile = func() *sandbox.Profile { return &g.profile }
+	g.uplink = uplink.New(networkListener{g})
 	var err error
 	g.referee, err = newReferee(here, setting, stderr)
 	return g, err
@@ -192,6 +196,7 @@ func (g *guard) finish(c *call, status int) int {
 	}
 	status = g.settleOutput(c, status)
 	g.gate.flush()
+	g.uplink.Flush()
 	g.here.Session.Flush()
 	end := g.record(c, audit.End)
 	end.Verdict = policy.Allow.String()
@@ -200,6 +205,7 @@ func (g *guard) finish(c *call, status int) int {
 		g.say(c.clock.Load().note(c.command).String())
 	}
 	g.offerGrants(c, status)
+	g.explainUDP(c, status)
 	c.mu.Lock()
 	if c.refusal != nil {
 		end.Verdict, end.Rule = c.refusal.Verdict.String(), c.refusal.Rule

@@ -12,6 +12,7 @@ import (
 	"gsh/internal/wire"
 	"gsh/internal/wire/codec"
 	"gsh/policy"
+	"gsh/sandbox"
 )
 
 // handover is what a warden needs to carry on a call. It reads the
@@ -25,10 +26,12 @@ type handover struct {
 	// agent is the caller, if the call is an agent's.
 	agent agent.Name
 
-	// members are the processes left behind. The message carries the call's
-	// listener and then, if there is one, the gate's.
-	members []int
-	left    leftovers
+	// members are the processes left behind. The message carries the uplink,
+	// if there is one, the call's listener and then, if there is one, the gate's.
+	members   []int
+	left      leftovers
+	hasUplink bool
+	backend   sandbox.Backend
 
 	// run is a granted program to start instead. The message then carries the
 	// stub's connection, followed by the program's descriptors.
@@ -51,7 +54,8 @@ func (h *handover) Fields(c *codec.Codec) {
 	h.left.Fields(c)
 	h.run.Fields(c)
 	grantFields(c, &h.grant)
-	c.Bools(&h.editable)
+	c.Bools(&h.editable, &h.hasUplink)
+	codec.String(c, &h.backend)
 }
 
 func grantFields(c *codec.Codec, grant *policy.Grant) {

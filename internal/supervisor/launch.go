@@ -57,10 +57,13 @@ func (g *guard) launch(l launch) (*wire.Conn, error) {
 	if confinement.Gated {
 		gating = wire.WithGate
 	}
+	if confinement.Gated && !confinement.Network.Open {
+		gating = wire.WithNetworkGate
+	}
 	args := append([]string{string(l.role), strconv.Itoa(len(files)), g.server.name, gating}, l.args...)
 	g.process, err = sandbox.Start(confinement, sandbox.Command{
 		Args: args, Env: env, Dir: l.dir, Files: append(files, socket), Socket: wire.SocketFile(g.server.name),
-		OwnGroup: g.terminal != nil, OnBlocked: g.blocked,
+		OwnGroup: g.terminal != nil, OnBlocked: g.capFired, Uplink: g.uplink,
 	})
 	for _, file := range files {
 		if file != nil && file.Fd() > 2 {
@@ -71,6 +74,7 @@ func (g *guard) launch(l launch) (*wire.Conn, error) {
 		conn.Close()
 		return nil, err
 	}
+	g.backend = g.process.Backend()
 	return conn, nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"gsh/audit"
 	"gsh/internal/approval"
 	"gsh/internal/decide"
-	"gsh/internal/steering"
 	"gsh/policy"
 	"gsh/sandbox"
 )
@@ -52,33 +51,17 @@ func ranWithout(command string, needs policy.Grant, instead string) policy.Findi
 	return policy.Finding{Text: command, Reason: "it ran without leave to " + approval.DescribeGrant(needs), Instead: instead}
 }
 
-// blocked explains a host that the proxy refused, or a cap that fired.
-func (r *referee) blocked(event sandbox.Blocked) {
-	c, decider := r.call.Load(), r.decider.Load()
-	if !c.tell("blocked\x00" + event.Host + event.Reason) {
+// capFired explains a limit on processes or memory that the call has met.
+func (r *referee) capFired(event sandbox.Blocked) {
+	c := r.call.Load()
+	if !c.tell("blocked\x00" + event.Reason) {
 		return
 	}
 	record := r.record(c, audit.Blocked)
-	record.Host, record.Reason = event.Host, event.Reason
+	record.Reason = event.Reason
 	r.note(record)
-	if event.Host == "" {
-		r.sayBlocked(policy.Finding{Text: c.command, Reason: event.Reason, Instead: "do the work in smaller pieces"},
-			"If it needs more, ask the user to raise the cap under [sandbox].")
-		return
-	}
-	// The connection has failed already, so no approval is spent on it.
-	ruling := decider.Decide(decide.Connection{Blocked: event, Dir: c.dir, Unmet: c.unmetSoFar()}, decide.Call{})
-	switch tool := c.unmetInScript.Load(); {
-	case len(ruling.Remedy) == 0:
-		r.sayBlocked(ruling.Finding, steering.NoOtherRoute)
-	case tool != nil && decider.IsSSHWithoutFiles(tool.finding, event.Host):
-		if c.tell("offer") {
-			r.sayUnmetInScript(c, tool)
-		}
-	case c.tell("offer\x00" + ruling.Remedy[0].Key):
-		c.tell("offer")
-		r.sayBlocked(ruling.Finding, r.file(r.request(c, ruling.Remedy)))
-	}
+	r.sayBlocked(policy.Finding{Text: c.command, Reason: event.Reason, Instead: "do the work in smaller pieces"},
+		"If it needs more, ask the user to raise the cap under [sandbox].")
 }
 
 // file files a request, and returns the line of steering text that says how to go ahead.

@@ -23,7 +23,9 @@ func (g *guard) leaveWarden(pipes []int) {
 	h := g.newHandover()
 	h.members = g.process.Members()
 	h.left = g.leaveJobs(h, pipes)
-	if err := g.startWarden(h, 0, slices.Concat([]int{g.server.listener}, g.gate.listeners(), h.left.all())...); err != nil {
+	line := g.uplink.Detach()
+	h.backend, h.hasUplink = g.backend, len(line) > 0
+	if err := g.startWarden(h, 0, slices.Concat(line, []int{g.server.listener}, g.gate.listeners(), h.left.all())...); err != nil {
 		g.wardens().Remove(h.callID)
 		g.warn("the background jobs were ended, because nothing could be left to guard them: %v", err)
 		g.process.End(endGrace)
@@ -85,6 +87,10 @@ func (g warden) outlast(h *handover, listeners []int) {
 	defer wire.Unlink(h.socket)
 	defer g.tendJobs(h)()
 	g.profile, _, _ = g.buildProfile(launch{}) // it served to launch these very processes
+	if g.backend = h.backend; h.hasUplink {
+		g.uplink.Attach(listeners[0])
+		listeners = listeners[1:]
+	}
 	g.watch(listeners[1:])
 	g.listen(listeners[0])
 	gone := func(pid int) bool { return errors.Is(unix.Kill(pid, 0), unix.ESRCH) }
@@ -96,5 +102,6 @@ func (g warden) outlast(h *handover, listeners []int) {
 		g.here.Session.Flush()
 	}
 	g.gate.flush()
+	g.uplink.Flush()
 	g.here.Session.Flush()
 }

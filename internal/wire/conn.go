@@ -56,7 +56,14 @@ func NewPolledConn(fd, limit int) *Conn {
 }
 
 // Pair returns a Conn, and the descriptor of its other end for a child.
-func Pair() (*Conn, int, error) {
+func Pair() (*Conn, int, error) { return pair(NewConn) }
+
+// PolledPair is like Pair, with a Conn from NewPolledConn.
+func PolledPair(limit int) (*Conn, int, error) {
+	return pair(func(fd int) *Conn { return NewPolledConn(fd, limit) })
+}
+
+func pair(newConn func(fd int) *Conn) (*Conn, int, error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
@@ -64,7 +71,7 @@ func Pair() (*Conn, int, error) {
 		return nil, -1, fmt.Errorf("socketpair: %w", err)
 	}
 	unix.CloseOnExec(fds[1])
-	return NewConn(fds[0]), fds[1], nil
+	return newConn(fds[0]), fds[1], nil
 }
 
 // FD returns the socket's descriptor.
@@ -94,7 +101,7 @@ func (c *Conn) Send(m codec.Message, fds ...int) error {
 	}
 	for rest := c.out; len(rest) > 0; {
 		n, err := unix.SendmsgN(c.fd, rest, control, nil, unix.MSG_NOSIGNAL)
-		if errors.Is(err, unix.EINTR) {
+		if errors.Is(err, unix.EINTR) || errors.Is(err, unix.EAGAIN) && c.drainsSoon() {
 			continue
 		}
 		if err != nil {
@@ -103,6 +110,13 @@ func (c *Conn) Send(m codec.Message, fds ...int) error {
 		rest, control = rest[n:], nil
 	}
 	return nil
+}
+
+// drainsSoon waits a little for room in a polled socket, whose peer may have stopped.
+func (c *Conn) drainsSoon() bool {
+	const milliseconds = 2000
+	ready, err := unix.Poll([]unix.PollFd{{Fd: int32(c.fd), Events: unix.POLLOUT}}, milliseconds)
+	return ready > 0 || errors.Is(err, unix.EINTR)
 }
 
 // Receive reads the next message into m, and returns the descriptors that came

@@ -29,6 +29,8 @@ const (
 const (
 	WithGate    = "gate"
 	WithoutGate = "no-gate"
+	// WithNetworkGate traps connections as well.
+	WithNetworkGate = "network-gate"
 )
 
 // AddressVariable tells a nested gsh where its call's supervisor listens.

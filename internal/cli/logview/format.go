@@ -113,6 +113,8 @@ func (f Format) notes(item *Item) (notes []string) {
 	}
 	add(explained && item.Reason != "" && item.Rule == "", item.Reason)
 	add(explained && item.Rule != "", item.Reason+" (rule "+item.Rule+")")
+	add(item.Event == audit.Connect, fmt.Sprintf("%d bytes sent, %d received; allowed by %s", item.Sent, item.Received, item.Rule))
+	add(item.Event == audit.Listen, fmt.Sprintf("port %d in the sandbox", item.Port))
 	add(item.Original != "", "a hook rewrote: "+item.Original)
 	add(item.By != "", "approved by "+item.By)
 	add(item.Files == 1, "1 file change")

@@ -1,8 +1,10 @@
 package selftest
 
 import (
+	"net/netip"
 	"os"
 	"sync/atomic"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -50,7 +52,8 @@ func serveGate(conn *wire.Conn, p *sandbox.Profile) (verdict func() string) {
 		return func() string { return offer.Text }
 	}
 	abi, _ := landlock.Available() // without Landlock, no socket call is trapped
-	broker := &landlock.Broker{ABI: abi, OpenNetwork: p.Network.Open, Ports: p.Network.LoopbackPorts(), Sockets: p.Sockets}
+	broker := &landlock.Broker{ABI: abi, OpenNetwork: p.Network.Open, Sockets: p.Sockets}
+	broker.Outward = func(gate.Syscall, netip.AddrPort) gate.Reply { return gate.Fail(syscall.ECONNREFUSED) }
 	listener, seen := &gate.Listener{Other: broker.Answer}, new(witness)
 	go func() { _ = listener.Serve(fds[0], seen) }()
 	return func() string {

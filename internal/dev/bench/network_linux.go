@@ -32,4 +32,5 @@ func benchNetwork(b *bench) {
 	download := fmt.Sprintf("curl -fsS -o /dev/null http://%s/", listener.Addr())
 	b.compare("256 MiB through the proxy, against none", 3, 5,
 		b.timer(append(under("namespaces"), download+` --noproxy "" -p`)...), b.timer("sh", "-c", download))
+	b.compare("256 MiB with no proxy setting, against direct", 2, 5, b.timer(append(under("namespaces"), download)...), b.timer("sh", "-c", download))
 }

@@ -93,7 +93,8 @@ func (p Process) Chain() [][]string {
 
 type status struct {
 	parent  Process
-	filters int // seccomp filters; -1 before Linux 5.9
+	leader  Process // the first thread
+	filters int     // seccomp filters; -1 before Linux 5.9
 }
 
 func (p Process) status() status {
@@ -103,6 +104,8 @@ func (p Process) status() status {
 		key, value, _ := strings.Cut(line, ":")
 		number, _ := strconv.Atoi(strings.TrimSpace(value))
 		switch key {
+		case "Tgid":
+			found.leader = Process(number)
 		case "PPid":
 			found.parent = Process(number)
 		case "Seccomp_filters":

@@ -1,13 +1,10 @@
 package landlock
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"net/netip"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -15,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/kernel/gate"
+	"gsh/internal/kernel/sockets"
 	"gsh/internal/sys/fsys"
 )
 
@@ -22,19 +20,21 @@ import (
 //
 // It makes each TCP socket itself and ties it to the loopback device, which a
 // process without CAP_NET_RAW cannot undo. That closes outside networks, and
-// holds against intent. It also refuses connections to the host's own servers.
+// holds against intent. It also tells the host's servers from the sandbox's own.
 // That only catches accidents, since the address can change after it was read.
 type Broker struct {
 	ABI ABI
 	// OpenNetwork leaves TCP alone.
 	OpenNetwork bool
-	// Ports and Sockets are those of the host that may be reached.
-	Ports   []uint16
+	// Sockets are those of the host that may be reached.
 	Sockets []string
-	// Refused hears of each refused TCP connection. It may be nil.
-	Refused func(destination, reason, instead string)
+	// Outward answers a TCP connection to anything but the sandbox's own servers.
+	Outward func(call gate.Syscall, to netip.AddrPort) gate.Reply
+	// UsedUDP hears of a program that tries UDP, as name resolvers do. It may be nil.
+	UsedUDP func(gate.Process)
 
 	owners owners
+	table  *sockets.Table
 }
 
 // Answer decides on one call.
@@ -46,12 +46,24 @@ func (b *Broker) Answer(call gate.Syscall) gate.Reply {
 		return gate.Refuse()
 	case b.OpenNetwork:
 		return gate.Proceed()
+	case call.Args[1]&socketType == unix.SOCK_DGRAM:
+		return b.openUDP(call)
 	}
 	fd, err := lendLoopbackSocket(call)
 	if errno, failed := errors.AsType[unix.Errno](err); failed {
 		return gate.Fail(errno)
 	}
 	return gate.Return(int64(fd))
+}
+
+func (b *Broker) openUDP(call gate.Syscall) gate.Reply {
+	if b.UsedUDP != nil {
+		b.UsedUDP(call.Process)
+	}
+	if b.ABI >= abiUDP { // Landlock stops what it sends
+		return gate.Proceed()
+	}
+	return gate.Fail(unix.EPROTONOSUPPORT)
 }
 
 func lendLoopbackSocket(call gate.Syscall) (int, error) {
@@ -80,54 +92,34 @@ func lendLoopbackSocket(call gate.Syscall) (int, error) {
 }
 
 func (b *Broker) connect(call gate.Syscall) gate.Reply {
-	address := make([]byte, min(uint32(call.Args[2]), unix.SizeofSockaddrAny))
-	if len(address) < 3 || call.Process.Read(call.Args[1], address) != nil {
+	if b.table == nil {
+		b.table = sockets.Host()
+	}
+	if family, name, _ := call.Address(); family == unix.AF_UNIX {
+		return b.connectUnix(int(call.Process), name)
+	}
+	to, isTCP := call.TCPDestination()
+	if b.OpenNetwork || !isTCP { // Landlock has the last word on UDP
 		return gate.Proceed()
 	}
-	pid := int(call.Process)
-	switch family := binary.NativeEndian.Uint16(address); {
-	case family == unix.AF_UNIX:
-		return b.connectUnix(pid, address[2:])
-	case b.OpenNetwork, isDatagram(pid, int32(call.Args[0])): // Landlock has the last word on UDP
-	case family == unix.AF_INET && len(address) >= 8:
-		return b.connectTCP(pid, netip.AddrFrom4([4]byte(address[4:])), binary.BigEndian.Uint16(address[2:]))
-	case family == unix.AF_INET6 && len(address) >= 24:
-		return b.connectTCP(pid, netip.AddrFrom16([16]byte(address[8:])).Unmap(), binary.BigEndian.Uint16(address[2:]))
-	}
-	return gate.Proceed()
-}
-
-func isDatagram(pid int, fd int32) bool {
-	var protocol [16]byte
-	n, err := unix.Getxattr(procPath(pid, "fd/"+strconv.Itoa(int(fd))), "system.sockprotoname", protocol[:])
-	return err == nil && bytes.HasPrefix(protocol[:n], []byte("UDP"))
-}
-
-func (b *Broker) connectTCP(pid int, addr netip.Addr, port uint16) gate.Reply {
-	to := netip.AddrPortFrom(addr, port)
-	switch {
-	case !addr.IsLoopback() && !addr.IsUnspecified():
-		// The socket could not get there anyway, but would take minutes to find out.
-		b.refuse(to, "the network is closed, and this program connects directly", "use a program or an option that honours $https_proxy")
-		return gate.Fail(unix.ENETUNREACH)
-	case slices.Contains(b.Ports, port):
-		return gate.Proceed()
-	}
-	// Twice, since a server of the sandbox's own may have closed while we looked for its owner.
-	for range 2 {
-		if b.owners.holdAll(pid, tcpListeners(to)) {
-			return gate.Proceed()
+	if at := netip.AddrPortFrom(sockets.Reached(to.Addr()), to.Port()); at.Addr().IsLoopback() && to.Port() != namePort {
+		// Twice, since a server of the sandbox's own may have closed while we looked for its owner.
+		for range 2 {
+			if b.owners.holdAll(int(call.Process), tcpListeners(b.table, at)) {
+				return gate.Proceed()
+			}
 		}
 	}
-	b.refuse(to, "the server on that port runs outside the sandbox",
-		"start your own server on another port, or ask the user to add this one to network.host_ports")
-	return gate.Fail(unix.ECONNREFUSED)
+	return b.Outward(call, to)
 }
+
+// namePort is where resolvers connect, which gsh answers itself.
+const namePort = 53
 
 func (b *Broker) connectUnix(pid int, name []byte) gate.Reply {
 	if name[0] == 0 {
 		abstract := strings.ReplaceAll(string(name), "\x00", "@")
-		if b.ABI >= abiAbstractSocket || b.owners.holdAll(pid, unixSockets(abstract)) {
+		if b.ABI >= abiAbstractSocket || b.owners.holdAll(pid, b.table.Unix(abstract)) {
 			return gate.Proceed()
 		}
 		return gate.Fail(unix.EPERM)
@@ -138,7 +130,7 @@ func (b *Broker) connectUnix(pid int, name []byte) gate.Reply {
 	given, _, _ := strings.Cut(string(name), "\x00")
 	path := given
 	if !filepath.IsAbs(path) {
-		dir, _ := os.Readlink(procPath(pid, "cwd"))
+		dir, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/cwd")
 		path = filepath.Join(dir, path)
 	}
 	path, err := filepath.EvalSymlinks(path)
@@ -146,14 +138,8 @@ func (b *Broker) connectUnix(pid int, name []byte) gate.Reply {
 		return gate.Proceed()
 	}
 	// A socket that is not listed belongs to another network namespace, as Docker's does in a container.
-	if bound := unixSockets(given, path); len(bound) > 0 && b.owners.holdAll(pid, bound) {
+	if bound := b.table.Unix(given, path); len(bound) > 0 && b.owners.holdAll(pid, bound) {
 		return gate.Proceed()
 	}
 	return gate.Fail(unix.EACCES)
-}
-
-func (b *Broker) refuse(to netip.AddrPort, reason, instead string) {
-	if b.Refused != nil {
-		b.Refused(to.String(), reason, instead)
-	}
 }

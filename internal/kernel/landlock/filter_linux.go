@@ -76,6 +76,8 @@ func (abi ABI) networkRules(network Network) []seccomp.Rule {
 	if abi >= abiUDP {
 		// Landlock stops what they send. Programs also open them to list interfaces.
 		rules = append(rules, socket(seccomp.Allow, datagram, seccomp.Is(2, 0)), socket(seccomp.Allow, datagram, seccomp.Is(2, unix.IPPROTO_UDP)))
+	} else if network == Brokered {
+		rules = append(rules, socket(seccomp.Notify, datagram, nonBlocking())) // the Broker refuses it
 	}
 	// Multipath TCP and the like pass Landlock's port rules, and so does Fast
 	// Open, which connects without connect(2). Programs expect these errors.
@@ -86,14 +88,19 @@ func (abi ABI) networkRules(network Network) []seccomp.Rule {
 		fastOpen(unix.SYS_SENDTO, 3), fastOpen(unix.SYS_SENDMSG, 2), fastOpen(unix.SYS_SENDMMSG, 3))
 }
 
+// nonBlocking tells a resolver's UDP socket from one that only serves to list interfaces.
+func nonBlocking() seccomp.Test { return seccomp.HasAny(1, unix.SOCK_NONBLOCK) }
+
 // GateRules returns what the gate must trap for a Broker when this process is
 // confined by this backend, and otherwise nothing.
 func GateRules() []seccomp.Rule {
 	if markOf(0) == (Mark{}) {
 		return nil
 	}
-	stream := seccomp.Masked(1, socketType, unix.SOCK_STREAM)
+	stream, datagram := seccomp.Masked(1, socketType, unix.SOCK_STREAM), seccomp.Masked(1, socketType, unix.SOCK_DGRAM)
 	return []seccomp.Rule{
+		{Syscall: unix.SYS_SOCKET, When: tests(datagram, nonBlocking(), seccomp.Is(0, unix.AF_INET)), Action: seccomp.Notify},
+		{Syscall: unix.SYS_SOCKET, When: tests(datagram, nonBlocking(), seccomp.Is(0, unix.AF_INET6)), Action: seccomp.Notify},
 		{Syscall: unix.SYS_SOCKET, When: tests(stream, seccomp.Is(0, unix.AF_INET)), Action: seccomp.Notify},
 		{Syscall: unix.SYS_SOCKET, When: tests(stream, seccomp.Is(0, unix.AF_INET6)), Action: seccomp.Notify},
 		{Syscall: unix.SYS_CONNECT, Action: seccomp.Notify},

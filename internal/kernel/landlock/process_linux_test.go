@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gsh/internal/kernel/sockets"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -44,9 +46,9 @@ func TestFindsListenersAndTheirOwner(t *testing.T) {
 	}
 	defer listener.Close()
 	address := listener.Addr().(*net.TCPAddr).AddrPort()
-	found := tcpListeners(address)
-	if len(found) != 1 || !slices.ContainsFunc(readTCPTables(), func(s tcpSocket) bool { return s.listening && s.local == address && s.inode == found[0] }) {
-		t.Fatalf("sock_diag and /proc disagree about %v", found)
+	found := tcpListeners(sockets.Host(), address)
+	if len(found) != 1 {
+		t.Fatalf("found %v", found)
 	}
 	if CanMark() && new(owners).holdAll(os.Getppid(), slices.Clone(found)) || !new(owners).holdAll(os.Getpid(), found) {
 		t.Error("the listener was given to the wrong process")

@@ -35,6 +35,14 @@ func (l List) CheckAddress(addr netip.AddrPort, own []netip.Addr) Class {
 	return classify(target.Addr, own)
 }
 
+// Opens reports whether the list lets t through, as far as that shows without resolving a name.
+func (l List) Opens(t Target) bool {
+	if t.IsLoopback() || t.Addr.IsValid() && classify(t.Addr, nil) != Public {
+		return l.Spells(t)
+	}
+	return l.Allows(t)
+}
+
 func classify(addr netip.Addr, own []netip.Addr) Class {
 	within := func(prefixes ...string) bool {
 		return slices.ContainsFunc(prefixes, func(p string) bool { return netip.MustParsePrefix(p).Contains(addr) })

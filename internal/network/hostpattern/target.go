@@ -38,6 +38,9 @@ func (t Target) IsLoopback() bool {
 	return t.Addr.IsLoopback() || t.Name == "localhost" || strings.HasSuffix(t.Name, ".localhost")
 }
 
+// IsLocalhost reports whether t is localhost, or one of its two addresses.
+func (t Target) IsLocalhost() bool { return t.Name == "localhost" || isLocalhost(t.Addr) }
+
 // ParseTarget reads host or host:port. Without a port, t.Port is defaultPort.
 func ParseTarget(text string, defaultPort uint16) (Target, error) {
 	host, port, err := splitPort(text)

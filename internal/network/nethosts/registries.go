@@ -104,17 +104,10 @@ func (m *machine) cargoDefault(path string) []string {
 		return nil
 	}
 	defer listener.Close()
-	closed, err := proxy.New(proxy.Config{})
-	if err != nil {
+	closed, asked := proxy.New(proxy.Config{}), make(firstRefusal, 1)
+	if _, err := closed.Open("", proxy.Access{}, asked); err != nil {
 		return nil
 	}
-	asked := make(chan string, 1)
-	closed.Open("", func(refusal proxy.Refusal) {
-		select {
-		case asked <- refusal.Host:
-		default:
-		}
-	})
 	go closed.Serve(listener)
 	probe := *m
 	probe.env = slices.Concat(m.env, []string{"no_proxy=", "NO_PROXY="})
@@ -126,3 +119,15 @@ func (m *machine) cargoDefault(path string) []string {
 		return nil
 	}
 }
+
+// firstRefusal keeps the first host that a proxy refuses.
+type firstRefusal chan string
+
+func (asked firstRefusal) Refused(refusal proxy.Refusal) {
+	select {
+	case asked <- refusal.Host:
+	default:
+	}
+}
+
+func (firstRefusal) Connected() {}

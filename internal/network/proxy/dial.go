@@ -23,8 +23,12 @@ const (
 type route struct {
 	stream
 	// via is set when the other end is an HTTP proxy that still has to be told the target.
-	via *parent
+	via   *parent
+	meter *meter
 }
+
+// carry joins a client to the route, until both sides are done.
+func (r route) carry(client stream) { relay(client, r.stream, r.meter) }
 
 // dialer decides on destinations and connects to them. Tests replace its functions.
 type dialer struct {

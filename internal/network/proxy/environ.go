@@ -19,6 +19,8 @@ type Endpoint struct {
 	// Allow holds every call's host patterns, whose localhost ports are
 	// forwarded, and Granted this call's own, whose are not.
 	Allow, Granted []string
+	// Gated is set when the gate leads a direct connection to the host's loopback.
+	Gated func() bool
 	// Self is the path of gsh, which ssh runs to reach the proxy.
 	Self string
 }
@@ -61,12 +63,14 @@ func Environ(env environ.List, e Endpoint) environ.List {
 }
 
 // directHosts names the sandbox's own loopback, except a spelling that a pattern
-// opens on the host without a forwarded port: only the proxy leads there.
+// opens on the host without a forwarded port or the gate: only the proxy leads there.
 func (e Endpoint) directHosts() []string {
 	direct := []string{"localhost", "127.0.0.1", "::1", "0.0.0.0"}
 	for i, text := range slices.Concat(e.Allow, e.Granted) {
-		if t, err := hostpattern.ParseTarget(text, 0); err == nil && (t.Port == 0 || i >= len(e.Allow)) {
-			direct = slices.DeleteFunc(direct, func(host string) bool { return host == t.Host() })
+		t, err := hostpattern.ParseTarget(text, 0)
+		forwarded := t.Port != 0 && i < len(e.Allow)
+		if at := slices.Index(direct, t.Host()); err == nil && at >= 0 && !forwarded && (e.Gated == nil || !e.Gated()) {
+			direct = slices.Delete(direct, at, at+1)
 		}
 	}
 	return direct

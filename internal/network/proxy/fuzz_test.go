@@ -28,10 +28,7 @@ func (s scripted) Close() error                    { return nil }
 // dialsOnlyAllowed serves one client in memory, with no name resolved and no
 // socket opened, and reports whether the proxy tried to connect.
 func dialsOnlyAllowed(t testing.TB, input []byte) (dialed bool) {
-	s, err := New(Config{Allow: []string{"allowed.test:80"}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	s := New(Config{})
 	public := netip.MustParseAddr("203.0.113.1")
 	s.dialer.own = func() []netip.Addr { return nil }
 	s.dialer.resolve = func(name string) ([]netip.Addr, error) {
@@ -46,13 +43,13 @@ func dialsOnlyAllowed(t testing.TB, input []byte) (dialed bool) {
 		}
 		return nil, errors.New("no network")
 	}
-	call := s.Open("call", func(refusal Refusal) {
+	call, _ := s.Open("call", Access{Allow: []string{"allowed.test:80"}}, refusals(func(refusal Refusal) {
 		if strings.ContainsFunc(refusal.Host+refusal.Allow, func(r rune) bool { return r <= ' ' || r > '~' }) {
 			t.Errorf("a person would be shown %q and %q", refusal.Host, refusal.Allow)
 		}
-	})
+	}))
 	defer call.Close()
-	s.serve(scripted{input: bytes.NewReader(input)})
+	s.serve(scripted{input: bytes.NewReader(input)}, nil)
 	return dialed
 }
 

@@ -47,7 +47,11 @@ func readRequest(client stream) (r request, err error) {
 	return r, err
 }
 
-func (r request) credentials() (given credentials) {
+func (r request) opensWebSocket() bool {
+	return r.kind == plainHTTP && r.bodyLength == 0 && strings.EqualFold(strings.Join(r.values("upgrade"), ","), "websocket")
+}
+
+func (r request) login() (given login) {
 	for _, value := range r.values("proxy-authorization") {
 		_, encoded, _ := strings.Cut(value, " ")
 		if pair, err := base64.StdEncoding.DecodeString(encoded); err == nil {
@@ -57,20 +61,24 @@ func (r request) credentials() (given credentials) {
 	return given
 }
 
-func (s *Server) serveHTTP(client stream) {
+func (s *Server) serveHTTP(client stream, origin *Call) {
 	r, err := readRequest(client)
 	if err != nil {
 		answer(client, "400 Bad Request", err)
 		return
 	}
-	given := r.credentials()
+	given := r.login()
 	if !s.admits(client, given) {
 		answer(client, "407 Proxy Authentication Required", errors.New("this proxy serves only commands in its sandbox"),
 			field{"Proxy-Authenticate", `Basic realm="gsh"`})
 		return
 	}
-	server, err := s.connect(given.call, r.target, r.kind)
-	if _, refused := errors.AsType[refusedError](err); refused {
+	kind := r.kind
+	if r.opensWebSocket() { // a company's proxy would drop the upgrade
+		kind = tunnel
+	}
+	server, err := s.clientOf(given.call, origin).connect(r.target, kind)
+	if IsRefusal(err) {
 		answer(client, "403 Blocked by gsh", err)
 		return
 	}
@@ -82,7 +90,7 @@ func (s *Server) serveHTTP(client stream) {
 	if r.kind == plainHTTP {
 		exchange(client, server, r)
 	} else if (head{first: "HTTP/1.1 200 Connection established"}).writeTo(client) == nil {
-		relay(client, server.stream)
+		server.carry(client)
 	}
 }
 
@@ -92,25 +100,32 @@ func exchange(client stream, server route, r request) {
 	host := strings.TrimSuffix(r.target.String(), ":80")
 	r.drop("host")
 	r.fields = append([]field{{"Host", host}}, r.fields...)
-	r.lastOnConnection()
+	upgrading := r.opensWebSocket()
+	if r.lastOnConnection(); upgrading {
+		r.drop("connection")
+		r.fields = append(r.fields, field{"Connection", "Upgrade"}, field{"Upgrade", "websocket"})
+	}
 	if server.via != nil {
 		r.path = "http://" + host + r.path
 		server.via.authorize(&r.head)
 	}
 	r.first = r.method + " " + r.path + " " + r.version
-	if err := r.writeTo(server); err != nil {
+	toServer, toClient := countingWriter{server, &server.meter.sent}, countingWriter{client, &server.meter.received}
+	if err := r.writeTo(toServer); err != nil {
 		answer(client, "502 Bad Gateway", err)
 		return
 	}
 	_ = client.SetReadDeadline(time.Time{})
-	go func() {
-		if copyBody(server, client.in, r.bodyLength) != nil {
-			closeWrite(server.Conn)
-		}
-		// A client that has left must not keep a silent server's connection open for ever.
-		_, _ = io.Copy(io.Discard, client.in)
-		_ = server.SetReadDeadline(time.Now().Add(handshakeTimeout))
-	}()
+	if !upgrading {
+		go func() {
+			if copyBody(toServer, client.in, r.bodyLength) != nil {
+				closeWrite(server.Conn)
+			}
+			// A client that has left must not keep a silent server's connection open for ever.
+			_, _ = io.Copy(io.Discard, client.in)
+			_ = server.SetReadDeadline(time.Now().Add(handshakeTimeout))
+		}()
+	}
 	for interim := true; interim; {
 		response, err := readHead(server.in)
 		if err != nil {
@@ -120,11 +135,15 @@ func exchange(client stream, server route, r request) {
 		if interim = strings.HasPrefix(response.status(), "1"); !interim {
 			response.lastOnConnection()
 		}
-		if response.writeTo(client) != nil {
+		if response.writeTo(toClient) != nil {
+			return
+		}
+		if upgrading && strings.HasPrefix(response.status(), "101") {
+			relay(client, server.stream, server.meter)
 			return
 		}
 	}
-	_, _ = server.in.WriteTo(client.Conn)
+	_ = copyCounting(client, server.stream, &server.meter.received)
 	finish(client)
 }
 

@@ -5,24 +5,26 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"sync/atomic"
 	"time"
 )
 
-// Forward joins each client of listener to a connection from dial, until the
-// listener is closed.
-func Forward(listener net.Listener, dial func() (net.Conn, error)) {
-	acceptEach(listener, func(client net.Conn) {
-		server, err := dial()
-		if err != nil {
-			// A reset is the nearest thing to "connection refused" that is left.
-			if tcp, ok := client.(*net.TCPConn); ok {
-				_ = tcp.SetLinger(0)
-			}
-			return
-		}
-		defer server.Close()
-		relay(newStream(client), newStream(server))
-	})
+// Forward joins a client to a connection from dial, until both sides are done.
+func Forward(client net.Conn, dial func() (net.Conn, error)) {
+	server, err := dial()
+	if err != nil {
+		reset(client)
+		return
+	}
+	defer server.Close()
+	relay(newStream(client), newStream(server), new(meter))
+}
+
+// reset makes closing a connection the nearest thing to "connection refused" that is left.
+func reset(client net.Conn) {
+	if tcp, ok := client.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0)
+	}
 }
 
 // DialLoopback connects to a port on this network namespace's loopback, over
@@ -39,7 +41,8 @@ func localhost() []netip.Addr {
 // can take. More wait in the kernel's queue.
 const maxClients = 1024
 
-func acceptEach(listener net.Listener, serve func(net.Conn)) {
+// AcceptEach serves and then closes each client, until the listener is closed.
+func AcceptEach(listener net.Listener, serve func(net.Conn)) {
 	slots := make(chan struct{}, maxClients)
 	for {
 		conn, err := listener.Accept()
@@ -63,26 +66,49 @@ func acceptEach(listener net.Listener, serve func(net.Conn)) {
 }
 
 // relay copies both ways, passing on each side's end of input, until both are done.
-func relay(a, b stream) {
-	_ = a.SetDeadline(time.Time{})
-	_ = b.SetDeadline(time.Time{})
+func relay(client, server stream, m *meter) {
+	_ = client.SetDeadline(time.Time{})
+	_ = server.SetDeadline(time.Time{})
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		pump(a, b)
+		pump(client, server, &m.received)
 	}()
-	pump(b, a)
+	pump(server, client, &m.sent)
 	<-done
 }
 
-func pump(to, from stream) {
-	// WriteTo empties the buffer and then lets the kernel splice the rest.
-	if _, err := from.in.WriteTo(to.Conn); err != nil {
+func pump(to, from stream, count *atomic.Int64) {
+	if copyCounting(to, from, count) != nil {
 		to.Close()
 		from.Close()
 		return
 	}
 	closeWrite(to.Conn)
+}
+
+// copyCounting counts bytes before it passes them on, so the count is whole by
+// the time that a client has read them and gone.
+func copyCounting(to, from stream, count *atomic.Int64) error {
+	for {
+		if _, err := from.in.Peek(1); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		buffered, _ := from.in.Peek(from.in.Buffered())
+		if _, err := (countingWriter{to, count}).Write(buffered); err != nil {
+			return err
+		}
+		_, _ = from.in.Discard(len(buffered))
+		// The kernel splices what else has arrived.
+		for n := queued(from.Conn); n > 0; n = queued(from.Conn) {
+			count.Add(n)
+			if _, err := io.CopyN(to.Conn, from.Conn, n); err != nil {
+				return err
+			}
+		}
+	}
 }
 
 func closeWrite(conn net.Conn) {

@@ -45,17 +45,41 @@ func origin(t *testing.T) string {
 type rig struct {
 	*Server
 	addr string
+	call *Call
 
 	mu               sync.Mutex
 	resolved, dialed []string
 }
 
-func newRig(t *testing.T, config Config, server string) *rig {
+type rigConfig struct {
+	Allow  []string
+	Env    environ.List
+	Secret string
+}
+
+// refusals is a Caller that hears only of those. It may be nil.
+type refusals func(Refusal)
+
+func (f refusals) Refused(refusal Refusal) {
+	if f != nil {
+		f(refusal)
+	}
+}
+
+func (refusals) Connected() {}
+
+func (r *rig) open(t *testing.T, id string, access Access, refused refusals) *Call {
 	t.Helper()
-	s, err := New(config)
+	call, err := r.Open(id, access, refused)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return call
+}
+
+func newRig(t *testing.T, config rigConfig, server string) *rig {
+	t.Helper()
+	s := New(Config{Env: config.Env, Secret: config.Secret})
 	l := listen(t)
 	r := &rig{Server: s, addr: l.Addr().String()}
 	s.dialer.resolve = func(name string) ([]netip.Addr, error) {
@@ -70,6 +94,7 @@ func newRig(t *testing.T, config Config, server string) *rig {
 		r.dialed = append(r.dialed, fmt.Sprint(addrs, port))
 		return net.Dial("tcp", server)
 	}
+	r.call = r.open(t, "call", Access{Allow: config.Allow}, nil)
 	go s.Serve(l)
 	return r
 }
@@ -115,7 +140,7 @@ func expect(t *testing.T, got, want string) {
 
 func TestAllowedHostIsResolvedOnceAndDialledAsChecked(t *testing.T) {
 	for _, scheme := range []string{"http", "socks5"} {
-		r := newRig(t, Config{Allow: []string{"example.com"}}, origin(t))
+		r := newRig(t, rigConfig{Allow: []string{"example.com"}}, origin(t))
 		// A reader of unknown length is sent in chunks.
 		got := fetch(scheme+"://call:x@"+r.addr, "http://example.com/a?b", io.MultiReader(strings.NewReader("body")))
 		if got != "200 example.com /a?b body" || r.seen() != "[example.com] [[203.0.113.1] 80]" {
@@ -126,11 +151,11 @@ func TestAllowedHostIsResolvedOnceAndDialledAsChecked(t *testing.T) {
 
 func TestTunnelCarriesEarlyBytesAndHalfClose(t *testing.T) {
 	l := listen(t)
-	go acceptEach(l, func(c net.Conn) {
+	go AcceptEach(l, func(c net.Conn) {
 		data, _ := io.ReadAll(c)
 		_, _ = c.Write(bytes.ToUpper(data))
 	})
-	r := newRig(t, Config{Allow: []string{"example.com:22"}}, l.Addr().String())
+	r := newRig(t, rigConfig{Allow: []string{"example.com:22"}}, l.Addr().String())
 	expect(t, converse(t, r.addr, "CONNECT example.com:22 HTTP/1.1\r\n\r\nearly"), "established\r\n\r\nEARLY")
 
 	var out strings.Builder
@@ -141,15 +166,17 @@ func TestTunnelCarriesEarlyBytesAndHalfClose(t *testing.T) {
 	expect(t, fmt.Sprint(Connect([]string{"example.org", "22"}, env, nil, nil)), "403 Blocked by gsh")
 
 	front := listen(t)
-	go Forward(front, func() (net.Conn, error) { return DialLoopback(netip.MustParseAddrPort(l.Addr().String()).Port()) })
+	go AcceptEach(front, func(client net.Conn) {
+		Forward(client, func() (net.Conn, error) { return DialLoopback(netip.MustParseAddrPort(l.Addr().String()).Port()) })
+	})
 	expect(t, converse(t, front.Addr().String(), "forwarded"), "FORWARDED")
 }
 
 func TestRefusalReachesOnlyItsCall(t *testing.T) {
-	r := newRig(t, Config{}, origin(t))
+	r := newRig(t, rigConfig{}, origin(t))
 	heard := make(chan string, 10)
 	for _, id := range []string{"a", "b"} {
-		r.Open(id, func(refusal Refusal) { heard <- id + " " + refusal.Allow })
+		r.open(t, id, Access{}, func(refusal Refusal) { heard <- id + " " + refusal.Allow })
 	}
 	expect(t, fetch("http://a:x@"+r.addr, "http://example.com/", nil), "403 gsh: blocked: example.com:80")
 	expect(t, fetch("http://a:x@"+r.addr, "http://example.com/again", nil), "403")
@@ -169,9 +196,9 @@ func TestRefusalReachesOnlyItsCall(t *testing.T) {
 }
 
 func TestCallAllowsMoreOnlyForItself(t *testing.T) {
-	r := newRig(t, Config{Allow: []string{"!example.org"}}, origin(t))
-	call := r.Open("a", nil)
-	if err := call.Allow([]string{"example.com", "example.org"}); err != nil {
+	r := newRig(t, rigConfig{}, origin(t))
+	call := r.open(t, "a", Access{Allow: []string{"!example.org"}}, nil)
+	if err := call.Allow([]string{"example.com", "example.org"}, Granted); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, fetch("http://a:x@"+r.addr, "http://example.com/", nil), "200")
@@ -182,7 +209,7 @@ func TestCallAllowsMoreOnlyForItself(t *testing.T) {
 }
 
 func TestSecret(t *testing.T) {
-	r := newRig(t, Config{Allow: []string{"example.com"}, Secret: "s"}, origin(t))
+	r := newRig(t, rigConfig{Allow: []string{"example.com"}, Secret: "s"}, origin(t))
 	for login, want := range map[string]string{
 		"http://a:s@": "200", "http://a:x@": "407", "http://": "407",
 		"socks5://a:s@": "200", "socks5://a:x@": "authentication failed", "socks5://": "no acceptable",
@@ -207,9 +234,9 @@ func TestVetDropsAddressesThatAreNotPublic(t *testing.T) {
 func TestChainsToCompanyProxy(t *testing.T) {
 	server := origin(t)
 	for _, scheme := range []string{"http", "socks5"} {
-		company := newRig(t, Config{Allow: []string{"*"}, Secret: "p@ss"}, server)
+		company := newRig(t, rigConfig{Allow: []string{"*"}, Secret: "p@ss"}, server)
 		address := scheme + "://me:p%40ss@" + company.addr
-		r := newRig(t, Config{
+		r := newRig(t, rigConfig{
 			Allow: []string{"example.com", "*.example.org"},
 			Env:   environ.List{"HTTP_PROXY=" + address, "https_proxy=" + address, "NO_PROXY=other, .example.org"},
 		}, server)
@@ -224,13 +251,13 @@ func TestChainsToCompanyProxy(t *testing.T) {
 
 func TestSecondRequestNeverReachesCompanyProxy(t *testing.T) {
 	company, received := listen(t), make(chan string, 1)
-	go acceptEach(company, func(c net.Conn) {
+	go AcceptEach(company, func(c net.Conn) {
 		_, _ = io.WriteString(c, "HTTP/1.1 200 OK\r\n\r\n")
 		closeWrite(c)
 		data, _ := io.ReadAll(c)
 		received <- string(data)
 	})
-	r := newRig(t, Config{Allow: []string{"example.com"}, Env: environ.List{"http_proxy=" + company.Addr().String()}}, "")
+	r := newRig(t, rigConfig{Allow: []string{"example.com"}, Env: environ.List{"http_proxy=" + company.Addr().String()}}, "")
 	converse(t, r.addr, "GET http://example.com HTTP/1.1\r\nHost: example.org\r\n\r\nGET http://example.org/ HTTP/1.1\r\n\r\n")
 	if got := <-received; got != "GET http://example.com/ HTTP/1.1\r\nHost: example.com\r\nConnection: close\r\n\r\n" {
 		t.Errorf("the company's proxy got %q", got)
@@ -238,7 +265,7 @@ func TestSecondRequestNeverReachesCompanyProxy(t *testing.T) {
 }
 
 func TestBadRequests(t *testing.T) {
-	r := newRig(t, Config{Allow: []string{"*"}}, "")
+	r := newRig(t, rigConfig{Allow: []string{"*"}}, "")
 	const get = "GET http://example.com/ HTTP/1.1\r\n"
 	for input, want := range map[string]string{
 		"GET / HTTP/1.1\r\n\r\n":                                        "this is a proxy",

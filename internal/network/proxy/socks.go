@@ -71,7 +71,7 @@ func (c *socksConn) send(data ...byte) {
 
 func (c *socksConn) reply(code byte) { c.send(socksVersion, code, 0, ipv4Address, 0, 0, 0, 0, 0, 0) }
 
-func (s *Server) serveSOCKS(client stream) {
+func (s *Server) serveSOCKS(client stream, origin *Call) {
 	c := &socksConn{stream: client}
 	given, admitted := s.loginSOCKS(c)
 	if !admitted {
@@ -89,8 +89,8 @@ func (s *Server) serveSOCKS(client stream) {
 		c.reply(unknownCommand)
 		return
 	}
-	server, err := s.connect(given.call, target, tunnel)
-	if _, refused := errors.AsType[refusedError](err); refused {
+	server, err := s.clientOf(given.call, origin).connect(target, tunnel)
+	if IsRefusal(err) {
 		c.reply(notAllowed)
 		return
 	}
@@ -100,17 +100,17 @@ func (s *Server) serveSOCKS(client stream) {
 	}
 	defer server.Close()
 	c.reply(succeeded)
-	relay(client, server.stream)
+	server.carry(client)
 }
 
-func (s *Server) loginSOCKS(c *socksConn) (given credentials, admitted bool) {
+func (s *Server) loginSOCKS(c *socksConn) (given login, admitted bool) {
 	c.take(1)
 	methods := c.takeCounted()
 	switch {
 	case bytes.IndexByte(methods, passwordLogin) >= 0:
 		c.send(socksVersion, passwordLogin)
 		c.take(1)
-		given = credentials{call: string(c.takeCounted()), secret: string(c.takeCounted())}
+		given = login{call: string(c.takeCounted()), secret: string(c.takeCounted())}
 		if !s.admits(c.stream, given) {
 			c.send(loginVersion, failed)
 			return given, false

@@ -1,0 +1,4 @@
+package uplink
+
+// Link is the supervisor's end. No call runs on Windows.
+type Link struct{}
