@@ -84,3 +84,11 @@ func TestHugeLinesAreJudged(t *testing.T) {
 		"echo {1..999999999} {a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}; sudo id",
 	)
 }
+
+func TestAPathDeepInAnIgnoredFolder(t *testing.T) {
+	m := newMachine(t)
+	m.arrange(t, "echo logs/ >>.gitignore; mkdir -p logs/2024/01; touch logs/2024/01/a.log")
+	if got := m.judge(t, m.policy(Auto), "rm -rf logs/2024/01"); strings.Contains(got.Reason, "git ls-files") {
+		t.Errorf("git failed: %s", got.Reason)
+	}
+}

@@ -41,7 +41,12 @@ func (r Repo) Untracked(dirs ...string) ([]string, error) {
 // Ignored returns the ignored files below dirs, or anywhere. A folder that is
 // ignored as a whole appears once, with a final slash.
 func (r Repo) Ignored(dirs ...string) ([]string, error) {
-	return r.names(append([]string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--"}, literal(dirs)...)...)
+	specs := literal(dirs)
+	if len(specs) > 0 {
+		// git 2.39 dies when all its pathspecs lie in one ignored folder. This one matches nothing.
+		specs = append(specs, ":(literal).git")
+	}
+	return r.names(append([]string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--"}, specs...)...)
 }
 
 // Name returns a real path relative to the root; "." for the root itself.
