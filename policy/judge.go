@@ -136,13 +136,17 @@ func (j *judge) objections(chain []link, i int, granted Grant) []Finding {
 	if !j.place.Person {
 		hits = append(hits, packs.JudgeOutput(l.Command, l.accesses, j.settings.MaxPrintSize, j.settings.RefuseBinary)...)
 	}
+	var asking Finding // made once, since a long list of paths has a hit for each
 	for _, hit := range hits {
 		if !j.stands(hit, granted) || !hit.Rule.Deny && allowedAbove(chain, i, hit.Specificity, &hit) {
 			continue
 		}
-		finding := about(l.Command, Ask)
-		finding.Always = exactly(l.Command)
-		if finding = finding.by(hit); isGuess(chain[:i]) { // it may not be that program, so a person decides
+		if asking.Key == "" {
+			asking = about(l.Command, Ask)
+			asking.Always = exactly(l.Command)
+		}
+		finding := asking.by(hit)
+		if isGuess(chain[:i]) { // it may not be that program, so a person decides
 			finding.Verdict = Ask
 		}
 		found = append(found, finding)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/approval/explain"
+	"gsh/internal/steering"
 	"gsh/internal/wire"
 	"gsh/policy"
 )
@@ -64,6 +65,8 @@ type verdictReport struct {
 	Reason   string         `json:"reason"`
 	Instead  string         `json:"instead"`
 	Needs    []explain.Need `json:"needs"`
+	// NeedsLeftOut counts what a long list of needs omits.
+	NeedsLeftOut int `json:"needs_left_out,omitempty"`
 }
 
 type checkReport struct {
@@ -73,7 +76,8 @@ type checkReport struct {
 
 func reportOf(decision policy.Decision) checkReport {
 	report := checkReport{verdictReport: reportOne(decision.Finding), Commands: []verdictReport{}}
-	report.Command, report.Needs = "", explain.Needs(append(decision.Commands, decision.Finding)...)
+	report.Command = ""
+	report.Needs, report.NeedsLeftOut = explain.Needs(append(decision.Commands, decision.Finding)...)
 	for _, finding := range decision.Commands {
 		report.Commands = append(report.Commands, reportOne(finding))
 	}
@@ -81,5 +85,6 @@ func reportOf(decision policy.Decision) checkReport {
 }
 
 func reportOne(f policy.Finding) verdictReport {
-	return verdictReport{f.Text, f.Verdict.String(), f.Rule, f.Reason, f.Instead, explain.Needs(f)}
+	needs, leftOut := explain.Needs(f)
+	return verdictReport{steering.ShortSubject(f.Text), f.Verdict.String(), f.Rule, f.Reason, f.Instead, needs, leftOut}
 }

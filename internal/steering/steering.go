@@ -55,4 +55,7 @@ func (n Note) Lines() string {
 	return out.String()
 }
 
+// ShortSubject cuts a command to the length that a note shows.
+func ShortSubject(command string) string { return safetext.Shorten(command, maxSubject) }
+
 func fit(text string, limit int) string { return safetext.Shorten(safetext.Line(text), limit) }

@@ -18,12 +18,16 @@ type Need struct {
 	Value string `json:"value"`
 }
 
-// Needs lists the grants that the findings lack.
-func Needs(findings ...policy.Finding) []Need {
-	needs := []Need{}
+// maxNeeds is the most that are listed. A command on a long list of paths has one for each.
+const maxNeeds = 40
+
+// Needs lists the grants that the findings lack, and counts those that it leaves out.
+func Needs(findings ...policy.Finding) (needs []Need, leftOut int) {
+	needs, seen := []Need{}, map[Need]bool{}
 	add := func(kind string, values ...string) {
 		for _, value := range values {
-			if n := (Need{kind, value}); !slices.Contains(needs, n) {
+			if n := (Need{kind, value}); !seen[n] {
+				seen[n] = true
 				needs = append(needs, n)
 			}
 		}
@@ -37,7 +41,8 @@ func Needs(findings ...policy.Finding) []Need {
 			add("sandbox", "false")
 		}
 	}
-	return needs
+	listed := min(len(needs), maxNeeds)
+	return needs[:listed], len(needs) - listed
 }
 
 // Text is safe to print on a terminal.
@@ -54,8 +59,12 @@ func Text(decision policy.Decision) string {
 			text.WriteString(steering.Note{Headline: f.Verdict.String(), Subject: f.Text, Why: f.Reason, Rule: f.Rule, Instead: f.Instead}.Lines())
 		}
 	}
-	for _, n := range Needs(decision.Commands...) {
+	needs, leftOut := Needs(decision.Commands...)
+	for _, n := range needs {
 		line("  needs:   %s %s", n.Kind, n.Value)
+	}
+	if leftOut > 0 {
+		line("  needs:   and %d more", leftOut)
 	}
 	return text.String()
 }
