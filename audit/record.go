@@ -4,6 +4,10 @@
 //
 // The chain has no secret. It reveals accidents and careless edits, not the
 // work of someone who can write the files and recomputes every later hash.
+//
+// It records only what its caller appends. It does not choose the folder, keep
+// other programs away from it, or sync it to disk. Redaction knows secrets by
+// name, place and shape, and misses those with none of these marks.
 package audit
 
 import "time"

@@ -8,6 +8,11 @@
 //
 // It runs no command that it judges. It reads the disk, and asks git what a
 // command would lose. The rules catch accidents; they are not a boundary.
+//
+// It enforces nothing, and leaves these to its caller: reading configuration
+// files, asking a person and remembering the answer, and judging again what
+// only running reveals, with [Policy.Command] and [Policy.Process]. To run a
+// command under all of gsh's guards, start `gsh --result FILE -c COMMAND`.
 package policy
 
 import (

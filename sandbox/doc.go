@@ -14,5 +14,9 @@
 // keeper starts on first use, ends the processes of a caller that dies, and
 // leaves when it is idle.
 //
-// Reading is not restricted, apart from the hidden paths.
+// It enforces the profile and nothing more. Reading is not restricted, apart from
+// the hidden paths, and none is hidden unless the caller lists it: not even
+// ~/.ssh. The caller also chooses the environment, protects the repository's
+// hooks, keeps the time, and shows [Process.Gaps], which says what the backend
+// could not enforce. No rule is applied, and nothing is logged or saved for undo.
 package sandbox

@@ -56,7 +56,7 @@ func prepare() (err error) {
 		return err
 	}
 	gshPath = filepath.Join(scratch, "bin", "gsh")
-	build := exec.Command("go", "build", "-trimpath", "-o", gshPath, "gsh/cmd/gsh")
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", gshPath, "gsh/cmd/gsh")
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building gsh: %w\n%s", err, output)
 	}

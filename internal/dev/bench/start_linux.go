@@ -11,7 +11,7 @@ import (
 )
 
 func systemSuites() []suite {
-	return []suite{{"start", benchStart}, {"gate", benchGate}, {"network", benchNetwork}}
+	return []suite{{"start", benchStart}, {"gate", benchGate}, {"work", benchWork}, {"network", benchNetwork}}
 }
 
 func benchStart(b *bench) {
