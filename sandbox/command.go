@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"syscall"
+	"time"
 
 	"gsh/internal/network/uplink"
 )
@@ -23,6 +24,8 @@ type Command struct {
 	Socket string
 	// OwnGroup makes the process the leader of a new process group.
 	OwnGroup bool
+	// Patience, if set, shortens the wait for a keeper that does not answer, which is then replaced.
+	Patience time.Duration
 	// OnBlocked is called, from any goroutine, when the sandbox refuses something.
 	OnBlocked func(Blocked)
 	// Uplink, if set, is attached to a closed network, and hears of refused hosts

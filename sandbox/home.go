@@ -87,18 +87,24 @@ type contact struct {
 }
 
 // ask sends a request and waits for the answer.
-func (c contact) ask(request message) (message, error) {
+func (c contact) ask(request message) (message, error) { return c.askWithin(request, keeperPatience) }
+
+// askWithin fails with EAGAIN when the time is up.
+func (c contact) askWithin(request message, patience time.Duration) (message, error) {
 	request.token = c.token
 	// A keeper that refuses has hung up, and its reason is still there to read.
 	_ = c.send(request)
-	timeout := unix.NsecToTimeval(int64(keeperPatience))
+	timeout := unix.NsecToTimeval(int64(patience))
 	_ = unix.SetsockoptTimeval(c.FD(), unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout)
 	return c.receive()
 }
 
 // joinKeeper adds a call to the profile's keeper, which it starts if need be.
-func joinKeeper(p *Profile, self string) (*link, message, error) {
+func joinKeeper(p *Profile, self string, patience time.Duration) (*link, message, error) {
 	address := addressOf(p, self)
+	if patience <= 0 || patience > keeperPatience {
+		patience = keeperPatience
+	}
 	var err error
 	// Another try is needed when the keeper was just leaving, or was killed.
 	for range 5 {
@@ -107,7 +113,7 @@ func joinKeeper(p *Profile, self string) (*link, message, error) {
 			break
 		}
 		var answer message
-		answer, err = keeper.ask(message{verb: join, caller: strconv.Itoa(os.Getpid()), apart: p.Apart || len(p.Layers) > 0, network: p.Network})
+		answer, err = keeper.askWithin(message{verb: join, caller: strconv.Itoa(os.Getpid()), apart: p.Apart || len(p.Layers) > 0, network: p.Network}, patience)
 		if err == nil && answer.verb == joined {
 			return keeper.link, answer, nil
 		}
@@ -117,6 +123,7 @@ func joinKeeper(p *Profile, self string) (*link, message, error) {
 		}
 		if errors.Is(err, unix.EAGAIN) && address != "" {
 			os.Remove(address + socketSuffix)
+			patience = keeperPatience // for its successor, which has yet to start
 		}
 	}
 	return nil, message{}, fmt.Errorf("cannot start the sandbox's keeper: %w", err)

@@ -132,6 +132,7 @@ func (k *keeper) serve(caller *link) {
 		defer k.mutex.Unlock()
 		others, spared := k.everythingBut(request.caller)
 		members := others.Members()
+		k.markStopped(request.caller)
 		others.End(stopGrace)
 		if spared {
 			_ = caller.send(pidList(members))

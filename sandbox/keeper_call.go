@@ -5,6 +5,7 @@ package sandbox
 import (
 	"crypto/rand"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -29,6 +30,7 @@ type keptCall struct {
 	// lingering is set when the caller has gone, and witness is a job seen since.
 	lingering bool
 	witness   proctree.Process
+	stopped   atomic.Bool
 }
 
 func (k *keeper) serveCall(caller *link, request message) {
@@ -41,7 +43,7 @@ func (k *keeper) serveCall(caller *link, request message) {
 	if mark, err := k.admit(call, caller, request.apart, request.network); err != nil {
 		_ = caller.send(message{verb: failed, why: err.Error()})
 	} else {
-		lingering = call.follow(caller, mark)
+		lingering = call.follow(k, caller, mark)
 	}
 
 	k.mutex.Lock()
@@ -82,7 +84,7 @@ func (k *keeper) admit(call *keptCall, caller *link, apart bool, network Network
 
 // follow listens to the caller until it releases the call, and reports whether
 // jobs remain. When the caller dies instead, its processes end too.
-func (c *keptCall) follow(caller *link, mark string) (lingering bool) {
+func (c *keptCall) follow(k *keeper, caller *link, mark string) (lingering bool) {
 	c.begin(message{fd: noFD}, mark)
 	for {
 		m, err := caller.receive()
@@ -92,6 +94,8 @@ func (c *keptCall) follow(caller *link, mark string) (lingering bool) {
 			return false
 		case m.verb == started && c.mounts == noFD:
 			c.begin(m, mark)
+		case m.verb == intact:
+			_ = caller.send(k.condition(c))
 		case m.verb == release:
 			return m.lingering
 		}

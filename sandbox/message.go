@@ -26,7 +26,8 @@ const (
 	release
 	list
 	stop
-	pids // the answer to list and stop
+	pids   // the answer to list and stop
+	intact // a call's question, and the answer unless its sandbox is ending
 )
 
 // message has the fields of every verb. Fields says which belong to which.

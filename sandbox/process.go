@@ -77,7 +77,7 @@ func Start(profile Profile, command Command) (*Process, error) {
 }
 
 func start(profile *Profile, command Command, self string) (*Process, error) {
-	keeper, answer, err := joinKeeper(profile, self)
+	keeper, answer, err := joinKeeper(profile, self, command.Patience)
 	if err != nil {
 		return nil, err
 	}

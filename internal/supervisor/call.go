@@ -12,6 +12,8 @@ import (
 
 	"gsh/internal/approval"
 	"gsh/internal/decide"
+	"gsh/internal/steering"
+	"gsh/internal/supervisor/stall"
 	"gsh/internal/supervisor/userhook"
 	"gsh/policy"
 )
@@ -34,6 +36,12 @@ type call struct {
 	startBy time.Time
 	// signalled is set once gsh has been told to end, and unread once it has given up on a caller who does not read.
 	signalled, shellEnded, unread atomic.Bool
+
+	stalls stall.Watcher
+	// stalledAtEnd is what the call was waiting for when it timed out.
+	stalledAtEnd stall.Stall
+	// endedPrompt tells of the first editor, pager or password prompt that was ended.
+	endedPrompt atomic.Pointer[steering.Note]
 
 	// ran is set once some part of the call may have had an effect.
 	ran      atomic.Bool

@@ -89,6 +89,28 @@ func (d *deadline) arm() {
 	}
 }
 
+func (d *deadline) paused() bool {
+	if d == nil {
+		return false
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.pauses > 0
+}
+
+// expireNow takes back the time that is left.
+func (d *deadline) expireNow() {
+	if d == nil {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.over && d.pauses == 0 && d.timer.Stop() {
+		d.allowed = time.Since(d.start).Truncate(time.Second)
+		d.arm()
+	}
+}
+
 // expiry returns when the time runs out, if the clock runs on from now.
 func (d *deadline) expiry() time.Time {
 	d.mu.Lock()

@@ -113,6 +113,9 @@ func (g *guard) runShell(shell Shell, role shellRole) (sandbox.State, error) {
 		start.Traits = wire.Person
 	}
 	role.begin(c, &start)
+	if !g.here.Person && (in.HasCommand || in.Script != "") {
+		g.watchStalls(c)
+	}
 	_ = conn.Send(&start) // a shell that failed to start shows in its exit status
 	go Guarded(func() { g.attach(conn, role) })
 	return g.conclude(c, g.await(signals.Catch()), role), nil
@@ -169,6 +172,8 @@ func (g *guard) conclude(c *call, state sandbox.State, role shellRole) sandbox.S
 	g.terminal.takeBack()
 	if timedOut {
 		state = sandbox.State{Code: wire.StatusTimedOut}
+	} else {
+		g.explainLostSandbox(c, state)
 	}
 	<-g.server.attached
 	pipes := g.detachOutput()
@@ -202,8 +207,12 @@ func (g *guard) finish(c *call, status int) int {
 	end.Verdict = policy.Allow.String()
 	if c.stopClock() {
 		status, end.Rule = wire.StatusTimedOut, decide.TimeoutRule
-		g.say(c.clock.Load().note(c.command).String())
+		g.say(timeoutNote(c).String())
 	}
+	if note := c.endedPrompt.Load(); note != nil {
+		g.say(note.String())
+	}
+	g.explainInterruption(c, status)
 	g.offerGrants(c, status)
 	g.explainUDP(c, status)
 	c.mu.Lock()

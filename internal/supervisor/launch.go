@@ -63,7 +63,7 @@ func (g *guard) launch(l launch) (*wire.Conn, error) {
 	args := append([]string{string(l.role), strconv.Itoa(len(files)), g.server.name, gating}, l.args...)
 	g.process, err = sandbox.Start(confinement, sandbox.Command{
 		Args: args, Env: env, Dir: l.dir, Files: append(files, socket), Socket: wire.SocketFile(g.server.name),
-		OwnGroup: g.terminal != nil, OnBlocked: g.capFired, Uplink: g.uplink,
+		OwnGroup: g.terminal != nil, Patience: g.call.Load().patience(), OnBlocked: g.capFired, Uplink: g.uplink,
 	})
 	for _, file := range files {
 		if file != nil && file.Fd() > 2 {

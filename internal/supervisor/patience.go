@@ -30,6 +30,14 @@ func (c *call) giveUpAt(began time.Time) time.Time {
 	}
 }
 
+// patience is how long a wait that begins now may take, or 0 for no limit.
+func (c *call) patience() time.Duration {
+	if limit := c.giveUpAt(time.Now()); !limit.IsZero() {
+		return time.Until(limit)
+	}
+	return 0
+}
+
 // toCaller runs work that writes to the caller, who may not be reading, and
 // reports whether it ended in time. Once one has not, no more is started.
 func (r *reporter) toCaller(work func()) (finished bool) {
@@ -64,11 +72,10 @@ func (r *reporter) toCaller(work func()) (finished bool) {
 // up, as when a disk does not answer.
 func (r *reporter) exitIfStuck(c *call) (cancel func() bool) {
 	const overtime = 15 * time.Second
-	limit := c.giveUpAt(time.Now())
 	if c.clock.Load() == nil {
 		return func() bool { return false }
 	}
-	return time.AfterFunc(time.Until(limit)+overtime, func() {
+	return time.AfterFunc(c.patience()+overtime, func() {
 		r.warn("the call has ended, but its records could not be completed by its deadline")
 		os.Exit(wire.StatusTimedOut)
 	}).Stop

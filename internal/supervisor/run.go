@@ -65,7 +65,10 @@ func (o oneCall) begin(c *call, _ *wire.Start) {
 		limit.allowed = limit.ceiling
 	}
 	if !o.here.Person {
-		c.startClock(limit, func() { o.process.End(endGrace) })
+		c.startClock(limit, func() {
+			c.stalledAtEnd = c.stalls.Look(o.process.Members())
+			o.process.End(endGrace)
+		})
 	}
 }
 

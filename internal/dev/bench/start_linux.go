@@ -11,13 +11,17 @@ import (
 )
 
 func systemSuites() []suite {
-	return []suite{{"start", benchStart}, {"gate", benchGate}, {"work", benchWork}, {"network", benchNetwork}}
+	return []suite{{"start", benchStart}, {"relay", benchRelay}, {"gate", benchGate}, {"work", benchWork}, {"network", benchNetwork}}
+}
+
+func (b *bench) underBwrap(command string) []string {
+	return []string{"bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
+		"--bind", b.project, b.project, "--bind", "/tmp", "/tmp", "bash", "-c", command}
 }
 
 func benchStart(b *bench) {
 	call := b.timer(b.gsh, "-c", "/bin/true")
-	bwrap := b.timer("bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
-		"--bind", b.project, b.project, "--bind", "/tmp", "/tmp", "bash", "-c", "/bin/true")
+	bwrap := b.timer(b.underBwrap("/bin/true")...)
 	b.compare("a warm call, against bwrap + bash", 1.3, 300, call, bwrap)
 	b.compare("a cold call, against bwrap + bash", 3, 40, func() time.Duration {
 		b.run(b.gsh, "stop")

@@ -12,6 +12,15 @@ import (
 
 const writeFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
 
+// restartBeforeReceipt is SECCOMP_FILTER_FLAG_RESTART_BEFORE_RECV, which x/sys lacks.
+const restartBeforeReceipt = 1 << 6
+
+// signalShields keep a signal from failing a trapped call with EINTR, best first.
+// Linux 5.19 shields a call once it is received, and kernels after 7.3 before that too.
+var signalShields = [...]uintptr{
+	unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV | restartBeforeReceipt, unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, 0,
+}
+
 // Install puts every thread of this process, and all its descendants, behind
 // the gate. They block in their next exec or file change until the returned
 // descriptor is served, and fail with ENOSYS once its last copy is closed.
@@ -34,9 +43,10 @@ func Install(extra ...seccomp.Rule) (listener int, err error) {
 	// SPEC_ALLOW: older kernels slow a filtered process down with mitigations.
 	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW |
 		unix.SECCOMP_FILTER_FLAG_TSYNC | unix.SECCOMP_FILTER_FLAG_TSYNC_ESRCH
-	listener, err = program.Install(flags | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-	if errors.Is(err, unix.EINVAL) { // before Linux 5.19
-		listener, err = program.Install(flags)
+	for _, shield := range signalShields {
+		if listener, err = program.Install(flags | shield); !errors.Is(err, unix.EINVAL) {
+			break
+		}
 	}
 	switch {
 	case errors.Is(err, unix.EBUSY):

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -42,10 +43,10 @@ type Listener struct {
 
 	handling sync.Mutex // one handler call at a time, across gates
 
-	mu      sync.Mutex
-	stopped bool
-	wakers  map[int]struct{} // an eventfd for each running Serve
-	serving sync.WaitGroup
+	mu       sync.Mutex
+	stopping atomic.Bool
+	wakers   map[int]struct{} // an eventfd for each running Serve
+	serving  sync.WaitGroup
 }
 
 // Serve answers the calls trapped by the gate fd until its last process has
@@ -60,7 +61,7 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 	// call. Kernels before 6.6 refuse the flag, and work without it.
 	_ = unix.IoctlSetInt(fd, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 
-	waiting := deferred{fd: fd}
+	waiting, inbox := deferred{fd: fd}, &inbox{fd: fd}
 	defer waiting.settle()
 	decoder := decoder{ownView: l.OwnView, other: l.Other, listener: fd}
 	defer decoder.links.close()
@@ -85,13 +86,19 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 		default:
 			return fmt.Errorf("receiving from the gate: %w", errno)
 		}
-		l.handling.Lock()
-		reply := decoder.dispatch(&call, handler)
-		l.handling.Unlock()
-		if reply.later != nil {
-			waiting.start(call.id, reply.later)
-		} else {
-			send(fd, call.id, reply)
+		inbox.open()
+		for more := true; more; more = inbox.next(&call) {
+			l.handling.Lock()
+			reply := decoder.dispatch(&call, handler)
+			l.handling.Unlock()
+			if reply.later != nil {
+				waiting.start(call.id, reply.later)
+			} else {
+				send(fd, call.id, reply)
+			}
+			if l.stopping.Load() {
+				inbox.shut()
+			}
 		}
 	}
 }
@@ -100,7 +107,7 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 // the kernel until another process serves the same gate.
 func (l *Listener) Stop() {
 	l.mu.Lock()
-	l.stopped = true
+	l.stopping.Store(true)
 	for waker := range l.wakers {
 		_, _ = unix.Write(waker, []byte{1, 0, 0, 0, 0, 0, 0, 0})
 	}
@@ -111,7 +118,7 @@ func (l *Listener) Stop() {
 func (l *Listener) register() (waker int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stopped {
+	if l.stopping.Load() {
 		return -1, nil
 	}
 	if waker, err = unix.Eventfd(0, unix.EFD_CLOEXEC); err != nil {

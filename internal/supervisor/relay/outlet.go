@@ -14,7 +14,7 @@ const (
 	// endless is how much may be dropped before the pipe is closed. Up to there
 	// a noisy build runs on, and keeps its exit status.
 	endless = 1 << 30
-	// tailSize bounds the last lines that are kept of a flood.
+	// tailSize bounds the end of the output that is kept.
 	tailSize = 2 << 10
 )
 
@@ -38,7 +38,8 @@ type outlet struct {
 	// midLine is set when the last byte written was no newline.
 	midLine bool
 	loss    Loss
-	tail    []byte
+	// tail is the end of the output, dropped or not, and last was that at the latest renew.
+	tail, last []byte
 }
 
 func (o *outlet) write(text []byte) (wantsMore bool) {
@@ -55,12 +56,10 @@ func (o *outlet) write(text []byte) (wantsMore bool) {
 			return false
 		}
 	}
-	if dropped := text[room:]; len(dropped) > 0 {
-		o.tail = append(o.tail, dropped[max(0, len(dropped)-tailSize):]...)
-		o.tail = o.tail[:copy(o.tail, o.tail[max(0, len(o.tail)-tailSize):])]
-		o.loss.Dropped += int64(len(dropped))
-		o.loss.Closed = o.loss.Dropped >= endless
-	}
+	o.tail = append(o.tail, text[max(0, len(text)-tailSize):]...)
+	o.tail = o.tail[:copy(o.tail, o.tail[max(0, len(o.tail)-tailSize):])]
+	o.loss.Dropped += int64(len(text)) - room
+	o.loss.Closed = o.loss.Dropped >= endless
 	return !o.loss.Closed
 }
 
@@ -70,12 +69,14 @@ func (o *outlet) renew() Loss {
 	loss, tail := o.loss, o.tail
 	if loss.Dropped > int64(len(tail)) {
 		_, tail, _ = bytes.Cut(tail, []byte("\n"))
+	} else {
+		tail = tail[len(tail)-int(loss.Dropped):]
 	}
 	if utf8.Valid(tail) && bytes.IndexByte(tail, 0) < 0 {
 		lines := bytes.Split(bytes.TrimRight(tail, "\n"), []byte("\n"))
 		loss.Tail = string(bytes.Join(lines[max(0, len(lines)-tailLines):], []byte("\n")))
 	}
 	loss.Descriptor = o.fd
-	o.passed, o.loss, o.tail = 0, Loss{}, nil
+	o.passed, o.loss, o.last, o.tail = 0, Loss{}, o.tail, nil
 	return loss
 }

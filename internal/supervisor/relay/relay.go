@@ -157,6 +157,16 @@ func (r *Relay) Settle() (losses []Loss) {
 	return losses
 }
 
+// Last returns the end of each stream, as it was at the latest Settle.
+func (r *Relay) Last() (text string) {
+	for _, l := range r.lanes {
+		l.mu.Lock()
+		text += string(l.outlet.last)
+		l.mu.Unlock()
+	}
+	return text
+}
+
 // What outlives the shell may be about to finish, as the tee in `exec > >(tee log)`
 // is. It is waited for until it falls quiet, within a bound.
 const stragglersQuiet, stragglersLongest = 250 * time.Millisecond, time.Second

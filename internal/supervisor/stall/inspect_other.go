@@ -1,0 +1,9 @@
+//go:build !linux
+
+package stall
+
+import "time"
+
+func processorTime(int) time.Duration { return 0 }
+
+func inspect([]int) Stall { return Stall{} }
