@@ -71,6 +71,8 @@ type File struct {
 	Path string
 	Dir  string
 	// Flag holds the os.O_* flags that the shell would use.
-	Flag    int
+	Flag int
+	// Source is set when the shell reads the file to run it.
+	Source  bool
 	Startup bool
 }

@@ -205,6 +205,10 @@ func descriptorNamed(name string) (number int, ok bool) {
 
 // open is the only way in which a script's files are opened.
 func (sh *shell) open(name string, flag int) (*files.File, error) {
+	return sh.openGuarded(name, flag, false)
+}
+
+func (sh *shell) openGuarded(name string, flag int, source bool) (*files.File, error) {
 	if number, own := descriptorNamed(name); own {
 		if file := sh.files.Get(number); file != nil {
 			return file.Retain(), nil
@@ -216,7 +220,7 @@ func (sh *shell) open(name string, flag int) (*files.File, error) {
 	}
 	if guard := sh.proc.config.Guard; guard != nil && name != os.DevNull {
 		sh.checkHalt()
-		given, err := guard.Open(File{Path: name, Dir: sh.physicalDir(), Flag: flag, Startup: sh.startup})
+		given, err := guard.Open(File{Path: name, Dir: sh.physicalDir(), Flag: flag, Source: source, Startup: sh.startup})
 		if err != nil {
 			return nil, sh.refused(err)
 		}

@@ -194,7 +194,7 @@ func builtinSource(sh *shell, args []string) int {
 var errBinary = errors.New("cannot execute binary file")
 
 func (sh *shell) readScript(name string) (string, error) {
-	file, err := sh.open(name, unix.O_RDONLY)
+	file, err := sh.openGuarded(name, unix.O_RDONLY, true)
 	if err != nil {
 		return "", err
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -18,8 +19,15 @@ func (g Grant) With(other Grant) Grant {
 	return Grant{
 		Timeout: max(g.Timeout, other.Timeout), NoSandbox: g.NoSandbox || other.NoSandbox,
 		Read: union(g.Read, other.Read), Write: union(g.Write, other.Write),
-		Network: union(g.Network, other.Network), Env: union(g.Env, other.Env),
+		Dirs: union(g.Dirs, other.Dirs), Network: union(g.Network, other.Network), Env: union(g.Env, other.Env),
 	}
+}
+
+// Includes reports whether a grant names all that another does. Time does not count.
+func (g Grant) Includes(other Grant) bool {
+	both := g.With(other)
+	both.Timeout = g.Timeout
+	return reflect.DeepEqual(both, g) // With leaves a list alone when it has nothing to add
 }
 
 // Local returns a grant without its hosts.
@@ -50,13 +58,13 @@ func except(list []string, given func(string) bool) []string {
 // needs returns the part of wanted that a command with a grant does not have.
 func (p *Policy) needs(wanted, granted Grant) Grant {
 	if !p.place.Sandboxed || granted.NoSandbox || !wanted.Widens() {
-		return Grant{}
+		return p.inMode(Grant{Dirs: wanted.Dirs}) // the rules ask about them, sandbox or not
 	}
 	granted = granted.With(p.common)
 	hosts := slices.Concat(granted.Network, p.settings.AllowedHosts)
 	open, _ := hostpattern.ParseList(hosts) // the configuration has checked them
 	return p.inMode(Grant{
-		NoSandbox: wanted.NoSandbox,
+		NoSandbox: wanted.NoSandbox, Dirs: wanted.Dirs,
 		Read: except(wanted.Read, func(path string) bool {
 			return slices.Contains(granted.Read, path) || slices.Contains(granted.Write, path) || fsys.WithinAny(path, p.place.Readable)
 		}),
@@ -72,7 +80,7 @@ func (p *Policy) needs(wanted, granted Grant) Grant {
 // granted returns what allow rules give a command. A rule for a program does
 // not reach it through a runner, which could put anything in its place.
 func (p *Policy) granted(chain []link, core int) Grant {
-	grant := Grant{Read: p.common.Read, Write: p.common.Write, Env: p.common.Env}
+	grant := Grant{Read: p.common.Read, Write: p.common.Write, Dirs: p.common.Dirs, Env: p.common.Env}
 	if chain[core].Builtin || chain[core].Host != facts.Local {
 		return Grant{}
 	}
@@ -107,6 +115,23 @@ func editable(c *facts.Command) bool {
 		path = c.LookPath(c.Args[0])
 	}
 	return path != "" && (c.Zone(c.Entry(path)) != facts.Outside || c.Zone(facts.Real(facts.Abs(c.Dir, path))) != facts.Outside)
+}
+
+// IsEditable reports whether commands in the sandbox can change what the command
+// of a finding runs: its program, its script, or the project's tasks.
+func (p *Policy) IsEditable(f Finding) bool {
+	if len(f.Args) == 0 {
+		return false
+	}
+	c := p.commandOf(Process{Args: f.Args, Path: f.program, Dir: f.Dir})
+	if editable(c) || packs.RunsProject(c) {
+		return true
+	}
+	inReach := func(word string) bool {
+		path := facts.Real(facts.Abs(c.Dir, word))
+		return facts.Exists(path) && c.Zone(path) != facts.Outside
+	}
+	return (argv.IsInterpreter(c.Program) || argv.IsShell(c.Program)) && slices.ContainsFunc(c.Rest(), inReach)
 }
 
 // addNeeds sets what a command lacks: what its objections name, its ready-made

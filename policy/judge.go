@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
-	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
@@ -57,6 +54,10 @@ func (j *judge) Command(commands []*facts.Command) {
 		c.Reach = func() facts.Reach { return j.reach(chain[:i+1]) }
 	}
 	core := coreOf(chain)
+	if l := &chain[core]; sources(*l) {
+		defer j.redirect(l.Command, l.accesses[0], bySourcing)
+		l.accesses = nil
+	}
 	finding := about(chain[core].Command, Allow)
 	finding.Grant = j.granted(chain, core)
 	var needs Grant
@@ -110,7 +111,7 @@ func about(c *facts.Command, verdict Verdict) Finding {
 		text = argv.Join(c.Args)
 	}
 	return Finding{
-		Verdict: verdict, Text: argv.Show(text), Dir: argv.Show(c.Dir), Args: c.Args,
+		Verdict: verdict, Text: argv.Show(text), Dir: argv.Show(c.Dir), Args: c.Args, program: c.Path,
 		Key: argv.Base(c.Args[0]) + keySeparator + strings.Join(c.Rest(), keySeparator),
 	}
 }
@@ -127,6 +128,9 @@ func (j *judge) objections(chain []link, i int, granted Grant) []Finding {
 		finding := about(l.Command, action)
 		finding.Rule, finding.Instead, finding.Always = by.rule.name(), by.rule.Instead, exactly(l.Command)
 		finding.Reason = cmp.Or(by.rule.Reason, "a configured rule says so")
+		if 2*len(l.Args) <= by.specificity { // no rule for these words could be more specific
+			finding.Always = Rule{}
+		}
 		found = append(found, finding)
 	}
 	if j.settings.NoBuiltins {
@@ -163,17 +167,17 @@ func (p *Policy) stands(hit packs.Hit, granted Grant) bool {
 	switch {
 	case !p.enabled(hit.Rule.ID):
 		return false
-	case hit.Rule.Deny || len(hit.Read)+len(hit.Write) == 0:
+	case hit.Rule.Deny || len(hit.Read)+len(hit.Write)+len(hit.Dirs) == 0:
 		return true
 	}
 	granted = granted.With(p.common)
-	if !fsys.WithinAny(hit.Path, granted.Write) && (len(hit.Write) > 0 || !fsys.WithinAny(hit.Path, granted.Read)) {
+	if hit.Rule.ByZone && fsys.WithinAny(hit.Path, granted.Dirs) && len(hit.Dirs) > 0 {
+		return false
+	}
+	if !fsys.WithinAny(hit.Path, granted.Write) && (len(hit.Write)+len(hit.Dirs) > 0 || !fsys.WithinAny(hit.Path, granted.Read)) {
 		return true
 	}
-	landmarks := sensitive.Landmarks{
-		Home: p.place.Home, Workspace: p.place.Workspace, CommonDir: p.place.CommonDir, Roots: p.place.Roots, Temp: p.place.Temp,
-	}
-	return !hit.Rule.ByZone && !landmarks.Lifts(slices.Concat(granted.Read, granted.Write), hit.Path)
+	return !hit.Rule.ByZone && !p.place.Landmarks().Lifts(slices.Concat(granted.Read, granted.Write), hit.Path)
 }
 
 // by fills a finding in from a built-in rule.
@@ -182,56 +186,7 @@ func (f Finding) by(hit packs.Hit) Finding {
 	if hit.Rule.Deny {
 		f.Verdict, f.Always = Deny, Rule{}
 	} else {
-		f.Needs = Grant{Read: hit.Read, Write: hit.Write, NoSandbox: hit.Rule.NeedsHost}
+		f.Needs = Grant{Read: hit.Read, Write: hit.Write, Dirs: hit.Dirs, NoSandbox: hit.Rule.NeedsHost}
 	}
 	return f
-}
-
-// Redirect judges a file that a line opens.
-func (j *judge) Redirect(c *facts.Command, path string, op syntax.RedirOperator) {
-	access := files.Access{Path: path, Op: files.Overwrite}
-	switch op {
-	case syntax.RdrIn:
-		access.Op = files.Read
-	case syntax.AppOut, syntax.AppAll, syntax.RdrInOut:
-		access.Op = files.Edit
-	}
-	j.redirect(c, access)
-}
-
-func (j *judge) redirect(c *facts.Command, access files.Access) {
-	accesses := []files.Access{access}
-	path, operator := packs.RealPath(c, access), "<"
-	if access.Op.Writes() {
-		operator = ">"
-	}
-	allowed := Finding{
-		Verdict: Allow, Text: argv.Show(cmp.Or(c.Text, operator+" "+argv.Join([]string{access.Path}))), Dir: argv.Show(c.Dir),
-		Key: operator + keySeparator + path,
-	}
-	finding := allowed
-	for _, hit := range packs.JudgePaths(c, accesses) {
-		if j.stands(hit, Grant{}) && finding.Verdict != Deny {
-			finding.Verdict = Ask
-			finding = finding.by(hit)
-		}
-	}
-	if access.Op.Writes() && !packs.IsHarmlessDevice(path) && !c.IsAgentNote(path) {
-		if objection, ok := j.writeByMode(allowed, c, path); ok && objection.Verdict < finding.Verdict {
-			finding = objection
-		}
-	}
-	if finding.Verdict == Ask && finding.Needs.Widens() {
-		finding.Always = Rule{Action: Allow, Grant: finding.Needs}
-	}
-	if finding.Verdict != Deny && (fsys.WithinAny(path, j.common.Read) || fsys.WithinAny(path, j.common.Write)) {
-		finding.Grant = j.inMode(Grant{Read: j.common.Read, Write: j.common.Write})
-	}
-	if finding.Verdict != Allow || finding.Grant.Widens() {
-		j.result.Commands = append(j.result.Commands, finding)
-	}
-	if j.warns {
-		j.warnAbout(c, accesses)
-	}
-	packs.Record(c, accesses)
 }

@@ -113,7 +113,7 @@ func (j *judge) writeByMode(f Finding, c *facts.Command, path string) (Finding, 
 // inMode drops what read-only mode does not let a grant give.
 func (p *Policy) inMode(grant Grant) Grant {
 	if p.settings.Mode == ReadOnly {
-		grant.Write, grant.NoSandbox = nil, false
+		grant.Write, grant.Dirs, grant.NoSandbox = nil, nil, false
 	}
 	return grant
 }

@@ -35,6 +35,8 @@ type Place struct {
 	GitDir, CommonDir, Home string
 	// Temp lists the scratch folders, and Writable what the configuration opens.
 	Temp, Writable []string
+	// Opened lists the folders that grants open to every command. New adds those of the rules.
+	Opened []string
 	// Unconfined is set when commands may write anywhere.
 	Unconfined bool
 	// OwnFiles lists gsh's configuration and state, and Readable the secrets that
@@ -75,13 +77,14 @@ func New(settings Settings, place Place) *Policy {
 		}
 		p.patterns = append(p.patterns, patternsOf(rule)...)
 	}
+	p.place.Opened = union(p.place.Opened, p.inMode(p.common).Dirs)
 	return p
 }
 
 // With returns the policy for the processes of a command that has a grant.
 func (p *Policy) With(grant Grant) *Policy {
 	wider := *p
-	wider.common = p.common.With(grant)
+	wider.common, wider.place.Opened = p.common.With(grant), union(p.place.Opened, p.inMode(grant).Dirs)
 	return &wider
 }
 
@@ -145,18 +148,23 @@ func asOuter(inner, outer Finding) Finding {
 type Open struct {
 	Path, Dir             string
 	Read, Write, Truncate bool
+	// Source is set when the shell reads the file to run it.
+	Source bool
 }
 
 // Open judges a redirection by its target alone.
 func (p *Policy) Open(open Open) Decision {
 	j := judge{Policy: p, warns: true}
-	access := files.Access{Path: open.Path, Op: files.Read}
-	if open.Write {
-		if access.Op = files.Edit; open.Truncate {
-			access.Op = files.Overwrite
-		}
+	access, by := files.Access{Path: open.Path, Op: files.Read}, byReading
+	switch {
+	case open.Write && open.Truncate:
+		access.Op, by = files.Overwrite, byWriting
+	case open.Write:
+		access.Op, by = files.Edit, byWriting
+	case open.Source:
+		by = bySourcing
 	}
-	j.redirect(&facts.Command{Place: &p.place, Dir: open.Dir, Earlier: &facts.History{}}, access)
+	j.redirect(&facts.Command{Place: &p.place, Dir: open.Dir, Earlier: &facts.History{}}, access, by)
 	return j.decision()
 }
 
@@ -208,6 +216,9 @@ type Finding struct {
 	Always Rule
 	// Editable is set when Needs would go to code that the agent can change.
 	Editable bool
+
+	// program is the command's file, if the shell has named it.
+	program string
 }
 
 // ByMode reports whether only the mode objects, and no rule.
@@ -220,7 +231,7 @@ func (f Finding) Covers(later Finding) bool {
 }
 
 // Wanting returns the request for access that one of a command's processes
-// turned out to need.
+// turned out to need. It takes the command to be editable; [Policy.IsEditable] knows.
 func (f Finding) Wanting(needs Grant, rule, reason string) Finding {
 	always := exactly(&facts.Command{Args: f.Args, Dir: f.Dir})
 	always.Grant = needs

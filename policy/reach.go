@@ -9,7 +9,11 @@ import (
 // reach says how the last command of a chain could get to a service.
 func (p *Policy) reach(chain []link) facts.Reach {
 	hasGrant := func(l link) bool {
-		return slices.ContainsFunc(l.matches, func(m ruleMatch) bool { return m.rule.Action == Allow && m.rule.Grant.Widens() })
+		return slices.ContainsFunc(l.matches, func(m ruleMatch) bool {
+			grant := m.rule.Grant
+			grant.Dirs = nil // a folder is no way out
+			return m.rule.Action == Allow && grant.Widens()
+		})
 	}
 	switch {
 	case chain[len(chain)-1].Host == facts.Remote, p.common.NoSandbox, slices.ContainsFunc(chain, hasGrant):

@@ -50,13 +50,16 @@ type Grant struct {
 	// Read and Write hold absolute paths. Network holds host patterns, and Env
 	// the names of variables.
 	Read, Write, Network, Env []string
+	// Dirs holds folders that can be changed as the workspace can. Unlike Write,
+	// it leaves the secrets in them hidden and their hooks protected.
+	Dirs []string
 	// NoSandbox runs the command on the host.
 	NoSandbox bool
 }
 
 // Widens reports whether the grant needs more than the call's own sandbox.
 func (g Grant) Widens() bool {
-	return g.NoSandbox || len(g.Read)+len(g.Write)+len(g.Network)+len(g.Env) > 0
+	return g.NoSandbox || len(g.Dirs)+len(g.Read)+len(g.Write)+len(g.Network)+len(g.Env) > 0
 }
 
 // Settings is the part of the configuration that the policy obeys.

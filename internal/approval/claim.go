@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 
 	"gsh/policy"
@@ -23,58 +25,144 @@ func (s *Store) Claim(r Request) (granted []policy.Finding, by string, err error
 func (s *Store) claim(entries []*Entry, r Request) (granted []policy.Finding, by string, err error) {
 	var open []policy.Finding
 	for _, f := range r.Findings {
-		if entry, _ := covering(entries, Session, r, f); entry != nil {
+		if entry := find(entries, func(e *Entry) bool { return e.coversForLong(r, f) }); entry != nil {
+			if err := makeFolders(f.Needs.Dirs); err != nil { // it may have been removed since
+				return nil, "", err
+			}
 			granted, by = append(granted, f), entry.By
 		} else {
 			open = append(open, f)
 		}
 	}
-	owners, parts := make([]*Entry, len(open)), make([]*Part, len(open))
-	for i, f := range open {
-		if owners[i], parts[i] = covering(entries, Once, r, f); parts[i] == nil {
+	var uses []use
+	unspent := s.unspent(entries)
+	for _, f := range open {
+		at := slices.IndexFunc(unspent, func(u use) bool { return u.part.covers(r, f) })
+		if at < 0 {
 			return granted, by, nil
 		}
+		uses, by = append(uses, unspent[at]), unspent[at].entry.By
 	}
-	for _, part := range parts {
-		part.Used = true
+	if err := s.spend(r, uses); err != nil {
+		return nil, "", err
 	}
-	for _, entry := range slices.Compact(owners) {
-		if err := s.save(entry); err != nil {
-			return nil, "", err
-		}
-		by = entry.By
-	}
-	s.noteSpent(r, open)
 	return r.Findings, by, nil
 }
 
-// Always is not looked for: it lives in the configuration, where the user can take it back.
-func covering(entries []*Entry, scope Scope, r Request, f policy.Finding) (*Entry, *Part) {
+// lastsFor reports whether an entry is a yes that holds, time after time, for the call behind a request.
+func (e *Entry) lastsFor(r Request) bool {
+	switch e.Scope {
+	case Session:
+		return e.Session == r.Session
+	case Project:
+		return !r.RulesLocked
+	case Always: // the user can take it back by editing their file
+		return !r.RulesLocked && e.inForce()
+	}
+	return false
+}
+
+func (e *Entry) coversForLong(r Request, f policy.Finding) bool {
+	covers := func(p Part) bool { return !p.Repeat && p.covers(r, f) || opens(f) && p.opensAll(f.Needs) }
+	return slices.ContainsFunc(e.Parts, covers) && e.lastsFor(r)
+}
+
+// use is a one-time approval.
+type use struct {
+	entry *Entry
+	part  *Part
+}
+
+func (s *Store) unspent(entries []*Entry) (uses []use) {
 	for _, entry := range entries {
-		if entry.Scope != scope || scope == Session && entry.Session != r.Session {
-			continue
-		}
 		for i, part := range entry.Parts {
-			if part.covers(r, f) {
-				return entry, &entry.Parts[i]
+			repeats := part.Repeat && entry.State == Approved && s.now().Sub(entry.Answered) < onceLife
+			if !part.Used && (entry.Scope == Once || repeats) {
+				uses = append(uses, use{entry, &entry.Parts[i]})
 			}
 		}
 	}
-	return nil, nil
+	return uses
 }
 
-func (s *Store) noteSpent(r Request, findings []policy.Finding) {
-	r.Findings = append(s.spentBy(r), findings...)
+func (s *Store) spend(r Request, uses []use) error {
+	parts := s.spentBy(r)
+	for _, u := range uses {
+		again := *u.part
+		again.Used, again.Repeat, u.part.Used = false, true, true
+		parts = append(parts, again)
+		if err := s.save(u.entry); err != nil {
+			return err
+		}
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.spent = r
+	s.spent = spending{r.Command, r.Dir, parts}
+	return nil
 }
 
-func (s *Store) spentBy(r Request) []policy.Finding {
+// spending is the one-time approvals that a call has used. If the call then
+// fails for want of another yes, its repeat will need them again.
+type spending struct {
+	command, dir string
+	parts        []Part
+}
+
+func (s *Store) spentBy(r Request) []Part {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.spent.Command != r.Command || s.spent.Dir != r.Dir {
+	if s.spent.command != r.Command || s.spent.dir != r.Dir {
 		return nil
 	}
-	return slices.Clone(s.spent.Findings)
+	return slices.Clone(s.spent.parts)
+}
+
+// LineGrant is what a one-time yes gives to the very line that asked.
+type LineGrant struct {
+	// Parts are the approvals that were spent, and By is who gave them.
+	Parts []Part
+	By    string
+	// Opened goes to every command of the line.
+	Opened   policy.Grant
+	Commands CommandGrants
+}
+
+// An empty file marks each line that has such a yes, so that other calls pay for one stat.
+const lineSuffix = ".line"
+
+func (s *Store) lineMark(workspace, dir, command string) string {
+	return filepath.Join(s.dir, digest(workspace, dir, command)+lineSuffix)
+}
+
+// ClaimLine starts a call. It spends what has been approved for one run of its line.
+func (s *Store) ClaimLine(r Request) (grant LineGrant, err error) {
+	s.mutex.Lock()
+	s.spent = spending{}
+	s.mutex.Unlock()
+	if len(r.Command) > maxText {
+		return grant, nil // only its ends were stored, and shown
+	}
+	mark := s.lineMark(r.Workspace, r.Dir, r.Command)
+	if !exists(mark) {
+		return grant, nil
+	}
+	grant.Commands = CommandGrants{}
+	err = s.change(suffix(r.Workspace), func(entries []*Entry) error {
+		os.Remove(mark)
+		uses := slices.DeleteFunc(s.unspent(entries), func(u use) bool {
+			return u.entry.Command != r.Command || u.entry.Dir != r.Dir || !u.part.Opens && u.part.For == ""
+		})
+		for _, u := range uses {
+			if grant.Parts, grant.By = append(grant.Parts, *u.part), u.entry.By; u.part.Opens {
+				grant.Opened = grant.Opened.With(u.part.Needs)
+			} else {
+				grant.Commands[u.part.For] = grant.Commands[u.part.For].With(u.part.Needs)
+			}
+		}
+		return s.spend(r, uses)
+	})
+	if err != nil {
+		return LineGrant{}, err
+	}
+	return grant, nil
 }

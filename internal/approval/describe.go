@@ -2,9 +2,12 @@ package approval
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
 	"gsh/policy"
@@ -21,6 +24,7 @@ func DescribeGrant(grant policy.Grant) string {
 	if grant.NoSandbox {
 		gifts = append(gifts, "run OUTSIDE the sandbox")
 	}
+	add("write in the folder", grant.Dirs)
 	add("write", grant.Write)
 	add("read", grant.Read)
 	add("connect to", grant.Network)
@@ -33,7 +37,11 @@ func DescribeGrant(grant policy.Grant) string {
 
 func describeRule(rule policy.Rule) string {
 	text := "every command"
-	if len(rule.Command) > 0 {
+	switch strings.Join(rule.Command, " ") {
+	case "":
+	case "<", ">":
+		text = "the shell's `" + rule.Command[0] + "`, and an agent's file tools,"
+	default:
 		text = "any `" + strings.Join(rule.Command, " ...` or `") + " ...`"
 	}
 	if len(rule.Flags) > 0 {
@@ -57,8 +65,14 @@ func (e *Entry) Gives(scope Scope) []string {
 	var lines []string
 	for _, part := range e.Parts {
 		line := permit("`"+safetext.Shorten(part.Text, 200)+"` in "+part.Dir, part.Needs)
-		if scope != Once && part.Always != nil {
+		switch brief := scope == Once || part.Repeat; {
+		case brief && part.Opens:
+			line = permit("this line", part.Needs)
+		case !brief && part.Always != nil:
 			line = describeRule(*part.Always)
+		}
+		if part.Repeat && scope != Once {
+			line += ", once more"
 		}
 		if !slices.Contains(lines, line) {
 			lines = append(lines, line)
@@ -74,16 +88,23 @@ func (e *Entry) Reach(scope Scope) string {
 		return fmt.Sprintf("one time, within %.0f minutes", onceLife.Minutes())
 	case Session:
 		return fmt.Sprintf("in this session and workspace, for up to %.0f hours", sessionLife.Hours())
+	case Project:
+		return "in this project and its worktrees"
 	}
 	return "in every workspace, by a rule added to " + e.ConfigFile
 }
 
-// EditableWarning explains RisksEditing.
-const EditableWarning = "the agent can edit this program, so whatever it puts there gets the same access"
-
-// RisksEditing reports whether a yes would widen the sandbox for a program that the agent can edit.
-func (e *Entry) RisksEditing() bool {
-	return slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Editable && p.Needs.Widens() })
+// Warnings says what a yes would give beyond the obvious.
+func (e *Entry) Warnings() (warnings []string) {
+	if slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Editable && p.Needs.Widens() && !p.Opens }) {
+		warnings = append(warnings, "the agent can edit this program or the code that it runs, so whatever it puts there gets the same access")
+	}
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if slices.ContainsFunc(e.Parts, func(p Part) bool { return fsys.WithinAny(dir, p.Needs.Dirs) }) {
+			return append(warnings, dir+" is on your PATH, so you would run what is put there, outside the sandbox")
+		}
+	}
+	return warnings
 }
 
 // Line is one line of a card. Its text is already escaped.
@@ -130,8 +151,8 @@ func (e *Entry) Card() Card {
 		}
 		add("why", term.Plain, part.Reason+" (rule "+part.Rule+")")
 	}
-	if e.RisksEditing() {
-		add("warning", term.Red, EditableWarning)
+	for _, warning := range e.Warnings() {
+		add("warning", term.Red, warning)
 	}
 	var previous []string
 	for _, scope := range e.Scopes() {

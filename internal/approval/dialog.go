@@ -40,8 +40,13 @@ func (d *Dialog) Question() string {
 	}
 	scopes := d.Entry.Scopes()
 	keys := "[y]es once  [s]ession  "
-	if scopes[0] == Session {
-		keys = "[y]es for the session  "
+	if d.Entry.PlainScope() == Session {
+		if keys = "[y]es for the session  "; slices.Contains(scopes, Once) {
+			keys += "[o]nce  "
+		}
+	}
+	if slices.Contains(scopes, Project) {
+		keys += "[p]roject  "
 	}
 	if slices.Contains(scopes, Always) {
 		keys += "[a]lways  "
@@ -57,7 +62,11 @@ func (d *Dialog) Press(input string) (choice Choice, done bool) {
 	}
 	switch scopes := d.Entry.Scopes(); strings.ToLower(strings.TrimRight(input, "\r\n")) {
 	case "y", "yes":
-		return Choice{Scope: scopes[0]}, true
+		return Choice{Scope: d.Entry.PlainScope()}, true
+	case "o":
+		return Choice{Scope: Once}, slices.Contains(scopes, Once)
+	case "p":
+		return Choice{Scope: Project}, slices.Contains(scopes, Project)
 	case "s":
 		return Choice{Scope: Session}, true
 	case "a":

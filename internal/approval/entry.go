@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"gsh/internal/decide"
 	"gsh/policy"
 )
 
@@ -19,6 +20,7 @@ type Scope string
 const (
 	Once    Scope = "once"
 	Session Scope = "session"
+	Project Scope = "project"
 	Always  Scope = "always"
 )
 
@@ -46,19 +48,28 @@ type Entry struct {
 	ID        string `json:"id"`
 	State     State  `json:"state"`
 	Workspace string `json:"workspace"`
-	Session   string `json:"session"`
-	Dir       string `json:"dir"`
-	Command   string `json:"command"`
-	Parts     []Part `json:"parts"`
+	// Project is the same for all of a repository's worktrees.
+	Project string `json:"project,omitempty"`
+	Session string `json:"session"`
+	Agent   string `json:"agent,omitempty"`
+	Dir     string `json:"dir"`
+	Command string `json:"command"`
+	Parts   []Part `json:"parts"`
 	// Subject is equal for requests that ask the same thing.
 	Subject string `json:"subject"`
-	// Lasting marks a request for access alone. No call waits on it, and a yes
-	// for one use would only bring it back, so its least scope is the session.
+	// Lasting marks a request for access alone. No call waits on it, and a plain
+	// yes to it is for the session. Single is set if a yes for one use can work too.
 	Lasting bool `json:"lasting,omitempty"`
+	Single  bool `json:"single,omitempty"`
+	// RulesLocked is set when the administrator forbids a yes that outlasts the session.
+	RulesLocked bool `json:"rules_locked,omitempty"`
 	// ConfigFile is the user's file of the call that asked, where "always" writes.
 	ConfigFile string    `json:"config_file"`
 	Filed      time.Time `json:"filed"`
-	// Expires is zero for Always.
+	// Asked is when a waiting request was last made. Only Waiting sets it.
+	Asked    time.Time `json:"-"`
+	Answered time.Time `json:"answered,omitzero"`
+	// Expires is zero for Project and Always.
 	Expires time.Time `json:"expires,omitzero"`
 
 	Scope Scope  `json:"scope,omitempty"`
@@ -66,6 +77,8 @@ type Entry struct {
 	// Say is a rejection's sentence, and Told is set once a call has received it.
 	Say  string `json:"say,omitempty"`
 	Told bool   `json:"told,omitempty"`
+	// Cleared marks a no that does not outlast the calls that were waiting.
+	Cleared bool `json:"cleared,omitempty"`
 	// Appended is the text that Always added to ConfigFile.
 	Appended string `json:"appended,omitempty"`
 
@@ -88,6 +101,11 @@ type Part struct {
 	For string `json:"for,omitempty"`
 	// Always is the rule that a lasting yes puts in force; nil when no rule can say it.
 	Always *policy.Rule `json:"standing,omitempty"`
+	// Opens is set when Needs go to every command.
+	Opens bool `json:"opens,omitempty"`
+	// Repeat marks a one-time approval that the call had spent before it met this
+	// request. A yes of any scope gives it once more.
+	Repeat bool `json:"repeat,omitempty"`
 	// Used is set when a one-time approval has been spent.
 	Used bool `json:"used,omitempty"`
 }
@@ -120,31 +138,44 @@ func subject(r Request) string {
 }
 
 func (p Part) covers(r Request, f policy.Finding) bool {
-	within := func(wanted, given []string) bool {
-		return !slices.ContainsFunc(wanted, func(one string) bool { return !slices.Contains(given, one) })
-	}
-	return !p.Used && p.Identity == identity(r, f) && (p.Needs.NoSandbox || !f.Needs.NoSandbox) &&
-		within(f.Needs.Read, p.Needs.Read) && within(f.Needs.Write, p.Needs.Write) &&
-		within(f.Needs.Network, p.Needs.Network) && within(f.Needs.Env, p.Needs.Env)
+	return !p.Used && p.Identity == identity(r, f) && p.Needs.Includes(f.Needs)
+}
+
+// opens reports whether all that a finding needs would go to every command.
+func opens(f policy.Finding) bool { return f.Needs.Widens() && decide.Opens(f).Includes(f.Needs) }
+
+func (p Part) opensAll(needs policy.Grant) bool {
+	return p.Opens && !p.Repeat && p.Needs.Includes(needs)
 }
 
 // Scopes returns the answers that the request can take, the narrowest first.
 func (e *Entry) Scopes() []Scope {
-	scopes := []Scope{Once, Session, Always}
-	if slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Always == nil }) {
-		scopes = scopes[:2]
+	var scopes []Scope
+	if !e.Lasting || e.Single {
+		scopes = append(scopes, Once)
 	}
+	if scopes = append(scopes, Session); e.RulesLocked {
+		return scopes
+	}
+	if scopes = append(scopes, Project); slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Always == nil && !p.Repeat }) {
+		return scopes
+	}
+	return append(scopes, Always)
+}
+
+// PlainScope is the scope of a yes that names none.
+func (e *Entry) PlainScope() Scope {
 	if e.Lasting {
-		return scopes[1:]
+		return Session
 	}
-	return scopes
+	return Once
 }
 
 // rules returns what a lasting yes puts in force, each rule named after the request.
 func (e *Entry) rules() []policy.Rule {
 	var rules []policy.Rule
 	for _, part := range e.Parts {
-		if part.Always == nil || slices.ContainsFunc(rules, func(r policy.Rule) bool { return describeRule(r) == describeRule(*part.Always) }) {
+		if part.Always == nil || part.Repeat || slices.ContainsFunc(rules, func(r policy.Rule) bool { return describeRule(r) == describeRule(*part.Always) }) {
 			continue
 		}
 		rule := *part.Always
@@ -162,7 +193,9 @@ func (e *Entry) ruleID() string { return "approved-" + e.ID }
 func (e *Entry) Summary() string {
 	var texts []string
 	for _, part := range e.Parts {
-		texts = append(texts, part.Text)
+		if !slices.Contains(texts, part.Text) {
+			texts = append(texts, part.Text)
+		}
 	}
 	return strings.Join(texts, "; ")
 }

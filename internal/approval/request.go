@@ -15,9 +15,12 @@ import (
 // Request is what one call wants approved. Its findings share one prompt.
 type Request struct {
 	Workspace, Session, Dir, Command string
-	Findings                         []policy.Finding
-	// For is the command that gets what the findings need, when the request is
-	// on behalf of one of its descendants.
+	// Project and RulesLocked are as in [Entry], and Agent names the caller.
+	Project, Agent string
+	RulesLocked    bool
+	Findings       []policy.Finding
+	// For is the command that gets what the first finding needs, when that is on
+	// behalf of one of its descendants.
 	For *policy.Finding
 }
 
@@ -55,7 +58,7 @@ func (s *Store) File(r Request) (id string, err error) {
 		if no := lastRejection(entries, r, true); no != nil {
 			return &Rejection{no.Say}
 		}
-		entry, err := s.file(entries, r, true, nil)
+		entry, err := s.file(entries, r, true, s.spentBy(r))
 		if err == nil {
 			id = entry.ID
 		}
@@ -96,17 +99,13 @@ func (s *Store) advance(r Request, id string, attended bool) (answer Answer, wai
 		if own != nil && own.State == Rejected {
 			no = own
 		}
-		if own != nil && own.Scope == Always {
-			answer = Answer{Approved: true, ID: id, By: own.By}
-			return nil
-		}
 		// A no reaches the calls that waited for it, or else the next one.
 		// After that the question may be put again, since minds change.
 		if no != nil && (no == own || !no.Told) {
 			answer, no.Told = Answer{ID: no.ID, Say: no.Say, By: no.By}, true
 			return s.save(no)
 		}
-		var spent []policy.Finding
+		var spent []Part
 		if !attended && !s.watched() {
 			// The call is about to fail, and its repeat will need again what it has
 			// used up. Otherwise a line with two questions could never be run.
@@ -135,47 +134,66 @@ func lastRejection(entries []*Entry, r Request, lasting bool) *Entry {
 	asked := subject(r)
 	for _, e := range slices.Backward(entries) {
 		sameLine := !lasting && e.Command == r.Command && e.Dir == r.Dir
-		if e.State == Rejected && e.Lasting == lasting && (e.Subject == asked || sameLine) {
+		if e.State == Rejected && !e.Cleared && e.Lasting == lasting && (e.Subject == asked || sameLine) {
 			return e
 		}
 	}
 	return nil
 }
 
-func (s *Store) file(entries []*Entry, r Request, lasting bool, spent []policy.Finding) (*Entry, error) {
+func (s *Store) file(entries []*Entry, r Request, lasting bool, spent []Part) (*Entry, error) {
 	asked := subject(r)
 	waiting := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return e.State != Waiting })
 	if same := find(waiting, func(e *Entry) bool { return e.Subject == asked && e.Session == r.Session }); same != nil {
+		_ = os.Chtimes(same.path, time.Time{}, s.now()) // at worst it looks older than it is
 		return same, nil
 	}
 	for _, old := range waiting[:max(len(waiting)+1-maxWaiting, 0)] {
 		os.Remove(old.path)
 	}
+	entry, err := s.newEntry(r, lasting, spent)
+	if err == nil {
+		err = s.save(entry)
+	}
+	if err == nil && s.OnFiled != nil {
+		s.OnFiled(entry)
+	}
+	return entry, err
+}
+
+func storedText(text string) string { return safetext.Shorten(text, maxText) }
+
+func (s *Store) newEntry(r Request, lasting bool, spent []Part) (*Entry, error) {
 	id, err := s.newID()
 	if err != nil {
 		return nil, err
 	}
 	entry := &Entry{
-		Version: formatVersion, ID: id, State: Waiting, Subject: asked, Lasting: lasting,
-		Workspace: r.Workspace, Session: r.Session, Dir: r.Dir, Command: safetext.Shorten(r.Command, maxText),
+		Version: formatVersion, ID: id, State: Waiting, Subject: subject(r), Lasting: lasting, RulesLocked: r.RulesLocked,
+		Workspace: r.Workspace, Project: r.Project, Session: r.Session, Agent: r.Agent, Dir: r.Dir, Command: storedText(r.Command),
 		ConfigFile: config.UserFile(s.user, os.Environ()), Filed: s.now(), Expires: s.now().Add(waitingLife),
 		path: s.path(id, r.Workspace),
 	}
-	for _, f := range slices.Concat(spent, r.Findings) {
-		if !slices.ContainsFunc(entry.Parts, func(p Part) bool { return p.covers(r, f) }) {
-			entry.Parts = append(entry.Parts, s.partOf(r, f))
+	// What is tied neither to a command nor to the line could not be found again.
+	entry.Single = lasting && len(r.Command) <= maxText && !slices.ContainsFunc(r.Findings, func(f policy.Finding) bool { return len(f.Args) == 0 && !opens(f) })
+	for i, f := range r.Findings {
+		if slices.ContainsFunc(entry.Parts, func(p Part) bool { return p.covers(r, f) }) {
+			continue
 		}
+		part := s.partOf(r, f)
+		if i == 0 && r.For != nil {
+			part.For = digest(r.For.Key, r.For.Dir)
+		}
+		entry.Parts = append(entry.Parts, part)
 	}
-	return entry, s.save(entry)
+	entry.Parts = append(entry.Parts, spent...)
+	return entry, nil
 }
 
 func (s *Store) partOf(r Request, f policy.Finding) Part {
 	part := Part{
-		Identity: identity(r, f), Text: safetext.Shorten(cmp.Or(f.Text, r.Command), maxText), Dir: dirOf(r, f),
-		Rule: f.Rule, Reason: safetext.Shorten(f.Reason, maxText), Needs: f.Needs, Editable: f.Editable,
-	}
-	if r.For != nil {
-		part.For = digest(r.For.Key, r.For.Dir)
+		Identity: identity(r, f), Text: storedText(cmp.Or(f.Text, r.Command)), Dir: dirOf(r, f),
+		Rule: f.Rule, Reason: storedText(f.Reason), Needs: f.Needs, Editable: f.Editable, Opens: opens(f),
 	}
 	rule := f.Always
 	if rule.Action == policy.Allow && (len(rule.Command) > 0 || rule.Grant.Widens()) && config.CheckWritable(rule, s.user) == nil {

@@ -20,7 +20,8 @@ import (
 	"gsh/internal/workspace"
 )
 
-const formatVersion = 1
+// Version 2 added the project's scope, and folders as a grant. It reads version 1 as it is.
+const formatVersion = 2
 
 // Patience is how long a call waits for someone who is watching.
 const Patience = 90 * time.Second
@@ -28,14 +29,17 @@ const Patience = 90 * time.Second
 // Store is the user's requests and approvals, in every workspace. It is safe
 // for concurrent use, by any number of processes.
 type Store struct {
+	// OnFiled, if set, is told of each new request. It must not use the store.
+	OnFiled func(*Entry)
+
 	user     workspace.User
 	dir      string
 	now      func() time.Time
 	patience time.Duration
 
 	mutex sync.Mutex
-	// spent holds the one-time approvals that this process's latest call has used.
-	spent Request
+	// spent is that of this process's latest call.
+	spent spending
 }
 
 // Open returns the user's store. It touches no file.
@@ -150,7 +154,13 @@ func (s *Store) isEmpty() bool {
 // Waiting returns the requests that have no answer, oldest first.
 func (s *Store) Waiting() ([]*Entry, error) {
 	entries, err := s.List()
-	return slices.DeleteFunc(entries, func(e *Entry) bool { return e.State != Waiting }), err
+	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e.State != Waiting })
+	for _, entry := range entries {
+		if info, err := os.Stat(entry.path); err == nil {
+			entry.Asked = info.ModTime()
+		}
+	}
+	return entries, err
 }
 
 func find(entries []*Entry, match func(*Entry) bool) *Entry {

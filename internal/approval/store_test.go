@@ -223,7 +223,7 @@ func TestCallsWaitOnlyWhileSomeoneWatches(t *testing.T) {
 	expect(t, ask(t, s, request("silence")).Waiting, "silence is a no")
 
 	s.patience = time.Hour
-	go func() { answers <- ask(t, s, r) }()
+	go func() { answers <- ask(t, s, request("abandoned")) }()
 	stop()
 	get(0, os.WriteFile(filepath.Join(s.dir, "killed.watcher"), nil, 0o600))
 	expect(t, (<-answers).Waiting && !s.Watched(), "nobody waits for a watcher that is gone")
@@ -232,7 +232,7 @@ func TestCallsWaitOnlyWhileSomeoneWatches(t *testing.T) {
 func TestStoredFormats(t *testing.T) {
 	s, r := newStore(t), request("deploy")
 	path := s.path(ask(t, s, r).ID, r.Workspace)
-	get(0, os.WriteFile(path, []byte(`{"version":2,"parts":7}`), 0o600))
+	get(0, os.WriteFile(path, []byte(`{"version":3,"parts":7}`), 0o600))
 	_, _, err := s.Claim(r)
 	expect(t, err != nil && strings.Contains(err.Error(), "a newer gsh"), "a newer entry is an error")
 	get(0, os.WriteFile(path, []byte(`{"vers`), 0o600))

@@ -16,9 +16,10 @@ import (
 )
 
 func newApproveCommand() *cobra.Command {
-	var forSession, always bool
+	var asJSON bool
+	scopes := map[approval.Scope]*bool{}
 	command := &cobra.Command{
-		Use:   "approve [ID] [--session | --always]",
+		Use:   "approve [ID] [--once | --session | --project | --always]",
 		Short: "Say yes to a request, or list those that wait",
 		Long: `Say yes to a request, from any directory. Without ID, list the waiting
 requests and what each answer would grant.
@@ -30,49 +31,64 @@ host, is granted for the session.`,
 		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, args []string) error {
 			store := approval.Open(here.User)
 			var scope approval.Scope
-			switch {
-			case always:
-				scope = approval.Always
-			case forSession:
-				scope = approval.Session
+			for named, chosen := range scopes {
+				if *chosen {
+					scope = named
+				}
 			}
 			switch {
 			case len(args) == 1:
-				return approve(command.OutOrStdout(), store, args[0], scope)
+				return approve(command.OutOrStdout(), store, args[0], scope, asJSON)
 			case scope != "":
 				return statusError{errors.New("name the request to approve; `gsh approve` lists them"), 2}
 			}
-			return listWaiting(command.OutOrStdout(), store)
+			return listWaiting(command.OutOrStdout(), store, asJSON)
 		}),
 	}
-	command.Flags().BoolVar(&forSession, "session", false, "allow it for the rest of the agent's session")
-	command.Flags().BoolVar(&always, "always", false, "allow it for good, by a rule in your configuration")
-	command.MarkFlagsMutuallyExclusive("session", "always")
+	for scope, usage := range map[approval.Scope]string{
+		approval.Once:    "allow it for one run",
+		approval.Session: "allow it for the rest of the agent's session",
+		approval.Project: "allow it for good in this project and its worktrees",
+		approval.Always:  "allow it for good everywhere, by a rule in your configuration",
+	} {
+		scopes[scope] = command.Flags().Bool(string(scope), false, usage)
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the requests as JSON")
+	command.MarkFlagsMutuallyExclusive("once", "session", "project", "always")
 	return command
 }
 
-func approve(out io.Writer, store *approval.Store, id string, scope approval.Scope) error {
+func approve(out io.Writer, store *approval.Store, id string, scope approval.Scope, asJSON bool) error {
 	entry, err := store.Approve(id, scope, approval.Person("gsh approve"))
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Approved %s %s:\n", entry.ID, safetext.Line(entry.Reach(entry.Scope)))
-	for _, line := range entry.Gives(entry.Scope) {
-		fmt.Fprintf(out, "  %s\n", safetext.Line(line))
+	if asJSON {
+		return printJSON(out, []approval.Report{entry.Report()})
 	}
-	if entry.RisksEditing() {
-		fmt.Fprintf(out, "Warning: %s.\n", approval.EditableWarning)
-	}
+	printYes(out, "Approved", entry)
 	fmt.Fprintf(out, "The command can now be repeated. `gsh grants --revoke %s` takes this back.\n", entry.ID)
 	return nil
 }
 
-func listWaiting(out io.Writer, store *approval.Store) error {
-	waiting, err := store.Waiting()
-	if err != nil {
-		return err
+func printYes(out io.Writer, verb string, entry *approval.Entry) {
+	printLine(out, "%s %s %s:", verb, entry.ID, entry.Reach(entry.Scope))
+	for _, line := range entry.Gives(entry.Scope) {
+		printLine(out, "  %s", line)
 	}
-	if len(waiting) == 0 {
+	for _, warning := range entry.Warnings() {
+		printLine(out, "Warning: %s.", warning)
+	}
+}
+
+func listWaiting(out io.Writer, store *approval.Store, asJSON bool) error {
+	waiting, err := store.Waiting()
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return printJSON(out, approval.Reports(waiting))
+	case len(waiting) == 0:
 		fmt.Fprintln(out, "No requests are waiting.")
 		return nil
 	}
@@ -83,29 +99,8 @@ func listWaiting(out io.Writer, store *approval.Store) error {
 	for _, entry := range waiting {
 		fmt.Fprintf(out, "%s\n\n", strings.Join(entry.Card().Rows(term.PainterFor(os.Stdout), columns), "\n"))
 	}
-	fmt.Fprintln(out, "Answer with `gsh approve ID [--session | --always]` or `gsh reject ID [--say TEXT]`.")
+	fmt.Fprintln(out, "Answer with `gsh approve ID [--session | --project | --always]`,\nor with `gsh reject ID [--say TEXT]` or `gsh reject --all`.")
 	return nil
-}
-
-func newRejectCommand() *cobra.Command {
-	var say string
-	command := &cobra.Command{
-		Use:               "reject ID [--say TEXT]",
-		Short:             "Say no to a request",
-		ValidArgsFunction: completeIDs((*approval.Store).Waiting),
-		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, args []string) error {
-			if len(args) != 1 {
-				return statusError{errors.New("name one request, and put the text of --say in quotes; `gsh approve` lists the requests"), 2}
-			}
-			entry, err := approval.Open(here.User).Reject(args[0], say, approval.Person("gsh reject"))
-			if err == nil {
-				fmt.Fprintf(command.OutOrStdout(), "Rejected %s: %s\n", entry.ID, safetext.Line(entry.Summary()))
-			}
-			return err
-		}),
-	}
-	command.Flags().StringVar(&say, "say", "", "a sentence that the agent receives")
-	return command
 }
 
 func completeIDs(list func(*approval.Store) ([]*approval.Entry, error)) cobra.CompletionFunc {

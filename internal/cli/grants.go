@@ -14,6 +14,7 @@ import (
 
 func newGrantsCommand() *cobra.Command {
 	var revoke []string
+	var asJSON bool
 	command := &cobra.Command{
 		Use:   "grants [--revoke ID]",
 		Short: "List what has been approved, or take an answer back",
@@ -21,7 +22,7 @@ func newGrantsCommand() *cobra.Command {
 		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			store := approval.Open(here.User)
 			if !command.Flags().Changed("revoke") {
-				return listGrants(command.OutOrStdout(), store)
+				return listGrants(command.OutOrStdout(), store, asJSON)
 			}
 			for _, id := range revoke {
 				entry, err := store.Revoke(id, approval.Person("gsh grants"))
@@ -34,12 +35,17 @@ func newGrantsCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringArrayVar(&revoke, "revoke", nil, "take back the answer with this `ID`")
+	command.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
+	command.MarkFlagsMutuallyExclusive("revoke", "json")
 	_ = command.RegisterFlagCompletionFunc("revoke", completeIDs((*approval.Store).Grants)) // fails only for an unknown flag
 	return command
 }
 
-func listGrants(out io.Writer, store *approval.Store) error {
+func listGrants(out io.Writer, store *approval.Store, asJSON bool) error {
 	grants, err := store.Grants()
+	if err == nil && asJSON {
+		return printJSON(out, approval.Reports(grants))
+	}
 	if err == nil && len(grants) == 0 {
 		fmt.Fprintln(out, "Nothing is approved.")
 	}
@@ -51,6 +57,8 @@ func listGrants(out io.Writer, store *approval.Store) error {
 			kind, lines = "rejected", []string{entry.Summary()}
 		case entry.Scope == approval.Session:
 			where = "session " + entry.Session + " " + where
+		case entry.Scope == approval.Project:
+			where = "in " + entry.Workspace + " and its worktrees"
 		case entry.Scope == approval.Always:
 			where = "a rule in " + entry.ConfigFile
 		}

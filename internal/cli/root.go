@@ -30,6 +30,7 @@ const (
 )
 
 var subcommands = []subcommand{
+	{"allow", newAllowCommand, personOnly},
 	{"approve", newApproveCommand, personOnly},
 	{"check", newCheckCommand, hostOnly},
 	{"completion", newCompletionCommand, anywhere},

@@ -116,12 +116,12 @@ func (l *layer) set(table string, v *value) error {
 	if i < 0 {
 		return unknownKey(v, table, l.allKeys())
 	}
-	stored, err := l.known[i].apply(v, l.Owner != UntrustedProject && !l.config.locks(key))
+	stored, err := l.known[i].apply(v, l.Owner != UntrustedProject && !l.config.Locks(key))
 	l.config.TimeoutSet = l.config.TimeoutSet || stored && key == "timeout"
 	l.publishSet = l.publishSet || stored && key == "network.publish"
-	l.autoPublishSet = l.autoPublishSet || stored && key == "network.auto_publish" && l.Owner != UntrustedProject && !l.config.locks("network.publish")
+	l.autoPublishSet = l.autoPublishSet || stored && key == "network.auto_publish" && l.Owner != UntrustedProject && !l.config.Locks("network.publish")
 	if err == nil && !stored {
-		l.Ignored = append(l.Ignored, Ignored{Line: v.line, Key: key, Locked: l.config.locks(key)})
+		l.Ignored = append(l.Ignored, Ignored{Line: v.line, Key: key, Locked: l.config.Locks(key)})
 	}
 	return err
 }

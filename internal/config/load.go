@@ -79,7 +79,7 @@ func (l *loader) load() (Config, error) {
 		}
 	}
 	l.config.Policy.Critical = union(l.config.Policy.Critical, l.extraCritical)
-	if !l.autoPublishSet && (l.publishSet || l.config.locks("network.publish")) {
+	if !l.autoPublishSet && (l.publishSet || l.config.Locks("network.publish")) {
 		l.config.Network.AutoPublish = false
 	}
 	l.config.Policy.AllowedHosts = slices.Clip(l.config.Network.Allow)

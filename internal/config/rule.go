@@ -15,7 +15,7 @@ import (
 
 var ruleKeys = []string{
 	"id", "command", "flags", "unless", "action", "reason", "instead", "match", "no_match",
-	"timeout", "read", "write", "network", "env", "sandbox",
+	"timeout", "dirs", "read", "write", "network", "env", "sandbox",
 }
 
 func (l *layer) addRule(table *value) error {
@@ -25,7 +25,7 @@ func (l *layer) addRule(table *value) error {
 	}
 	if rule.Action == policy.Allow || grants(rule) {
 		lock := l.config.LockAgainst(rule.Grant)
-		if lock == "" && l.config.locks("rule") {
+		if lock == "" && l.config.Locks("rule") {
 			lock = "rule"
 		}
 		if lock != "" || l.Owner == UntrustedProject {
@@ -103,6 +103,8 @@ func (l *layer) readGrant(v *value, grant *policy.Grant) (err error) {
 	switch v.key {
 	case "timeout":
 		grant.Timeout, err = positiveDuration(v)
+	case "dirs":
+		grant.Dirs, err = l.grantedPaths(v)
 	case "read":
 		grant.Read, err = l.grantedPaths(v)
 	case "write":
@@ -151,7 +153,7 @@ func (l *layer) addHook(table *value) error {
 	if len(hook.Command) == 0 || hook.Command[0] == "" {
 		return errorAt(table.line, `this hook names no program; add one, as in command = ["python3", "check.py"]`)
 	}
-	if locked := l.config.locks("hook"); locked || l.Owner == UntrustedProject {
+	if locked := l.config.Locks("hook"); locked || l.Owner == UntrustedProject {
 		l.Ignored = append(l.Ignored, Ignored{Line: table.line, Key: "hook", Locked: locked})
 		return nil
 	}

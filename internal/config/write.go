@@ -46,6 +46,7 @@ func FormatRule(rule policy.Rule, home string) string {
 	if rule.Grant.Timeout > 0 {
 		set("timeout", FormatDuration(rule.Grant.Timeout))
 	}
+	set("dirs", paths(rule.Grant.Dirs)...)
 	set("read", paths(rule.Grant.Read)...)
 	set("write", paths(rule.Grant.Write)...)
 	set("network", rule.Grant.Network...)
@@ -117,7 +118,7 @@ func CheckWritable(rule policy.Rule, user workspace.User) error {
 // meaning keeps what decides which commands a rule matches, and what they get.
 func meaning(rule policy.Rule) policy.Rule {
 	rule.ID, rule.Origin, rule.Reason, rule.Instead, rule.Match, rule.NoMatch = "", "", "", "", nil, nil
-	for _, list := range []*[]string{&rule.Command, &rule.Flags, &rule.Unless, &rule.Grant.Read, &rule.Grant.Write, &rule.Grant.Network, &rule.Grant.Env} {
+	for _, list := range []*[]string{&rule.Command, &rule.Flags, &rule.Unless, &rule.Grant.Dirs, &rule.Grant.Read, &rule.Grant.Write, &rule.Grant.Network, &rule.Grant.Env} {
 		if len(*list) == 0 {
 			*list = nil
 		}

@@ -3,6 +3,7 @@ package decide
 import (
 	"slices"
 
+	"gsh/internal/sys/fsys"
 	"gsh/policy"
 )
 
@@ -49,11 +50,14 @@ func (d *Decider) applyApprovals(r *Ruling, call Call) {
 }
 
 // applyGrants adds what a person has approved to what the rules give.
-func (d *Decider) applyGrants(r *Ruling, call Call) {
-	finding := r.Finding
+func (d *Decider) applyGrants(r *Ruling, finding policy.Finding, call Call) {
+	if r.Verdict == policy.Allow {
+		r.Finding = finding
+		r.Verdict = policy.Allow
+	}
 	if finding.Needs.Widens() && d.LockOn(finding) == "" {
 		given, approved := approvalOf(finding, call.Approvals)
-		if !approved && len(r.Questions) > 0 && r.Questions[0].Key == finding.Key {
+		if !approved && slices.ContainsFunc(r.Questions, func(f policy.Finding) bool { return f.Key == finding.Key }) {
 			given, approved = finding.Needs, true // it goes ahead only after that yes
 		} else if !approved {
 			call.Approvals.Claim([]policy.Finding{finding})
@@ -68,6 +72,9 @@ func (d *Decider) applyGrants(r *Ruling, call Call) {
 			r.Grant = r.Grant.With(below)
 		}
 	}
+	if d.Standing.Includes(r.Grant) {
+		r.Grant = policy.Grant{Timeout: r.Grant.Timeout}
+	}
 }
 
 // LockOn returns the locked key that forbids approving one of the findings, or "".
@@ -75,6 +82,22 @@ func (d *Decider) LockOn(findings ...policy.Finding) string {
 	for _, finding := range findings {
 		if key := d.Config.LockAgainst(finding.Needs); key != "" {
 			return key
+		}
+	}
+	return ""
+}
+
+// Futile says why no yes to the findings could work, or returns "".
+func (d *Decider) Futile(findings ...policy.Finding) string {
+	for _, finding := range findings {
+		needs := finding.Needs
+		paths := slices.Concat(needs.Dirs, needs.Write)
+		switch {
+		case len(paths) == 0 || needs.NoSandbox:
+		case slices.ContainsFunc(paths, d.isOwnFile):
+			return "only the user may change gsh's own files"
+		case !slices.ContainsFunc(paths, fsys.MayWrite):
+			return "the user may not write " + fsys.NearestExisting(paths[0]) + " either"
 		}
 	}
 	return ""
@@ -95,16 +118,9 @@ func Unanswered(questions []policy.Finding, approvals Approvals) (open []policy.
 // was given before all the words were known covers no wider grant than it showed.
 func approvalOf(finding policy.Finding, approvals Approvals) (grant policy.Grant, approved bool) {
 	for _, earlier := range approvals.Given() {
-		if earlier.Key == finding.Key || earlier.Covers(finding) && includes(earlier.Needs, finding.Needs) {
+		if earlier.Key == finding.Key || earlier.Covers(finding) && earlier.Needs.Includes(finding.Needs) {
 			return earlier.Needs, true
 		}
 	}
 	return policy.Grant{}, false
-}
-
-// includes reports whether a grant names all that another does.
-func includes(grant, other policy.Grant) bool {
-	both := grant.With(other)
-	return both.NoSandbox == grant.NoSandbox && slices.Equal(both.Read, grant.Read) && slices.Equal(both.Write, grant.Write) &&
-		slices.Equal(both.Network, grant.Network) && slices.Equal(both.Env, grant.Env)
 }

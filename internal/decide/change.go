@@ -53,7 +53,7 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 		case access == sandbox.ReadOnly:
 			ruling := d.stop(d.whyReadOnly(), c.Op, file.Path)
 			ruling.File.BySandbox = true
-			return ruling
+			return d.askForFolders(ruling, c, file)
 		case d.damagesRepository(c, file):
 			return d.stop(gitFolder, c.Op, file.Path)
 		}

@@ -24,6 +24,8 @@ type Setting struct {
 	Place     policy.Place
 	// Profile returns what the sandbox enforces. Only an action on a file needs it.
 	Profile func() *sandbox.Profile
+	// Standing is the part of the rules' grants that the sandbox was built with.
+	Standing policy.Grant
 	// Grant is what the sandbox already has, when it is a granted program's.
 	Grant policy.Grant
 	// Preview is set when changes go to throwaway layers. Nobody is asked then,
@@ -80,6 +82,8 @@ type Ruling struct {
 	Questions, Waived []policy.Finding
 	// Unmet is a command that goes ahead without its Needs, since it often can.
 	Unmet *policy.Finding
+	// Foreseen holds the commands of a Line that would be Unmet.
+	Foreseen []policy.Finding
 	// Remedy is the request that would let a refused action succeed when the
 	// call is repeated. A running sandbox cannot be widened.
 	Remedy []policy.Finding
@@ -112,9 +116,18 @@ func (d *Decider) Decide(action Action, call Call) Ruling {
 	if call.Approvals == nil {
 		call.Approvals = noApprovals{}
 	}
-	ruling := action.judge(d, call)
+	d = d.inCall(call)
+	ruling, folders := d.judgeWithFolders(action, call)
 	if call.Author == AgentWrapper {
 		ruling.excuse(policy.Finding.ByMode)
+	}
+	if _, isLine := action.(Line); isLine {
+		ruling.Foreseen = d.foreseen(ruling)
+	}
+	own := ruling.Finding
+	for _, folder := range folders {
+		folder.Grant = own.Grant
+		ruling.add(folder)
 	}
 	if ruling.Verdict == policy.Ask {
 		d.applyApprovals(&ruling, call)
@@ -122,7 +135,7 @@ func (d *Decider) Decide(action Action, call Call) Ruling {
 	if d.Preview {
 		ruling.Grant, ruling.Warnings = policy.Grant{}, nil
 	} else if ruling.widens && ruling.Verdict != policy.Deny {
-		d.applyGrants(&ruling, call)
+		d.applyGrants(&ruling, own, call)
 	}
 	return ruling
 }

@@ -18,7 +18,7 @@ import (
 // inGitDir splits a path in the repository at the innermost git folder: the
 // common one, a worktree's or a submodule's. dir is "" for any other path.
 func (d *Decider) inGitDir(path string) (dir, rest string) {
-	dir = d.Workspace.CommonDir
+	dir = d.gitFolderAround(path)
 	if !fsys.Within(path, dir) {
 		return "", ""
 	}

@@ -119,3 +119,15 @@ func IsTemporary(path string) bool {
 	name := filepath.Base(path)
 	return strings.HasSuffix(name, ".lock") || strings.HasPrefix(name, "tmp_") || strings.HasPrefix(name, ".tmp-")
 }
+
+// FolderOf returns the git folder that lies in a real folder, or is that folder
+// as a bare repository's is. Otherwise it returns "".
+func FolderOf(dir string) string {
+	for _, candidate := range [...]string{filepath.Join(dir, ".git"), dir} {
+		head, err := os.Lstat(filepath.Join(candidate, "HEAD"))
+		if _, noObjects := os.Lstat(filepath.Join(candidate, "objects")); err == nil && noObjects == nil && !head.IsDir() {
+			return candidate
+		}
+	}
+	return ""
+}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gsh/internal/git"
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
 )
 
@@ -16,6 +18,11 @@ func (b *builder) addGrants() error {
 	}
 	if b.readOnly() {
 		return nil
+	}
+	for _, dir := range b.Grant.Dirs {
+		if b.canOpen(dir) {
+			b.allowWriting(dir)
+		}
 	}
 	for _, written := range b.Grant.Write {
 		path := fsys.RealPath(written)
@@ -36,6 +43,34 @@ func (b *builder) addGrants() error {
 		}
 	}
 	return nil
+}
+
+// canOpen refuses a link, which a command could have put in an approved folder's place.
+func (b *builder) canOpen(dir string) bool {
+	return fsys.IsRealDir(dir) && !b.isOwnState(dir) && !fsys.Within(dir, b.User.ConfigDir)
+}
+
+// protectDirs protects in an opened folder what is protected in the workspace.
+func (b *builder) protectDirs() {
+	for _, dir := range b.Grant.Dirs {
+		if !b.writable(dir) || b.Workspace.Contains(dir) {
+			continue
+		}
+		gitDir := git.FolderOf(dir)
+		if gitDir != "" {
+			b.protectGitDir(gitDir)
+			b.protectSubmodules(gitDir)
+		} else if pointer, there := b.listings.find(dir, ".git"); there {
+			b.protect(pointer)
+		}
+		for _, name := range sensitive.WorkspaceProtected {
+			if found, there := b.listings.find(dir, name); there {
+				b.protect(found)
+			} else if gitDir != "" { // a clone into an empty folder brings its own
+				b.guard(filepath.Join(dir, name))
+			}
+		}
+	}
 }
 
 func (b *builder) isOwnState(path string) bool { return fsys.Within(path, b.User.StateDir) }

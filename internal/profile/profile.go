@@ -34,7 +34,8 @@ type Input struct {
 	Script string
 	// Created reports whether this session made a file. It may be nil.
 	Created func(path string) bool
-	Grant   policy.Grant
+	// Standing is what every command here is granted, and Grant what this one gets besides.
+	Standing, Grant policy.Grant
 }
 
 // builder fills a profile in. Its steps ask the profile what the earlier ones allow.
@@ -53,6 +54,7 @@ type builder struct {
 // Build returns the profile of a call, and the environment that it gets.
 func Build(in Input) (sandbox.Profile, environ.List, error) {
 	b := &builder{Input: in, box: in.Config.Sandbox, state: in.User.StateOf(in.Workspace), listings: listings{}}
+	b.Grant = in.Standing.With(in.Grant)
 	b.landmarks = sensitive.Landmarks{
 		Home: in.User.Home, Workspace: in.Workspace.Root, CommonDir: in.Workspace.CommonDir, Roots: in.Workspace.Roots(), Temp: in.User.Temp,
 	}
@@ -80,6 +82,7 @@ func Build(in Input) (sandbox.Profile, environ.List, error) {
 	b.hideSockets()
 	b.protectOwnFiles()
 	b.protectWorkspace()
+	b.protectDirs()
 	b.protectHome()
 	return b.Profile, b.environment(), nil
 }

@@ -47,7 +47,8 @@ func (g *guard) Command(command interp.Command) (interp.Program, error) {
 
 func (g *guard) Open(file interp.File) (*os.File, error) {
 	_, fds, err := g.ask(&wire.Request{
-		Kind: wire.Open, Path: file.Path, Dir: file.Dir, Flags: file.Flag, Traits: trait(wire.Startup, file.Startup),
+		Kind: wire.Open, Path: file.Path, Dir: file.Dir, Flags: file.Flag,
+		Traits: trait(wire.Startup, file.Startup) | trait(wire.Source, file.Source),
 	})
 	if err != nil || len(fds) == 0 {
 		return nil, err

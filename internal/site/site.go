@@ -18,6 +18,7 @@ import (
 	"gsh/internal/profile"
 	"gsh/internal/site/session"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 	"gsh/policy"
 	"gsh/sandbox"
@@ -36,6 +37,8 @@ type Site struct {
 	Workspace workspace.Workspace
 	// Config is zero until Configure is called.
 	Config config.Config
+	// standing is what the rules give to every command, less the paths that are missing.
+	standing policy.Grant
 	// Person is set when a person sits at gsh's own terminal.
 	Person bool
 }
@@ -84,19 +87,43 @@ func (s *Site) chooseWorkspace() (workspace.Workspace, error) {
 }
 
 // Configure reads the configuration, and adds what the user has approved for
-// this session.
+// this project and this session.
 func (s *Site) Configure() (err error) {
 	if s.Config, err = config.Load(s.User, s.Workspace, s.Env); err != nil {
 		return err
 	}
-	approved := approval.Open(s.User).SessionRules(s.Workspace.Root, s.Session.Text)
+	store := approval.Open(s.User)
+	approved := store.SessionRules(s.Workspace.Root, s.Session.Text)
+	if !s.Config.Locks("rule") {
+		approved = append(store.ProjectRules(s.Workspace.Root, s.Workspace.Project()), approved...)
+	}
 	for _, rule := range approved {
 		// The lock may be newer than the approval.
 		if s.Config.LockAgainst(rule.Grant) == "" {
 			s.Config.Policy.Rules = append(s.Config.Policy.Rules, rule)
 		}
 	}
+	s.findStanding()
 	return nil
+}
+
+// findStanding works out what goes into every call's own sandbox. A folder that
+// is gone, or has become a link, has to be asked for again.
+func (s *Site) findStanding() {
+	for i := range s.Config.Policy.Rules {
+		grant := &s.Config.Policy.Rules[i].Grant
+		grant.Dirs = slices.DeleteFunc(grant.Dirs, func(dir string) bool { return !fsys.IsRealDir(dir) })
+	}
+	s.standing = s.Config.Common().Local()
+	s.standing.Write = slices.DeleteFunc(slices.Clone(s.standing.Write), func(path string) bool { return fsys.NearestExisting(path) != path })
+}
+
+// Request starts a request that is made here.
+func (s *Site) Request(command string) approval.Request {
+	return approval.Request{
+		Workspace: s.Workspace.Root, Project: s.Workspace.Project(), Session: s.Session.Text, Dir: s.Dir, Command: command,
+		RulesLocked: s.Config.Locks("rule"),
+	}
 }
 
 // Confined returns this site with the sandbox on, whatever the user has waived.
@@ -111,7 +138,7 @@ func (s Site) Confined() *Site {
 
 // ProfileInput describes the sandbox of an ordinary call here.
 func (s *Site) ProfileInput() profile.Input {
-	return profile.Input{Config: s.Config, User: s.User, Workspace: s.Workspace, Dir: s.Dir, Env: s.Env, Created: s.Session.Created}
+	return profile.Input{Config: s.Config, User: s.User, Workspace: s.Workspace, Dir: s.Dir, Env: s.Env, Created: s.Session.Created, Standing: s.standing}
 }
 
 // Decider returns the decider of an ordinary call here.
@@ -133,7 +160,7 @@ func (s *Site) Setting() decide.Setting {
 	if !s.Workspace.TooWide {
 		place.Workspace = s.Workspace.Root
 	}
-	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, Profile: sync.OnceValue(func() *sandbox.Profile {
+	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, Standing: s.standing, Profile: sync.OnceValue(func() *sandbox.Profile {
 		built, _, _ := profile.Build(s.ProfileInput()) // only a grant can make it fail
 		return &built
 	})}

@@ -58,7 +58,8 @@ type call struct {
 	unmetInScript atomic.Pointer[scriptedTool]
 
 	readCommandGrants sync.Once
-	commandGrants     approval.CommandGrants
+	// commandGrants last, and lineGrants are for this call alone.
+	commandGrants, lineGrants approval.CommandGrants
 	// claiming keeps a one-time approval from being spent unseen by a second asker.
 	claiming sync.Mutex
 
@@ -69,6 +70,8 @@ type call struct {
 	refusal *policy.Finding
 	// unmet are the commands that ran without a grant which they may need.
 	unmet []policy.Finding
+	// foreseen are the commands of the line that are known to lack one.
+	foreseen []policy.Finding
 	// commands are the latest that the shell has started.
 	commands []policy.Finding
 	// told holds the notes already given.

@@ -14,8 +14,8 @@ import (
 )
 
 // A running sandbox cannot be widened. So when a process deep in a script lacks
-// a path, the request is for the command that the shell started, which gets the
-// path the next time.
+// a path, the request is for the next time: for the folder around the path, or
+// else on behalf of the command that the shell started.
 
 // maxStarted is how many of a call's commands are remembered.
 const maxStarted = 64
@@ -44,12 +44,19 @@ func (c *call) origin(ancestors [][]string) (command policy.Finding, found bool)
 
 // requestForOrigin files the request, and returns the steering text's last line.
 func (r *referee) requestForOrigin(c *call, ancestors [][]string, rule, reason string, needs policy.Grant) string {
+	request, folders := r.request(c, nil), needs.Dirs
 	command, found := c.origin(ancestors)
-	if !found {
-		return "If it is needed, ask the user to add the path to allowed_mounts, or to run the command."
+	if needs.Dirs = nil; needs.Widens() && found {
+		wanting := command.Wanting(needs, rule, reason)
+		wanting.Editable = r.decider.Load().Rules.IsEditable(command)
+		request.Findings, request.For = append(request.Findings, wanting), &command
 	}
-	request := r.request(c, []policy.Finding{command.Wanting(needs, rule, reason)})
-	request.For = &command
+	if len(folders) > 0 {
+		request.Findings = append(request.Findings, decide.FolderRequest(folders, rule, reason))
+	}
+	if len(request.Findings) == 0 {
+		return "If it is needed, ask the user to run the command."
+	}
 	return r.file(request)
 }
 

@@ -135,7 +135,14 @@ func (g *guard) admit(c *call, source policy.Line) (rewritten string, admitted b
 		line.Hooks = g.runHooks(c, &line.Line)
 	}
 	line.Text = c.command
-	admitted = g.settle(c, g.decide(c, line, author), beforeRunning).allowed
+	if author == decide.Caller && !g.decider.Load().Preview {
+		ledger{g.referee, c}.begin()
+	}
+	ruling := g.decide(c, line, author)
+	c.mu.Lock()
+	c.foreseen = ruling.Foreseen
+	c.mu.Unlock()
+	admitted = g.settle(c, ruling, beforeRunning).allowed
 	start := g.record(c, audit.Start)
 	start.Verdict, start.Original = policy.Allow.String(), c.original
 	if !admitted {

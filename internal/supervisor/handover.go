@@ -59,7 +59,7 @@ func (h *handover) Fields(c *codec.Codec) {
 }
 
 func grantFields(c *codec.Codec, grant *policy.Grant) {
-	c.Lists(&grant.Read, &grant.Write, &grant.Network, &grant.Env)
+	c.Lists(&grant.Dirs, &grant.Read, &grant.Write, &grant.Network, &grant.Env)
 	c.Bools(&grant.NoSandbox)
 }
 

@@ -34,8 +34,47 @@ func (l ledger) Claim(findings []policy.Finding) {
 }
 
 func (l ledger) GrantFor(command policy.Finding) policy.Grant {
-	l.c.readCommandGrants.Do(func() { l.c.commandGrants = l.approvals.CommandGrants(l.here.Workspace.Root, l.here.Session.Text) })
-	return l.c.commandGrants.For(command)
+	l.c.readCommandGrants.Do(func() { l.c.commandGrants = l.approvals.CommandGrants(l.request(l.c, nil)) })
+	return l.c.commandGrants.For(command).With(l.c.lineGrants.For(command))
+}
+
+// begin spends what has been approved for one run of the call's line.
+func (l ledger) begin() {
+	grant, err := l.approvals.ClaimLine(l.request(l.c, nil))
+	if err != nil {
+		l.warn("cannot read the approvals: %v", err)
+	}
+	l.c.lineGrants = grant.Commands
+	l.open(grant.Opened)
+	for _, part := range grant.Parts {
+		l.logYes(policy.Finding{Text: part.Text, Dir: part.Dir, Rule: part.Rule, Reason: part.Reason}, grant.By)
+	}
+}
+
+// open gives a grant to the rest of the call.
+func (l ledger) open(grant policy.Grant) {
+	if grant.Widens() {
+		l.c.mu.Lock()
+		defer l.c.mu.Unlock()
+		l.c.approved = append(l.c.approved, decide.ForLine(grant))
+	}
+}
+
+// withForeseen adds to a request what else the line is known to lack, so that one yes is enough.
+func (l ledger) withForeseen(findings []policy.Finding) []policy.Finding {
+	l.c.mu.Lock()
+	foreseen := l.c.foreseen
+	l.c.mu.Unlock()
+	var asked policy.Grant
+	for _, finding := range findings {
+		asked = asked.With(finding.Needs)
+	}
+	for _, finding := range decide.Unanswered(foreseen, l) {
+		if !asked.Includes(finding.Needs) {
+			findings = append(slices.Clip(findings), finding)
+		}
+	}
+	return findings
 }
 
 func (l ledger) add(findings []policy.Finding, by string) {
@@ -43,8 +82,12 @@ func (l ledger) add(findings []policy.Finding, by string) {
 		l.c.mu.Lock()
 		l.c.approved = append(l.c.approved, finding)
 		l.c.mu.Unlock()
-		record := l.findingRecord(l.c, audit.Approval, finding)
-		record.Verdict, record.By = policy.Allow.String(), by
-		l.note(record)
+		l.logYes(finding, by)
 	}
+}
+
+func (l ledger) logYes(finding policy.Finding, by string) {
+	record := l.findingRecord(l.c, audit.Approval, finding)
+	record.Verdict, record.By = policy.Allow.String(), by
+	l.note(record)
 }

@@ -72,6 +72,10 @@ func (r *referee) file(request approval.Request) string {
 	if key := r.decider.Load().LockOn(request.Findings...); key != "" {
 		return "The administrator has locked " + key + ", so this cannot be approved."
 	}
+	if why := r.decider.Load().Futile(request.Findings...); why != "" {
+		return "No approval would help, since " + why + "."
+	}
+	request.Findings = ledger{r, r.call.Load()}.withForeseen(request.Findings)
 	id, err := r.approvals.File(request)
 	switch {
 	case err != nil:

@@ -12,6 +12,7 @@ import (
 
 	"gsh/internal/sys/fsys"
 	"gsh/policy"
+	"gsh/sandbox"
 )
 
 const notGranted = -1
@@ -19,12 +20,13 @@ const notGranted = -1
 // openGranted opens a file on the shell's behalf, if the grant covers it.
 func (g *guard) openGranted(grant policy.Grant, path string, flag int) (int, error) {
 	reads, writes := flag&unix.O_ACCMODE != os.O_WRONLY, flag&unix.O_ACCMODE != os.O_RDONLY
-	if len(grant.Read)+len(grant.Write) == 0 || !g.here.Config.Sandbox.Enabled {
+	if len(grant.Read)+len(grant.Write)+len(grant.Dirs) == 0 || !g.here.Config.Sandbox.Enabled {
 		return notGranted, nil
 	}
 	path = fsys.RealPath(path)
 	within := func(dir string) bool { return fsys.Within(path, dir) }
-	if !slices.ContainsFunc(grant.Write, within) && (writes || !slices.ContainsFunc(grant.Read, within)) {
+	named := slices.ContainsFunc(grant.Write, within) || !writes && slices.ContainsFunc(grant.Read, within)
+	if !named && (!writes || !g.isInOpenedFolder(grant, path)) {
 		return notGranted, nil
 	}
 	flag &= unix.O_ACCMODE | os.O_CREATE | os.O_TRUNC | os.O_APPEND | os.O_EXCL
@@ -45,6 +47,15 @@ func (g *guard) openGranted(grant policy.Grant, path string, flag int) (int, err
 	}
 	defer file.Close()
 	return unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+}
+
+// isInOpenedFolder leaves out what stays hidden or protected there.
+func (g *guard) isInOpenedFolder(grant policy.Grant, path string) bool {
+	if !fsys.WithinAny(path, grant.Dirs) {
+		return false
+	}
+	wider, _, err := g.buildProfile(launch{grant: policy.Grant{Dirs: grant.Dirs}})
+	return err == nil && wider.Access(path) == sandbox.Writable
 }
 
 // throughPipe gives the content alone. The file's own descriptor could be

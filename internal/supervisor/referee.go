@@ -107,6 +107,14 @@ func (r *referee) ask(c *call, questions []policy.Finding, steer *policy.Steer) 
 	if questions = decide.Unanswered(questions, ledger{r, c}); len(questions) == 0 {
 		return nil
 	}
+	if why := r.decider.Load().Futile(questions...); why != "" {
+		refused := questions[0]
+		refused.Verdict, refused.Reason = policy.Deny, refused.Reason+"; no approval would help, since "+why
+		return &refused
+	}
+	if !r.here.Person { // who is asked when the need arises
+		questions = ledger{r, c}.withForeseen(questions)
+	}
 	var answer approval.Answer
 	var err error
 	if request := r.request(c, questions); r.here.Person {
@@ -119,6 +127,9 @@ func (r *referee) ask(c *call, questions []policy.Finding, steer *policy.Steer) 
 		r.warn("cannot ask for approval: %v", err)
 	case answer.Approved:
 		ledger{r, c}.add(questions, answer.By)
+		for _, question := range questions {
+			ledger{r, c}.open(decide.Opens(question))
+		}
 		return nil
 	case answer.Waiting:
 		steer.RequestID = answer.ID
@@ -128,9 +139,9 @@ func (r *referee) ask(c *call, questions []policy.Finding, steer *policy.Steer) 
 }
 
 func (r *referee) request(c *call, findings []policy.Finding) approval.Request {
-	return approval.Request{
-		Workspace: r.here.Workspace.Root, Session: r.here.Session.Text, Dir: c.dir, Command: c.command, Findings: findings,
-	}
+	request := r.here.Request(c.command)
+	request.Dir, request.Agent, request.Findings = c.dir, string(r.caller), findings
+	return request
 }
 
 func (r *referee) refuse(c *call, finding policy.Finding, when moment, steer policy.Steer) outcome {
@@ -146,7 +157,8 @@ func (r *referee) refuse(c *call, finding policy.Finding, when moment, steer pol
 		return outcome{}
 	}
 	if !r.here.Person {
-		steer.Repeats = r.here.Session.Refused(finding.Rule + "\x00" + finding.Key)
+		// After a yes the request has a new id, and the count starts again.
+		steer.Repeats = r.here.Session.Refused(finding.Rule + "\x00" + finding.Key + "\x00" + steer.RequestID)
 	}
 	return outcome{notice: r.say(finding.Steering(steer))}
 }

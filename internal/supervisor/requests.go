@@ -148,7 +148,7 @@ func (g *guard) isFutile(args []string) bool {
 func (g *guard) judgeOpen(c *call, request *wire.Request, author decide.Author) (wire.Reply, []int) {
 	access := request.Flags & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR)
 	open := decide.Open{
-		Path: request.Path, Dir: request.Dir,
+		Path: request.Path, Dir: request.Dir, Source: request.Has(wire.Source),
 		Read: access != os.O_WRONLY, Write: access != os.O_RDONLY, Truncate: request.Flags&os.O_TRUNC != 0,
 	}
 	ruling := g.decide(c, open, author)

@@ -64,6 +64,8 @@ const (
 	Startup
 	// Person says of a shell that a person types into it.
 	Person
+	// Source says of a file that the shell reads it to run it.
+	Source
 )
 
 // Request is a message to the supervisor. Each Kind uses the fields it needs.

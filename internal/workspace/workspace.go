@@ -2,6 +2,7 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -72,6 +73,9 @@ func (w Workspace) Roots() []string {
 	}
 	return roots
 }
+
+// Project names the repository, whichever of its work trees this is.
+func (w Workspace) Project() string { return cmp.Or(w.CommonDir, w.Root) }
 
 // Contains reports whether a real path lies in the workspace.
 func (w Workspace) Contains(path string) bool {

@@ -13,7 +13,7 @@ import (
 
 // Need is one grant that a command lacks.
 type Need struct {
-	// Kind is network, read, write, env or sandbox, as in a rule's keys.
+	// Kind is network, dir, read, write, env or sandbox, as in a rule's keys.
 	Kind  string `json:"kind"`
 	Value string `json:"value"`
 }
@@ -34,6 +34,7 @@ func Needs(findings ...policy.Finding) (needs []Need, leftOut int) {
 	}
 	for _, f := range findings {
 		add("network", f.Needs.Network...)
+		add("dir", f.Needs.Dirs...)
 		add("read", f.Needs.Read...)
 		add("write", f.Needs.Write...)
 		add("env", f.Needs.Env...)

@@ -17,6 +17,7 @@ type decoder struct {
 	listener int
 	memory   memory
 	links    openLinks
+	premade  func(path string) bool
 	process  Process
 	args     [6]uint64
 }
@@ -50,6 +51,9 @@ func (d *decoder) dispatch(n *notification, handler Handler) (reply Reply) {
 		var change Change
 		if change, err = d.change(call); err == nil {
 			return handler.Change(change)
+		}
+		if change.Op == Mkdir && change.Kind == Directory && d.premade != nil && d.premade(change.Path) {
+			return Done()
 		}
 	}
 	// Other errors are the caller's own, such as a bad address, or its death.

@@ -40,6 +40,8 @@ type Listener struct {
 	OwnView bool
 	// Other answers the calls of Install's extra rules, which are refused without it.
 	Other func(Syscall) Reply
+	// Premade, if set, recognises a folder that was made for its maker, whose mkdir then succeeds.
+	Premade func(path string) bool
 
 	handling sync.Mutex // one handler call at a time, across gates
 
@@ -63,7 +65,7 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 
 	waiting, inbox := deferred{fd: fd}, &inbox{fd: fd}
 	defer waiting.settle()
-	decoder := decoder{ownView: l.OwnView, other: l.Other, listener: fd}
+	decoder := decoder{ownView: l.OwnView, other: l.Other, premade: l.Premade, listener: fd}
 	defer decoder.links.close()
 	watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}, {Fd: int32(waker), Events: unix.POLLIN}}
 	for {

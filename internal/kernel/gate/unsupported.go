@@ -9,6 +9,7 @@ func Install() (listener int, err error) { return -1, ErrUnsupported }
 type Listener struct {
 	OwnView bool
 	Other   func(Syscall) Reply
+	Premade func(path string) bool
 }
 
 // Serve returns ErrUnsupported.

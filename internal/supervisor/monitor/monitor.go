@@ -101,6 +101,7 @@ type call struct {
 func New(c Config) *Monitor {
 	m := &Monitor{config: c, host: c.Host, throwaway: len(c.Profile.Layers) > 0}
 	m.listener.OwnView, m.listener.Other = m.throwaway, c.Other
+	m.listener.Premade = m.isPremade
 	m.begin(c.Call, c.Command)
 	m.call.ended = c.Ended
 	return m

@@ -42,3 +42,9 @@ func NearestExisting(path string) string {
 		path = filepath.Dir(path)
 	}
 }
+
+// IsRealDir reports whether path is a folder, with no link on the way to it.
+func IsRealDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir() && RealPath(path) == path
+}

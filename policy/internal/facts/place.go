@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 )
@@ -17,7 +18,7 @@ type Place struct {
 	Workspace                       string
 	Roots                           []string
 	GitDir, CommonDir, Home         string
-	Temp, Writable                  []string
+	Temp, Writable, Opened          []string
 	Unconfined                      bool
 	OwnFiles, Readable              []string
 	Sandboxed, NetworkClosed, Gated bool
@@ -36,7 +37,7 @@ const (
 	Outside   Zone = iota
 	Workspace      // the project
 	Temp           // scratch space
-	Opened         // made writable by the configuration
+	Opened         // made writable by the configuration or a grant
 )
 
 // Zone returns the zone of the innermost folder that holds a real path.
@@ -45,7 +46,7 @@ func (p *Place) Zone(path string) Zone {
 	for _, area := range [...]struct {
 		zone Zone
 		dirs []string
-	}{{Workspace, p.Roots}, {Temp, p.Temp}, {Temp, sharedMemory}, {Opened, p.Writable}} {
+	}{{Workspace, p.Roots}, {Temp, p.Temp}, {Temp, sharedMemory}, {Opened, p.Writable}, {Opened, p.Opened}} {
 		for _, dir := range area.dirs {
 			if len(dir) > longest && fsys.Within(path, dir) && (area.zone != Opened || zone == Outside) {
 				zone, longest = area.zone, len(dir)
@@ -59,9 +60,20 @@ var sharedMemory = []string{"/dev/shm"}
 
 // LeadsToWritable reports whether something below dir may be written.
 func (p *Place) LeadsToWritable(dir string) bool {
-	return slices.ContainsFunc(slices.Concat(p.Roots, p.Temp, p.Writable, sharedMemory), func(root string) bool {
+	return slices.ContainsFunc(slices.Concat(p.Roots, p.Temp, p.Writable, p.Opened, sharedMemory), func(root string) bool {
 		return fsys.Within(root, dir) || fsys.Within(dir, root)
 	})
+}
+
+// Landmarks returns the folders that tell a broad grant from a deliberate one.
+func (p *Place) Landmarks() sensitive.Landmarks {
+	return sensitive.Landmarks{Home: p.Home, Workspace: p.Workspace, CommonDir: p.CommonDir, Roots: p.Roots, Temp: p.Temp}
+}
+
+// IsProject reports whether a real path lies in the workspace, or in a folder that was opened to work in.
+func (p *Place) IsProject(path string) bool {
+	zone := p.Zone(path)
+	return zone == Workspace || zone == Opened && fsys.WithinAny(path, p.Opened)
 }
 
 // IsScratchpad reports whether the workspace is only a temp folder, with no repository.

@@ -186,9 +186,13 @@ func writesOutside(c *facts.Command, t target) Hit {
 	case c.Depth != facts.Typed && c.Sandboxed && !c.Unconfined: // the sandbox stops it, and scripts often only probe
 	case len(c.Args) == 0 && cannotOpen(known):
 	case t.op >= files.Remove:
-		return Hit{Rule: &writeOutside, Reason: "it would remove " + c.Show(t.path) + ", outside the workspace", Instead: "leave it, or ask the user to remove it"}
+		return Hit{Rule: &writeOutside, Reason: "it would remove " + c.Show(t.path) + ", outside the workspace", Instead: "leave it, or ask the user to remove it", Dirs: foldersFor(c, t)}
 	default:
-		return Hit{Rule: &writeOutside, Reason: "it would change " + c.Show(t.path) + ", outside the workspace"}
+		hit := Hit{Rule: &writeOutside, Reason: "it would change " + c.Show(t.path) + ", outside the workspace", Dirs: foldersFor(c, t)}
+		if c.Workspace != "" && !fsys.Within(c.Dir, c.Workspace) {
+			hit.Instead = "keep the file in a temp folder, or inside this session's project, " + argv.Show(c.Workspace)
+		}
+		return hit
 	}
 	return Hit{}
 }

@@ -48,7 +48,7 @@ func isScratch(c *facts.Command, repo git.Repo) bool {
 	}
 	inside, _ := facts.Below(repo.Root, c.Workspace)
 	zone := c.Zone(repo.Root)
-	return zone == facts.Temp || zone == facts.Opened && c.Depth != facts.Typed || IsBuildOutput(inside) || c.Own(repo.Root) || c.Own(repo.GitDir)
+	return zone == facts.Temp || zone == facts.Opened && c.Depth != facts.Typed && !c.IsProject(repo.Root) || IsBuildOutput(inside) || c.Own(repo.Root) || c.Own(repo.GitDir)
 }
 
 // unsaved selects the kinds of work that a command would lose.
@@ -131,7 +131,7 @@ func losesWork(c *facts.Command, removed []target) Hit {
 	var repo git.Repo
 	var lastDir string
 	for _, t := range removed {
-		if c.Zone(t.path) != facts.Workspace {
+		if !c.IsProject(t.path) {
 			continue
 		}
 		info, err := os.Lstat(t.path)

@@ -93,7 +93,9 @@ func judgeTarget(c *facts.Command, t target) Hit {
 	}
 	for _, check := range [...]func(*facts.Command, target) Hit{changesOwnFiles, changesStartup, changesGitFolder, changesSecret, changesProtected, writesOutside} {
 		if hit := check(c, t); hit.Rule != nil {
-			hit.Write = writeNeeds(c, t)
+			if len(hit.Dirs) == 0 {
+				hit.Write = writeNeeds(c, t)
+			}
 			return hit
 		}
 	}

@@ -104,9 +104,9 @@ type Hit struct {
 	// Specificity is what a user's rule must reach to allow the command: two for
 	// each word, and one for flags.
 	Specificity int
-	// Path is the real path at fault, if any. Granting Read and Write lets the command work.
-	Path        string
-	Read, Write []string
+	// Path is the real path at fault, if any. Granting Read, Write and Dirs lets the command work.
+	Path              string
+	Read, Write, Dirs []string
 }
 
 // Judge returns the rules that a command trips.
@@ -135,7 +135,7 @@ func Judge(c *facts.Command, accesses []files.Access) []Hit {
 			hits = append(hits, Hit{Rule: rule, Specificity: 2*len(c.Args) - 1})
 		}
 	}
-	return append(JudgePaths(c, accesses), hits...)
+	return append(JudgePaths(c, append(gitFolders(c), accesses...)), hits...)
 }
 
 // Trips reports whether a command trips one rule.

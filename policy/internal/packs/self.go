@@ -17,7 +17,7 @@ var ownConfig = Rule{
 	Instead: "tell the user what you need; `gsh policy show` lists the rules in force",
 	Covers:  "Changing gsh's configuration or state, or the project's `.gsh.toml`.",
 	Forms: []Form{
-		{Program: "gsh", Words: "approve|reject *", When: byAnAgent}, {Program: "gsh", Words: "trust|setup", When: byAnAgent},
+		{Program: "gsh", Words: "approve|reject|allow *", When: byAnAgent}, {Program: "gsh", Words: "trust|setup", When: byAnAgent},
 		{Program: "gsh", Words: "grants", Flags: "--revoke", When: byAnAgent},
 	},
 	Match:   []string{"gsh approve k7f3", "echo 'mode = \"auto\"' > .gsh.toml", "rm -r ~/.config/gsh"},

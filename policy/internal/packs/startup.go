@@ -72,7 +72,7 @@ var protectedPath = Rule{
 // changesProtected asks the sandbox, which also reads the repository's settings.
 // It leaves removals to the gate, since some protected paths may go with their folder.
 func changesProtected(c *facts.Command, t target) Hit {
-	if t.op >= files.Move || c.Program == "git" || c.Protected == nil || c.Zone(t.path) != facts.Workspace || !c.Protected(t.path) {
+	if t.op >= files.Move || c.Program == "git" || c.Protected == nil || !c.IsProject(t.path) || !c.Protected(t.path) {
 		return Hit{}
 	}
 	return Hit{Rule: &protectedPath, Reason: c.Show(t.path) + " is later run or obeyed outside the sandbox"}
