@@ -13,6 +13,7 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/config"
+	"gsh/internal/draft"
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
@@ -76,6 +77,9 @@ func (s *Store) approve(e *Entry, all []*Entry, settings *config.Config, scope S
 		return err
 	}
 	if err := e.makeFolders(); err != nil {
+		return err
+	}
+	if err := draft.Apply(e.Writes...); err != nil {
 		return err
 	}
 	e.State, e.Scope, e.By, e.Answered, e.Expires = Approved, scope, by, s.now(), time.Time{}

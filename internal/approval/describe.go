@@ -62,6 +62,9 @@ func permit(who string, grant policy.Grant) string {
 
 // Gives says what a yes of the given scope permits, one thing to a line.
 func (e *Entry) Gives(scope Scope) []string {
+	if len(e.Writes) > 0 {
+		return []string{writesGive}
+	}
 	var lines []string
 	for _, part := range e.Parts {
 		line := permit("`"+safetext.Shorten(part.Text, 200)+"` in "+part.Dir, part.Needs)
@@ -151,6 +154,7 @@ func (e *Entry) Card() Card {
 		}
 		add("why", term.Plain, part.Reason+" (rule "+part.Rule+")")
 	}
+	card = append(card, e.writesCard()...)
 	for _, warning := range e.Warnings() {
 		add("warning", term.Red, warning)
 	}

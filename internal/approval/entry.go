@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gsh/internal/decide"
+	"gsh/internal/draft"
 	"gsh/policy"
 )
 
@@ -55,6 +56,8 @@ type Entry struct {
 	Dir     string `json:"dir"`
 	Command string `json:"command"`
 	Parts   []Part `json:"parts"`
+	// Writes are as in Request.
+	Writes []draft.Change `json:"writes,omitempty"`
 	// Subject is equal for requests that ask the same thing.
 	Subject string `json:"subject"`
 	// Lasting marks a request for access alone. No call waits on it, and a plain

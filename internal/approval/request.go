@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gsh/internal/config"
+	"gsh/internal/draft"
 	"gsh/internal/sys/safetext"
 	"gsh/policy"
 )
@@ -22,6 +23,8 @@ type Request struct {
 	// For is the command that gets what the first finding needs, when that is on
 	// behalf of one of its descendants.
 	For *policy.Finding
+	// Writes are changes to protected files, which the yes itself makes.
+	Writes []draft.Change
 }
 
 // Answer is how a request ended for the call that made it.
@@ -172,7 +175,7 @@ func (s *Store) newEntry(r Request, lasting bool, spent []Part) (*Entry, error) 
 		Version: formatVersion, ID: id, State: Waiting, Subject: subject(r), Lasting: lasting, RulesLocked: r.RulesLocked,
 		Workspace: r.Workspace, Project: r.Project, Session: r.Session, Agent: r.Agent, Dir: r.Dir, Command: storedText(r.Command),
 		ConfigFile: config.UserFile(s.user, os.Environ()), Filed: s.now(), Expires: s.now().Add(waitingLife),
-		path: s.path(id, r.Workspace),
+		Writes: r.Writes, path: s.path(id, r.Workspace),
 	}
 	// What is tied neither to a command nor to the line could not be found again.
 	entry.Single = lasting && len(r.Command) <= maxText && !slices.ContainsFunc(r.Findings, func(f policy.Finding) bool { return len(f.Args) == 0 && !opens(f) })

@@ -3,10 +3,12 @@
 package decide
 
 import (
+	"io/fs"
 	"path/filepath"
 	"slices"
 
 	"gsh/internal/config"
+	"gsh/internal/draft"
 	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/sys/fsys"
@@ -19,7 +21,9 @@ type Change struct {
 	Op gate.Op
 	// File and From are as in [gate.Change].
 	File, From gate.File
-	By         Actor
+	// Mode is what a Chmod sets.
+	Mode fs.FileMode
+	By   Actor
 	// Made reports whether this call created a path.
 	Made func(path string) bool
 }
@@ -35,6 +39,12 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 	confined := profile.Backend != sandbox.Off
 	if confined && d.isGitConfigUpdate(c) {
 		return d.judgeGitConfig(c)
+	}
+	if confined && d.isModeProbe(c) {
+		return rewrite(func() error { return chmodNoLinks(c.File.Path, c.Mode) })
+	}
+	if confined && d.removesWorktree(c) {
+		return rewrite(func() error { return draft.Remove(c.File.Path, draft.Folder) })
 	}
 	files := []gate.File{c.File}
 	if c.Op.MovesAway() {
@@ -64,10 +74,18 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 	return ruleOn()
 }
 
+// rewrite allows a change that the sandbox keeps the process from making itself.
+func rewrite(change func() error) Ruling {
+	ruling := ruleOn()
+	ruling.File.Rewrite = change
+	return ruling
+}
+
 // stop refuses changes to paths, and says what a grant would have to cover.
 func (d *Decider) stop(by rule, op gate.Op, paths ...string) Ruling {
 	ruling := ruleOn()
 	ruling.File.Doing = by.doing(op)
+	ruling.File.Draft = by == protected && d.canDraft(paths[0])
 	for _, path := range paths {
 		finding := by.deny(path)
 		if by.grantable {

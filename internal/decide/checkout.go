@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/draft"
 	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/sys/environ"
@@ -79,9 +80,9 @@ func revisionOf(command string, args []string) string {
 	return operands[0]
 }
 
-// judge refuses a checkout that would have to rewrite a protected file. git
-// would report that file, move to the new revision all the same, and leave the
-// old content behind as if it were an edit.
+// judge refuses a checkout that would give a protected file content that a
+// command made up. git would move to the new revision all the same, and leave
+// the old content behind as if it were an edit.
 func (c Checkout) judge(d *Decider, _ Call) Ruling {
 	repo, found := git.Find(fsys.RealPath(c.dir))
 	if !found || d.Preview {
@@ -96,17 +97,28 @@ func (c Checkout) judge(d *Decider, _ Call) Ruling {
 	if len(names) == 0 {
 		return ruleOn()
 	}
-	for _, name := range rewrittenBy(repo, c, names) {
-		if path := filepath.Join(repo.Root, name); d.Profile().Access(path) == sandbox.Protected {
+	files, source := rewrittenBy(repo, c, names)
+	for _, name := range files {
+		if path := filepath.Join(repo.Root, name); d.Profile().Access(path) == sandbox.Protected && !d.canRestore(repo, source, path) {
 			stopped = append(stopped, path)
 		}
 	}
 	return d.stop(protectedInCheckout, gate.Rename, stopped...)
 }
 
-// rewrittenBy returns the files at or below names that the checkout would
-// write. A revision that git cannot find changes none: git will say so itself.
-func rewrittenBy(repo git.Repo, target Checkout, names []string) []string {
+// canRestore reports whether a [Draft] of a revision's file would pass.
+func (d *Decider) canRestore(repo git.Repo, revision, path string) bool {
+	now, err := draft.Read(path)
+	if err != nil || now.Kind == draft.Folder || !d.canDraft(path) || filepath.Base(path) == ".gsh.toml" {
+		return false
+	}
+	blob, present := repo.BlobAt(revision, repo.Name(path))
+	return !present || blob != "" && (slices.Contains(git.BlobIDs(now.Content), blob) || d.Origins.Vouches(repo, path, blob))
+}
+
+// rewrittenBy returns the files at or below names that the checkout would write,
+// and the revision that their content comes from. A revision that git cannot find changes none: git will say so itself.
+func rewrittenBy(repo git.Repo, target Checkout, names []string) (files []string, source string) {
 	from, to := "HEAD", target.revision
 	if target.command == "cherry-pick" || target.command == "revert" {
 		first, last, isRange := strings.Cut(to, "..")
@@ -114,20 +126,24 @@ func rewrittenBy(repo git.Repo, target Checkout, names []string) []string {
 			from, to = cmp.Or(first, "HEAD"), cmp.Or(last, "HEAD")
 		}
 	}
+	if target.command == "revert" {
+		from, to = to, from
+	}
 	files, err := repo.Differing(from, to, names)
 	if err != nil && (target.command == "checkout" || target.command == "switch") {
-		files, _ = repo.Differing(from, "origin/"+to, names) // git makes the local branch
+		to = "origin/" + to // git makes the local branch
+		files, _ = repo.Differing(from, to, names)
 	}
 	if len(files) == 0 || target.command != "merge" && target.command != "rebase" {
-		return files
+		return files, to
 	}
 	base, tip := repo.MergeBase("HEAD", to), repo.MergeBase(to, to)
 	switch {
 	case base == tip: // already up to date
-		return nil
+		return nil, to
 	case target.command == "rebase": // it starts by checking the other side out
-		return files
+		return files, to
 	}
 	files, _ = repo.Differing(base, to, files)
-	return files
+	return files, to
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"gsh/internal/config"
+	"gsh/internal/draft"
+	"gsh/internal/git"
 	"gsh/internal/workspace"
 	"gsh/policy"
 	"gsh/sandbox"
@@ -26,6 +28,8 @@ type Setting struct {
 	Profile func() *sandbox.Profile
 	// Standing is the part of the rules' grants that the sandbox was built with.
 	Standing policy.Grant
+	// Origins knows which content of a protected file is the user's.
+	Origins draft.Origins
 	// Grant is what the sandbox already has, when it is a granted program's.
 	Grant policy.Grant
 	// Preview is set when changes go to throwaway layers. Nobody is asked then,
@@ -49,7 +53,7 @@ func New(setting Setting) *Decider {
 }
 
 // Action is something that is about to happen: a [Line], [Command], [Open],
-// [Process], [Change], [Checkout], [Connection], [ToolUse] or [Subcommand].
+// [Process], [Change], [Draft], [Checkout], [Connection], [ToolUse] or [Subcommand].
 type Action interface {
 	// judge applies the rules and the mode.
 	judge(d *Decider, call Call) Ruling
@@ -107,6 +111,10 @@ type FileRuling struct {
 	BySandbox bool
 	// Hidden is set when the sandbox hides the path.
 	Hidden bool
+	// Draft is set when a refused change may be made to a copy, and judged as a
+	// [Draft]. For git's config, Settings are what it would add.
+	Draft    bool
+	Settings []git.Setting
 	// Rewrite, if set, makes an allowed change that the process cannot make itself.
 	Rewrite func() error
 }

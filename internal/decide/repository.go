@@ -87,6 +87,34 @@ func (d *Decider) isGitConfigUpdate(c Change) bool {
 	return git.IsConfigFile(rest) || filepath.Base(c.File.Path) == ".gitmodules" && d.Profile().Access(c.File.Path) == sandbox.Protected
 }
 
+// isModeProbe recognises how git init learns whether the file system keeps modes:
+// it makes its config executable, and back. Refused, it would turn core.fileMode off.
+func (d *Decider) isModeProbe(c Change) bool {
+	if _, rest := d.inGitDir(c.File.Path); c.Op != gate.Chmod || !git.IsConfigFile(rest) || d.Preview {
+		return false
+	}
+	info, err := os.Lstat(c.File.Path)
+	return err == nil && info.Mode().Perm()^c.Mode == 0o100 && d.Profile().Access(c.File.Path) == sandbox.Protected
+}
+
+func chmodNoLinks(path string, mode os.FileMode) error {
+	file, err := fsys.OpenFileNoLinks(path, os.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Chmod(mode), file.Close())
+}
+
+// removesWorktree recognises the last step of git worktree remove. The emptied
+// folder may be a mount of its own, in a parent that is read-only.
+func (d *Decider) removesWorktree(c Change) bool {
+	if c.Op != gate.Remove || c.File.Kind != gate.Directory || d.Preview || d.Profile().Access(c.File.Path) != sandbox.Writable {
+		return false
+	}
+	isLinked := c.File.Path == d.Workspace.Root && d.Workspace.GitDir != d.Workspace.CommonDir
+	return (isLinked || slices.Contains(d.Workspace.Worktrees, c.File.Path)) && git.IsProgram(c.By.Program())
+}
+
 // judgeGitConfig lets git change harmless settings, and any under a grant that names the file.
 func (d *Decider) judgeGitConfig(c Change) Ruling {
 	ruling, path := ruleOn(), c.File.Path
@@ -107,7 +135,9 @@ func (d *Decider) judgeGitConfig(c Change) Ruling {
 		ruling.File.Rewrite = func() error { return git.CommitConfig(path, content) }
 		return ruling
 	case unsafe:
-		return d.stop(unsafeGitKey.because(err.Error()+" outside the sandbox"), gate.Write, path)
+		ruling = d.stop(unsafeGitKey.because(err.Error()+" outside the sandbox"), gate.Write, path)
+		ruling.File.Settings = git.Added(git.ReadConfig(path), content)
+		return ruling
 	}
 	return d.stop(gitConfig.because(err.Error()), gate.Write, path)
 }

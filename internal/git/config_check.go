@@ -62,7 +62,7 @@ func IsAlwaysUnsafe(key string) bool {
 
 func checkSettings(trusted, settings []setting, isWorkTree func(path string) bool) error {
 	for _, e := range settings {
-		if isHarmless(e) || e.key() == "core.worktree" && isWorkTree(e.value) {
+		if isHarmless(e) || isLFSFilter(e) || e.key() == "core.worktree" && isWorkTree(e.value) {
 			continue
 		}
 		at := slices.Index(trusted, e)

@@ -4,9 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gsh/internal/agent"
 	"gsh/internal/config"
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
 )
 
@@ -33,9 +35,29 @@ func (b *builder) addWritable() {
 		return
 	}
 	for _, root := range b.Workspace.Roots() {
-		// A mount of its own would keep `git worktree remove` from removing it.
+		// A mount of its own would keep `git worktree move` from moving it.
 		if !slices.Contains(b.Workspace.Worktrees, root) || !b.writable(root) || b.inProtectedFolder(root) {
 			b.allowWriting(root)
+		}
+	}
+	b.addAgentWorktrees()
+}
+
+// addAgentWorktrees lets commands add worktrees where agents keep theirs. Only a
+// folder that exists can be opened inside a protected one.
+func (b *builder) addAgentWorktrees() {
+	main := b.mainWorktree()
+	if main == "" {
+		return
+	}
+	for _, name := range sensitive.AgentWorktrees {
+		path := filepath.Join(main, name)
+		if strings.Contains(b.Script, name) && strings.Contains(b.Script, "worktree add") {
+			if fsys.RealPath(path) == path && os.MkdirAll(path, 0o777) == nil {
+				b.allowWriting(path)
+			}
+		} else if found, there := b.listings.find(main, name); there && found.target == path {
+			b.allowWriting(path)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"gsh/internal/approval"
 	"gsh/internal/config"
 	"gsh/internal/decide"
+	"gsh/internal/draft"
 	"gsh/internal/network/proxy"
 	"gsh/internal/profile"
 	"gsh/internal/site/session"
@@ -160,7 +161,8 @@ func (s *Site) Setting() decide.Setting {
 	if !s.Workspace.TooWide {
 		place.Workspace = s.Workspace.Root
 	}
-	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, Standing: s.standing, Profile: sync.OnceValue(func() *sandbox.Profile {
+	origins := draft.OriginsIn(s.User.StateDir)
+	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, Standing: s.standing, Origins: origins, Profile: sync.OnceValue(func() *sandbox.Profile {
 		built, _, _ := profile.Build(s.ProfileInput()) // only a grant can make it fail
 		return &built
 	})}

@@ -46,6 +46,8 @@ type call struct {
 	// ran is set once some part of the call may have had an effect.
 	ran      atomic.Bool
 	finished atomic.Bool
+	// asksAtEnd is set when the call has left changes that a person must answer.
+	asksAtEnd atomic.Bool
 	// returned is set when an interactive shell has come to the end of the line.
 	returned atomic.Bool
 	// programsLogged bounds the records that one script can add.

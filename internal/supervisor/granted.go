@@ -99,6 +99,7 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	// The grant was for this command, not for what it leaves behind.
 	g.process.End(endGrace)
 	g.process.Release()
+	state.Code = g.settleHeld(g.call.Load(), state.Code)
 	g.gate.flush()
 	g.uplink.Flush()
 	g.here.Session.Flush()

@@ -206,7 +206,7 @@ func (g *guard) finish(c *call, status int) int {
 	if c.finished.Swap(true) {
 		return status
 	}
-	status = g.settleOutput(c, status)
+	status = g.settleHeld(c, g.settleOutput(c, status))
 	g.gate.flush()
 	g.uplink.Flush()
 	g.here.Session.Flush()

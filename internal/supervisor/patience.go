@@ -76,6 +76,9 @@ func (r *reporter) exitIfStuck(c *call) (cancel func() bool) {
 		return func() bool { return false }
 	}
 	return time.AfterFunc(c.patience()+overtime, func() {
+		if c.asksAtEnd.Load() {
+			return // a person's time is not the call's
+		}
 		r.warn("the call has ended, but its records could not be completed by its deadline")
 		os.Exit(wire.StatusTimedOut)
 	}).Stop

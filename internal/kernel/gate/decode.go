@@ -5,6 +5,7 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -50,6 +51,7 @@ func (d *decoder) dispatch(n *notification, handler Handler) (reply Reply) {
 	} else {
 		var change Change
 		if change, err = d.change(call); err == nil {
+			change.call = Syscall{d.process, n.number, n.args, d.listener, n.id}
 			return handler.Change(change)
 		}
 		if change.Op == Mkdir && change.Kind == Directory && d.premade != nil && d.premade(change.Path) {
@@ -100,16 +102,19 @@ func (d *decoder) change(call trapped) (Change, error) {
 	effective := false
 	switch call.action {
 	case opens:
-		return d.open(call, flags)
+		return d.open(call, flags, d.arg(call.flags+1))
 	case creates:
-		return d.open(call, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
+		return d.open(call, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, d.arg(call.path+1))
 	case truncates:
-		return d.open(call, unix.O_WRONLY|unix.O_TRUNC)
+		change, err = d.open(call, unix.O_WRONLY|unix.O_TRUNC, 0)
+		change.Flags = 0
+		return change, err
 	case opensHow:
+		mode, _ := d.memory.word(flags + 8) // the next field
 		if flags, err = d.memory.word(flags); err != nil {
 			return change, err
 		}
-		return d.open(call, flags)
+		return d.open(call, flags, mode)
 	case makesDir, makesNode:
 		if change.Op = Create; call.action == makesDir {
 			change.Op = Mkdir
@@ -122,7 +127,7 @@ func (d *decoder) change(call trapped) (Change, error) {
 		wantsDir := call.action == removesDir || flags&unix.AT_REMOVEDIR != 0
 		effective = change.Kind != Missing && wantsDir == (change.Kind == Directory)
 	case chmods:
-		change.Op = Chmod
+		change.Op, change.Mode = Chmod, fs.FileMode(d.arg(call.path+1)).Perm()
 		change.File, err = d.file(call.dir, call.path, flags&unix.AT_SYMLINK_NOFOLLOW == 0, flags&unix.AT_EMPTY_PATH != 0)
 		effective = change.Kind == Regular || change.Kind == Directory
 	case links:
@@ -150,20 +155,22 @@ func (d *decoder) change(call trapped) (Change, error) {
 	return change, err
 }
 
-func (d *decoder) open(call trapped, flags uint64) (Change, error) {
+func (d *decoder) open(call trapped, flags, mode uint64) (Change, error) {
 	// O_TMPFILE includes O_DIRECTORY. Its file is seen when it is linked.
 	if flags&writeFlags == 0 || flags&(unix.O_PATH|unix.O_DIRECTORY) != 0 {
 		return Change{}, errNoEffect
 	}
 	exclusive := flags&(unix.O_CREAT|unix.O_EXCL) == unix.O_CREAT|unix.O_EXCL
 	file, err := d.file(call.dir, call.path, !exclusive && flags&unix.O_NOFOLLOW == 0, false)
-	change := Change{Process: d.process, File: file}
+	change := Change{Process: d.process, File: file, Flags: int(flags), Mode: fs.FileMode(mode).Perm()}
 	switch {
 	case err != nil:
 	case file.Kind == Missing && flags&unix.O_CREAT != 0:
 		change.Op = Create
-	case file.Kind != Regular || exclusive:
+	case file.Kind != Regular:
 		err = errNoEffect
+	case exclusive:
+		change.Op = Collide
 	case flags&unix.O_TRUNC != 0:
 		change.Op = Truncate
 	case flags&unix.O_ACCMODE != unix.O_RDONLY:

@@ -8,6 +8,7 @@ package gate
 
 import (
 	"errors"
+	"io/fs"
 	"syscall"
 )
 
@@ -51,6 +52,12 @@ type Change struct {
 	// From is the old name in a Rename or Link, and the other one in an
 	// Exchange. Its path is empty for a file that has no name.
 	From File
+	// Flags are those of open, and 0 for any other call. Mode is what open gives
+	// a new file, before the umask, or what a Chmod sets.
+	Flags int
+	Mode  fs.FileMode
+
+	call Syscall
 }
 
 // Syscall is a system call that one of Install's extra rules trapped.
@@ -95,13 +102,14 @@ const (
 	Exchange
 	Link
 	Chmod
+	Collide // an exclusive create of a file that exists, which the kernel refuses
 )
 
 // MovesAway reports whether the operation also changes what is at a Change's From.
 func (o Op) MovesAway() bool { return o == Rename || o == Exchange }
 
 func (o Op) String() string {
-	return [...]string{"create", "mkdir", "write", "truncate", "remove", "rename", "exchange", "link", "chmod"}[o]
+	return [...]string{"create", "mkdir", "write", "truncate", "remove", "rename", "exchange", "link", "chmod", "create"}[o]
 }
 
 // Reply is a handler's answer. The zero value lets the call go ahead.

@@ -60,6 +60,22 @@ func (p Process) OpenFiles() []string {
 	return targets
 }
 
+// Holds reports whether a descriptor of the process is open on a file.
+func (p Process) Holds(fd int, file *os.File) bool {
+	theirs, err := os.Stat(p.descriptor(fd))
+	ours, err2 := file.Stat()
+	return err == nil && err2 == nil && os.SameFile(theirs, ours)
+}
+
+// Umask returns the permissions that the process's new files lack.
+func (p Process) Umask() os.FileMode {
+	text, _ := os.ReadFile(p.file("status"))
+	_, rest, _ := strings.Cut(string(text), "\nUmask:\t")
+	digits, _, _ := strings.Cut(rest, "\n")
+	mask, _ := strconv.ParseUint(digits, 8, 32)
+	return os.FileMode(mask)
+}
+
 // Args returns the running program's arguments.
 func (p Process) Args() []string {
 	line, _ := os.ReadFile(p.file("cmdline"))

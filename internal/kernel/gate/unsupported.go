@@ -2,6 +2,8 @@
 
 package gate
 
+import "os"
+
 // Install returns ErrUnsupported.
 func Install() (listener int, err error) { return -1, ErrUnsupported }
 
@@ -23,3 +25,15 @@ func (Exec) Args() ([]string, error) { return nil, ErrUnsupported }
 
 // Env returns ErrUnsupported.
 func (Exec) Env() ([]string, error) { return nil, ErrUnsupported }
+
+// Lend returns ErrUnsupported.
+func (Syscall) Lend(int, bool) (int, error) { return -1, ErrUnsupported }
+
+// NewScratch returns ErrUnsupported.
+func NewScratch() (*os.File, error) { return nil, ErrUnsupported }
+
+// SealScratch does nothing.
+func SealScratch(*os.File) {}
+
+// OpenInstead returns ErrUnsupported.
+func (c Change) OpenInstead(*os.File) (int, error) { return c.call.Lend(-1, false) }

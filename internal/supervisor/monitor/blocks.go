@@ -43,6 +43,19 @@ func (b Block) Subject() string {
 	return subject
 }
 
+// add reports whether the subject has room to name one more path.
+func (b *Block) add(verb, name string) bool {
+	if b.verb = cmp.Or(b.verb, verb); b.verb != verb {
+		b.verb = "changing"
+	}
+	if len(b.named) == maxNamed {
+		b.more++
+		return false
+	}
+	b.named = append(b.named, name)
+	return true
+}
+
 // block notes what a ruling has stopped.
 func (m *Monitor) block(ruling decide.Ruling, process gate.Process, op gate.Op) {
 	for _, finding := range ruling.Commands {
@@ -50,16 +63,10 @@ func (m *Monitor) block(ruling decide.Ruling, process gate.Process, op gate.Op) 
 			continue
 		}
 		m.call.log.addBlocked(op, finding)
-		b := m.blockFor(finding, process)
-		if b.verb = cmp.Or(b.verb, ruling.File.Doing); b.verb != ruling.File.Doing {
-			b.verb = "changing"
+		if b := m.blockFor(finding, process); b.add(ruling.File.Doing, m.shorten(finding.Text)) {
+			b.Needs = b.Needs.With(finding.Needs)
+			m.flushWhenQuiet()
 		}
-		if len(b.named) == maxNamed {
-			b.more++
-			continue
-		}
-		b.named, b.Needs = append(b.named, m.shorten(finding.Text)), b.Needs.With(finding.Needs)
-		m.flushWhenQuiet()
 	}
 }
 

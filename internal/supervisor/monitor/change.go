@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"golang.org/x/sys/unix"
+
 	"gsh/internal/decide"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/sensitive"
@@ -20,23 +22,42 @@ const maxUnsavedWarnings = 3
 func (h handler) Change(change gate.Change) gate.Reply {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	ruling := h.host.Decide(decide.Change{Op: change.Op, File: change.File, From: change.From, By: change.Process, Made: h.call.made.Has})
+	h.settleFinished(change.Process, change.Path)
+	sketched := h.call.findSketch(change.Path) != nil
+	if change.Op == gate.Collide && !sketched {
+		return gate.Proceed()
+	}
+	ruling := h.host.Decide(decide.Change{Op: change.Op, File: change.File, From: change.From, Mode: change.Mode, By: change.Process, Made: h.call.made.Has})
+	if ruling.File.Draft || sketched && change.Op == gate.Remove {
+		if reply, done := h.redirect(change); done {
+			return reply
+		}
+	}
 	switch {
 	case ruling.File.BySandbox:
 		if h.isWorthANote(change, ruling) {
 			h.block(ruling, change.Process, change.Op)
 		}
+	case len(ruling.File.Settings) > 0 && h.holdSettings(change, ruling.File.Settings):
+		return gate.Done()
 	case ruling.Verdict != policy.Allow:
 		h.block(ruling, change.Process, change.Op)
 		return gate.Refuse()
 	case ruling.File.Rewrite != nil:
-		h.record(gate.Change{Process: change.Process, Op: gate.Write, File: change.File})
-		if err := ruling.File.Rewrite(); err != nil {
+		if change.Op == gate.Rename {
+			change.Op, change.From = gate.Write, gate.File{}
+		}
+		h.record(change)
+		if err := ruling.File.Rewrite(); errors.Is(err, unix.ENOTEMPTY) {
+			return gate.Fail(unix.ENOTEMPTY)
+		} else if err != nil {
 			h.host.Warn("rewrite\x00"+change.Path, fmt.Sprintf("cannot write %s: %v", h.shorten(change.Path), err))
 			return gate.Refuse()
 		}
 		return gate.Done()
 	case !h.throwaway:
+		h.noteCommit(change)
+		h.restampIndex(change)
 		h.record(change)
 	}
 	return gate.Proceed()
@@ -55,7 +76,8 @@ func (m *Monitor) record(change gate.Change) {
 	}
 	covered := c.scope.Covers(change.Path, isFolder)
 	first := (covered || sensitive.IsEnvFile(filepath.Base(change.Path))) && c.changed.Add(change.Path)
-	if first && isNew && change.Op == gate.Mkdir {
+	addsWorktree := filepath.Dir(change.Path) == m.config.Workspace.CommonDir+"/worktrees"
+	if (first || addsWorktree) && isNew && change.Op == gate.Mkdir {
 		m.host.Changing(Change{Path: change.Path, Created: true, Folder: true})
 	}
 	if first && !isFolder {

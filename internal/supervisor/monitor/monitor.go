@@ -10,6 +10,7 @@ import (
 	"gsh/audit"
 	"gsh/internal/config"
 	"gsh/internal/decide"
+	"gsh/internal/draft"
 	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/undo"
@@ -76,6 +77,7 @@ type Monitor struct {
 	listener gate.Listener
 	// throwaway is set for a preview, whose changes never reach the host.
 	throwaway bool
+	origins   draft.Origins
 
 	mu   sync.Mutex
 	call *call
@@ -91,6 +93,12 @@ type call struct {
 	blocks        []*Block
 	explained     undo.Seen
 	unsaved       int
+	// sketches and settings are the changes to protected paths that are not real
+	// yet, and folders the protected ones that the call has made.
+	sketches []*sketch
+	settings []draft.Change
+	folders  []string
+	stamps   map[git.Stamp]git.Stamp
 
 	ended bool
 	quiet time.Duration
@@ -99,7 +107,7 @@ type call struct {
 
 // New returns a Monitor. It touches no file until a process changes one.
 func New(c Config) *Monitor {
-	m := &Monitor{config: c, host: c.Host, throwaway: len(c.Profile.Layers) > 0}
+	m := &Monitor{config: c, host: c.Host, throwaway: len(c.Profile.Layers) > 0, origins: draft.OriginsIn(c.User.StateDir)}
 	m.listener.OwnView, m.listener.Other = m.throwaway, c.Other
 	m.listener.Premade = m.isPremade
 	m.begin(c.Call, c.Command)
@@ -191,6 +199,9 @@ func (h handler) Blind(process gate.Process, cause error) {
 }
 
 func (h handler) Exec(exec gate.Exec) gate.Reply {
+	h.mu.Lock()
+	h.settleFinished(exec.Process, "")
+	h.mu.Unlock()
 	// gsh's own shell has had the command judged already.
 	judged := exec.Process.RunsOwnProgram()
 	if judged && !git.IsProgram(exec.Path) {

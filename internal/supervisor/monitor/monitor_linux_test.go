@@ -36,7 +36,7 @@ func newSite(t *testing.T, setUp string) *site {
 	if err := os.Mkdir(s.root, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	s.config = Config{Host: s, Profile: sandbox.Profile{Backend: sandbox.Off}, Workspace: workspace.Workspace{TooWide: true}}
+	s.config = Config{Host: s, Profile: sandbox.Profile{Backend: sandbox.Off}, Workspace: workspace.Workspace{TooWide: true}, User: workspace.User{StateDir: dir + "/set-up"}}
 	if output := s.run("set -e; git init -q -b main; " + setUp + "; echo ready"); output != "ready\n" {
 		t.Fatal(output)
 	}
@@ -69,6 +69,9 @@ func (s *site) run(source string) string {
 	go func() { _ = m.Serve(script.Listener) }()
 	output := script.Wait()
 	m.Stop()
+	if held := m.TakeHeld(); len(held.Changes) > 0 {
+		s.blocks = append(s.blocks, "held: "+held.Subject)
+	}
 	m.Flush()
 	return output
 }
@@ -88,8 +91,9 @@ func (s *site) store() undo.Store {
 
 func TestProtectedNamesCannotBeCreated(t *testing.T) {
 	s := newSite(t, "mkdir -p other/hooks; echo > a")
-	s.expect("touch .mcp.json; cp a .mcp.json; mv a .mcp.json; ln -s a .mcp.json; ls -A | grep -c mcp", "0", "protected-path: creating .mcp.json")
-	s.expect("ln -s .git/hooks h; echo > h/pre-commit; ls h | grep -vc sample", "0", "protected-path: creating .git/hooks/pre-commit")
+	s.expect("ln -s a .mcp.json; touch .mcp.json; cp a .mcp.json; mv a .mcp.json; wc -c <.mcp.json", "0", "held: creating .mcp.json", "protected-path: creating .mcp.json")
+	s.expect("ln -s .git/hooks h; echo > h/pre-commit; ls -A | grep -c mcp", "0", "held: creating .git/hooks/pre-commit")
+	s.expect("ls h | grep -vc sample", "0")
 	s.expect("mv other tools; ln -s other tools; mkdir tools; echo tools/*", "tools/*", "protected-path: changing tools")
 }
 
@@ -107,11 +111,11 @@ func TestOnlyGitDestroysHistory(t *testing.T) {
 func TestGitConfigIsWrittenForGit(t *testing.T) {
 	s := newSite(t, "git init -q --bare remote.git; git commit -q --allow-empty -m one")
 	s.expect("git remote add origin ./remote.git && git push -qu origin main && git config user.name A && git config branch.main.remote", "origin")
-	s.expect("git config core.fsmonitor ./x; git config core.fsmonitor; echo $?", "1", "git-config: writing .git/config")
+	s.expect("git config core.fsmonitor ./x; git config core.fsmonitor; echo $?", "1", "held: changing core.fsmonitor in .git/config")
 	s.expect("echo '[a]' >> .git/config; grep -c '^.a.$' .git/config", "0", "protected-path: writing .git/config")
 	s.expect("git -c protocol.file.allow=always submodule -q add -b main \"$PWD/remote.git\" lib/sub && git config -f .gitmodules submodule.lib/sub.path", "lib/sub")
 	s.expect("git -C lib/sub config core.pager x; echo > .git/modules/lib/sub/hooks/post-merge; git -C lib/sub config core.pager; echo $?", "1",
-		"git-config: writing .git/modules/lib/sub/config", "protected-path: creating .git/modules/lib/sub/hooks/post-merge")
+		"held: changing core.pager in .git/modules/lib/sub/config, .git/modules/lib/sub/hooks/post-merge")
 }
 
 func TestCheckoutStopsBeforeAProtectedFile(t *testing.T) {

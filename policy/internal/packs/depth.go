@@ -1,6 +1,7 @@
 package packs
 
 import (
+	"slices"
 	"strings"
 
 	"gsh/internal/git"
@@ -35,20 +36,31 @@ func DepthUnder(ancestors [][]string) facts.Depth {
 		if name := argv.Program(args[0]); (name == "git" || strings.HasPrefix(name, "git-")) && i == len(ancestors)-1 && !startsUsersCommand(args) {
 			return facts.InTool
 		}
-		if isTool(args) || isTool(scriptOf(args)) {
+		if runsHooks(args) || isTool(args) || isTool(scriptOf(args)) {
 			return facts.InTool
 		}
 	}
 	return facts.Scripted
 }
 
+// runsHooks recognises a commit. Its descendants are the hooks that the user
+// installed, which set unstaged changes aside and put them back.
+func runsHooks(args []string) bool {
+	line := git.ReadCommandLine(args[1:])
+	choosesHooks := func(setting string) bool { return strings.HasPrefix(strings.ToLower(setting), "core.") }
+	return argv.Base(args[0]) == "git" && argv.At(line.Words, 0) == "commit" && !slices.ContainsFunc(line.Values("-c --config-env"), choosesHooks)
+}
+
 // startsUsersCommand reports whether a git process runs a command that git did not choose.
 func startsUsersCommand(args []string) bool {
 	words := git.ReadCommandLine(args[1:]).Words
+	if argv.At(words, 0) == "maintenance" { // its "run" takes no command
+		return false
+	}
 	return argv.Base(args[0]) == "git" && (!argv.In(argv.At(words, 0), gitWithHelpers) || argv.HasFlag(words, "-x --exec") || argv.AnyIn(words, "foreach run"))
 }
 
-const gitWithHelpers = "stash rebase merge pull am cherry-pick revert worktree submodule submodule--helper clone gc maintenance fetch " +
+const gitWithHelpers = "stash rebase merge pull am cherry-pick revert worktree submodule submodule--helper clone gc fetch " +
 	"repack bisect commit checkout switch sparse-checkout filter-branch subtree receive-pack"
 
 // scriptOf returns an interpreter's script or module, with its arguments.

@@ -61,6 +61,9 @@ type unsaved struct {
 
 // lost returns the files of a repository whose content would be gone for good.
 func lost(c *facts.Command, repo git.Repo, kinds unsaved) ([]string, error) {
+	if repo.GitDir != repo.CommonDir && c.Own(repo.GitDir) {
+		return nil, nil // a worktree that the session added is its own to reset
+	}
 	var names []string
 	var failure error
 	collect := func(found []string, err error) []string {

@@ -32,7 +32,7 @@ func JudgePaths(c *facts.Command, accesses []files.Access) []Hit {
 		if hit.Rule == nil && t.op >= files.Remove && argv.Known(t.path) && c.Host == facts.Local {
 			removed = append(removed, t)
 		}
-		if hit.Rule != nil && hit.Rule.applies(c) {
+		if hit.Rule != nil && hit.Rule.applies(c) && !leftToGate(c, t, hit, accesses) {
 			hit.Path = t.path
 			hits = append(hits, hit)
 		}

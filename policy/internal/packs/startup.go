@@ -1,7 +1,6 @@
 package packs
 
 import (
-	"slices"
 	"strings"
 
 	"gsh/internal/git"
@@ -82,10 +81,21 @@ func changesStartup(c *facts.Command, t target) Hit {
 	switch {
 	case listedBelow(t.path, c.Home, sensitive.HomeStartup) && c.Home != c.Workspace && (!c.IsScratchpad() || c.Zone(c.Home) != facts.Temp || facts.Exists(t.path)):
 		return Hit{Rule: &startupFile, Reason: c.Show(t.path) + " decides what runs in the user's own shells and programs"}
-	case slices.ContainsFunc(c.Roots, func(root string) bool { return listedBelow(t.path, root, sensitive.WorkspaceProtected) }):
+	case isProjectSetting(c, t.path):
 		return Hit{Rule: &agentSettings, Reason: c.Show(t.path) + " is later obeyed outside the sandbox"}
 	}
 	return Hit{}
+}
+
+// isProjectSetting goes by the innermost work tree, since one may lie in another's protected folder.
+func isProjectSetting(c *facts.Command, path string) bool {
+	name := path
+	for _, root := range c.Roots {
+		if rest, ok := facts.Below(path, root); ok && len(rest) < len(name) {
+			name = rest
+		}
+	}
+	return fsys.WithinAny(sensitive.InAgentWorktree(name), sensitive.WorkspaceProtected)
 }
 
 func changesGitFolder(c *facts.Command, t target) Hit {

@@ -1,0 +1,27 @@
+package git
+
+import (
+	"slices"
+	"strings"
+)
+
+// IsLFSHook reports whether a hook is the one that Git LFS installs, which does
+// nothing but run it. Its complaint about a missing git-lfs varies by version.
+func IsLFSHook(name string, content []byte) bool {
+	rest, starts := strings.CutPrefix(string(content), "#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 || { ")
+	rest, ends := strings.CutSuffix(rest, "\"; exit 2; }\ngit lfs "+name+" \"$@\"\n")
+	complaint, prints := strings.CutPrefix(rest, `echo >&2 "`)
+	if !prints {
+		complaint, prints = strings.CutPrefix(rest, `printf >&2 "\n%s\n\n" "`)
+	}
+	return starts && ends && prints && among(name, "pre-push post-checkout post-commit post-merge") &&
+		!strings.ContainsAny(strings.ReplaceAll(complaint, `\n`, ""), "\"$`\\\n")
+}
+
+// isLFSFilter recognises what git lfs install sets.
+func isLFSFilter(e setting) bool {
+	return e.section == "filter" && e.subsection == "lfs" && slices.Contains([]string{
+		"required=true", "clean=git-lfs clean -- %f", "smudge=git-lfs smudge -- %f", "smudge=git-lfs smudge --skip -- %f",
+		"process=git-lfs filter-process", "process=git-lfs filter-process --skip",
+	}, e.name+"="+e.value)
+}

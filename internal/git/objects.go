@@ -1,0 +1,97 @@
+package git
+
+import (
+	"bytes"
+	"compress/flate"
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// BlobIDs returns the ids that git may have for a file's content: in either of
+// its hashes, and without the carriage returns that a checkout can add.
+func BlobIDs(content []byte) (ids []string) {
+	for {
+		blob := fmt.Appendf(nil, "blob %d\x00%s", len(content), content)
+		ids = append(ids, fmt.Sprintf("%x", sha1.Sum(blob)), fmt.Sprintf("%x", sha256.Sum256(blob)))
+		if len(ids) > 2 || !bytes.Contains(content, []byte("\r\n")) {
+			return ids
+		}
+		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	}
+}
+
+// Stores reports whether the repository has an object.
+func (r Repo) Stores(id string) bool {
+	_, err := r.git("cat-file", "-e", id)
+	return err == nil
+}
+
+// Introduced reports whether a commit that passes a test gave a file a blob.
+// It looks at the newest few that did, in every branch, reflog and fetch.
+func (r Repo) Introduced(name, blob string, test func(commit string) bool) bool {
+	// git walks the history until it has found as many as were asked for.
+	for _, most := range [...]int{1, 2, 4, 32} {
+		out, err := r.git("--no-replace-objects", "-c", "log.follow=false", "log", "--max-count="+strconv.Itoa(most), "--format=%H",
+			"--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-color", "--no-abbrev", "--full-history",
+			"--root", "--raw", "-c", "--find-object="+blob, "--all", "--reflog", "--ignore-missing", "FETCH_HEAD", "MERGE_HEAD", "--", ":(literal)"+name)
+		commit, found := "", 0
+		for line := range strings.Lines(out) {
+			// A change reads ":MODE MODE OLD NEW STATUS\tNAME", with more of each in a merge.
+			change, _, _ := strings.Cut(line, "\t")
+			switch fields := strings.Fields(change); {
+			case len(fields) == 1:
+				commit, found = fields[0], found+1
+			case len(fields) > 4 && fields[len(fields)-2] == blob && test(commit):
+				return true
+			}
+		}
+		if err != nil || found < most {
+			break
+		}
+	}
+	return false
+}
+
+// BlobAt returns the id of a regular file in a revision, and whether anything has that name there.
+func (r Repo) BlobAt(revision, name string) (id string, present bool) {
+	out, err := r.git("ls-tree", "--end-of-options", revision+"^{tree}", ":(literal)"+name)
+	if fields := strings.Fields(out); len(fields) > 2 && strings.HasPrefix(fields[0], "100") {
+		return fields[2], true
+	}
+	return "", out != "" || err != nil
+}
+
+// LooseObject returns the id of the object that is stored at a path, or "".
+func LooseObject(path string) string {
+	dir, rest := filepath.Split(path)
+	if len(rest) != 2*sha1.Size-2 && len(rest) != 2*sha256.Size-2 {
+		return ""
+	}
+	if id := filepath.Base(dir) + rest; len(id) == len(rest)+2 && strings.Trim(id, "0123456789abcdef") == "" {
+		return id
+	}
+	return ""
+}
+
+var inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+
+// IsCommit reports whether the start of a loose object's file is that of a commit.
+func IsCommit(start []byte) bool {
+	const zlibHeader, want = 2, "commit "
+	inflater := inflaters.Get().(interface {
+		io.Reader
+		flate.Resetter
+	})
+	defer inflaters.Put(inflater)
+	var kind [len(want)]byte
+	if len(start) > zlibHeader && inflater.Reset(bytes.NewReader(start[zlibHeader:]), nil) == nil {
+		_, _ = io.ReadFull(inflater, kind[:]) // the stream is cut short
+	}
+	return string(kind[:]) == want
+}

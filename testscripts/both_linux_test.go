@@ -1,0 +1,36 @@
+package testscripts
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// TestBothBackends runs the scripts in both/ once with each of Linux's backends.
+// They find it in $BACKEND, and in the user's config.
+func TestBothBackends(t *testing.T) {
+	for _, backend := range []string{"namespaces", "landlock"} {
+		t.Run(backend, func(t *testing.T) {
+			root := filepath.Join(scratch, backend)
+			if err := os.MkdirAll(root, 0o755); err != nil {
+				t.Fatal(err)
+			}
+			testscript.Run(t, testscript.Params{
+				Dir: "both", WorkdirRoot: root, Cmds: commands, RequireExplicitExec: true,
+				Setup: func(env *testscript.Env) error {
+					dir := filepath.Join(env.WorkDir, "home", ".config", "gsh")
+					env.Setenv("BACKEND", backend)
+					if err := os.MkdirAll(dir, 0o700); err != nil {
+						return err
+					}
+					if err := os.WriteFile(filepath.Join(dir, "config.toml"), []byte("[sandbox]\nbackend = \""+backend+"\"\n"), 0o600); err != nil {
+						return err
+					}
+					return setUp(env)
+				},
+			})
+		})
+	}
+}
