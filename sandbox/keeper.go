@@ -229,6 +229,9 @@ func (k *keeper) reachable() bool {
 // withdraw removes the keeper's files, unless they are a successor's by now.
 func (k *keeper) withdraw() {
 	k.spaces.removeScratch()
+	if k.network != nil {
+		k.network.RemoveFiles()
+	}
 	if k.address == "" {
 		return
 	}

@@ -55,7 +55,7 @@ func (k *keeper) serveCall(caller *link, request message) {
 
 // admit tells the caller what it needs to launch its process.
 func (k *keeper) admit(call *keptCall, caller *link, apart bool, network Network) (mark string, err error) {
-	pidfd, flags, address := noFD, uintptr(0), ""
+	pidfd, flags, address, bundle := noFD, uintptr(0), "", ""
 	switch {
 	case k.spaces == nil:
 		mark = k.mark + rand.Text()
@@ -76,9 +76,9 @@ func (k *keeper) admit(call *keptCall, caller *link, apart bool, network Network
 			return "", err
 		}
 		defer unix.Close(uplink)
-		address = call.network.Address()
+		address, bundle = call.network.Address(), call.network.Bundle()
 	}
-	answer := admission{backend: k.backend, mark: mark, networkAddress: address, sharedNamespaces: int(flags), layered: k.layered, notes: k.notes}
+	answer := admission{backend: k.backend, mark: mark, networkAddress: address, bundle: bundle, sharedNamespaces: int(flags), layered: k.layered, notes: k.notes}
 	return mark, caller.send(message{verb: joined, admission: answer}, pidfd, uplink)
 }
 

@@ -5,6 +5,7 @@ package sandbox
 import (
 	"slices"
 
+	"gsh/internal/network/credential"
 	"gsh/internal/network/uplink"
 	"gsh/internal/wire"
 	"gsh/internal/wire/codec"
@@ -58,6 +59,8 @@ type admission struct {
 	mark string
 	// networkAddress is netkeeper.Call.Address; empty when there is no proxy.
 	networkAddress string
+	// bundle is the file of roots that commands must trust, if the proxy opens TLS.
+	bundle string
 	// sharedNamespaces says which of init's to join, as clone flags.
 	sharedNamespaces int
 	layered, notes   []string
@@ -73,13 +76,15 @@ func (m *message) Fields(c *codec.Codec) {
 	case join:
 		c.Strings(&m.token, &m.caller)
 		c.Bools(&m.apart, &m.network.AutoPublish)
-		c.Lists(&m.network.Allow, &m.network.Granted)
+		c.Lists(&m.network.Allow, &m.network.Granted, &m.network.Roots)
+		c.Strings(&m.network.TrustDir)
+		codec.List(c, &m.network.Credentials, func(c *codec.Codec, each *credential.Credential) { each.Fields(c) })
 		codec.List(c, &m.network.HostPorts, codec.Integer)
 		codec.List(c, &m.network.Publish, codec.Integer)
 	case joined:
 		a := &m.admission
 		codec.String(c, &a.backend)
-		c.Strings(&a.mark, &a.networkAddress)
+		c.Strings(&a.mark, &a.networkAddress, &a.bundle)
 		c.Ints(&a.sharedNamespaces)
 		c.Lists(&a.layered, &a.notes)
 	case failed:

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"gsh/internal/network/credential"
 	"gsh/internal/network/proxy"
 	"gsh/internal/network/uplink"
 	"gsh/sandbox/internal/netkeeper"
@@ -29,6 +30,7 @@ func (k *keeper) joinNetwork(call *keptCall, n Network) (uplink int, err error) 
 	call.network, uplink, err = k.network.Open(netkeeper.Settings{
 		Access:   proxy.Access{Allow: n.Allow, Granted: n.Granted, HostPorts: n.HostPorts},
 		Borrowed: n.LoopbackPorts(), Publish: n.Publish, AutoPublish: n.AutoPublish,
+		Credentials: n.Credentials, Roots: n.Roots, TrustDir: n.TrustDir,
 		Members: func() (pids []int) {
 			for _, member := range call.members() {
 				pids = append(pids, member.Pid)
@@ -49,7 +51,11 @@ func (l *launch) proxyEndpoint() proxy.Endpoint {
 }
 
 // pointAtProxy runs in the caller, before a launch with a closed network.
-func pointAtProxy(l *launch) { l.Env = proxy.Environ(l.Env, l.proxyEndpoint()) }
+func pointAtProxy(l *launch) {
+	if l.Env = proxy.Environ(l.Env, l.proxyEndpoint()); l.bundle != "" {
+		l.Env = credential.Environ(l.Env, l.bundle)
+	}
+}
 
 // blockReporter listens on the uplink of a Command that has none of its own.
 type blockReporter struct {
@@ -70,8 +76,10 @@ func (r blockReporter) Warn(text string) {
 	}
 }
 
-func (blockReporter) Used([]proxy.Use)      {}
-func (blockReporter) Serving(uplink.Server) {}
+func (blockReporter) Value(_, _ string) string   { return "" }
+func (blockReporter) Withheld(proxy.Withholding) {}
+func (blockReporter) Used([]proxy.Use)           {}
+func (blockReporter) Serving(uplink.Server)      {}
 
 // runProxyCommand exits when this process is ssh's ProxyCommand.
 func runProxyCommand() {

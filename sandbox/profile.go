@@ -3,6 +3,7 @@ package sandbox
 import (
 	"slices"
 
+	"gsh/internal/network/credential"
 	"gsh/internal/network/hostpattern"
 	"gsh/internal/sys/fsys"
 )
@@ -109,6 +110,12 @@ type Network struct {
 	AutoPublish bool
 	// HostEnv holds the host's own proxy variables, as NAME=value.
 	HostEnv []string
+	// Credentials are added to the call's requests, with values from its Uplink.
+	// Roots are files that verify their servers, besides the system's. TrustDir
+	// is a Readable folder, for the certificate that commands then trust.
+	Credentials []credential.Credential
+	Roots       []string
+	TrustDir    string
 }
 
 // LoopbackPorts returns the ports on the host's loopback that commands may reach

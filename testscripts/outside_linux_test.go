@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	random "math/rand/v2"
 	"net"
 	"net/http"
@@ -65,6 +66,7 @@ func outside(ts *testscript.TestScript, _ bool, _ []string) {
 	})
 	plain, secure := httptest.NewServer(site), httptest.NewUnstartedServer(site)
 	secure.TLS = &tls.Config{Certificates: []tls.Certificate{siteCertificate(ts, filepath.Join(work, "outside.pem"))}}
+	secure.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // scripts make handshakes fail
 	secure.StartTLS()
 	company := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {

@@ -54,6 +54,14 @@ func probe(what string, args []string) error {
 	switch what {
 	case "dial": // NETWORK ADDRESS: prints the answer to an HTTP request, made without a proxy
 		return greet(args[0], args[1])
+	case "get": // URL AUTHORIZATION: fetches it as a Go program does
+		request, _ := http.NewRequest(http.MethodGet, args[0], nil)
+		request.Header.Set("Authorization", args[1])
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		return response.Body.Close()
 	case "listen", "echo": // NETWORK ADDRESS: serves for a minute, or answers one request of its own
 		listener, err := net.Listen(args[0], args[1])
 		if err != nil {

@@ -20,14 +20,15 @@ type Config struct {
 	TimeoutSet bool
 	MaxTimeout time.Duration
 	// MaxCalls ends a session after that many calls; 0 means never.
-	MaxCalls   int
-	HumanLogin bool
-	Sandbox    Sandbox
-	Network    Network
-	Output     Output
-	Undo       Undo
-	Audit      Audit
-	Hooks      []Hook
+	MaxCalls    int
+	HumanLogin  bool
+	Sandbox     Sandbox
+	Network     Network
+	Output      Output
+	Undo        Undo
+	Audit       Audit
+	Hooks       []Hook
+	Credentials []Credential
 	// Files are the paths that configuration is read from, whether or not they
 	// exist, and the hooks' scripts that lie where commands could edit them.
 	Files []string

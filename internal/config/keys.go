@@ -190,7 +190,7 @@ func unknownKey(v *value, table string, known []string) error {
 		case elsewhere != "" || leaf != v.key:
 		case home == "":
 			elsewhere = "at the top of the file, above the first [table]"
-		case home == "rule" || home == "hook":
+		case home == "rule" || home == "hook" || home == "credential":
 			elsewhere = "under [[" + home + "]]"
 		default:
 			elsewhere = "under [" + home + "]"

@@ -65,6 +65,8 @@ func (l *layer) applyRoot(root *value) error {
 			err = eachTable(entry, l.addRule)
 		case "hook":
 			err = eachTable(entry, l.addHook)
+		case "credential":
+			err = eachTable(entry, l.addCredential)
 		case "include":
 		case "locked":
 			var locks []string
@@ -132,11 +134,12 @@ func (l *layer) lockableKeys() []string {
 	for _, s := range l.known {
 		keys = append(keys, s.key)
 	}
-	return append(keys, "files", "sandbox", "network", "output", "undo", "audit", "rule", "hook")
+	return append(keys, "files", "sandbox", "network", "output", "undo", "audit", "rule", "hook", "credential")
 }
 
 func (l *layer) allKeys() []string {
 	keys := append(l.lockableKeys(), "include", "locked", "hook.command", "hook.timeout")
+	keys = append(keys, credentialKeys...)
 	for _, key := range ruleKeys {
 		keys = append(keys, "rule."+key)
 	}

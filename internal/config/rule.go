@@ -169,7 +169,7 @@ func (l *layer) hookCommand(v *value, dir string) ([]string, error) {
 	}
 	if v.kind == unstable.String && !isFile(dir, fsys.ExpandHome(words[0], l.user.Home)) {
 		if strings.ContainsAny(words[0], `'"|&;<>$`+"`") {
-			return nil, errorAt(v.line, `a hook's command is not run by a shell; write it as a list, as in ["sh", "-c", "..."]`)
+			return nil, errorAt(v.line, `a command here is not run by a shell; write it as a list, as in ["sh", "-c", "..."]`)
 		}
 		words = strings.Fields(words[0])
 	}

@@ -78,6 +78,7 @@ func Build(in Input) (sandbox.Profile, environ.List, error) {
 	}
 	b.addWrapperFolders()
 	b.hideSecrets()
+	b.addCredentials()
 	b.hideDotenvs()
 	b.hideSockets()
 	b.protectOwnFiles()

@@ -128,6 +128,7 @@ func (g *guard) admit(c *call, source policy.Line) (rewritten string, admitted b
 		g.warnOnce(policy.Warning{Key: warning, Text: warning})
 	}
 	g.reportLostWardens()
+	g.warnOfCredentials()
 	line, author := decide.Line{Line: source, Number: c.number}, decide.Caller
 	if g.wrapper.Routine {
 		author = decide.AgentWrapper

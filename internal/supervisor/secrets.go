@@ -10,5 +10,5 @@ import (
 // secretValues returns every secret whose text gsh knows. It runs beside each
 // agent's call, in a goroutine of its own.
 func (g *guard) secretValues() []sensitive.Value {
-	return profile.SecretValues(g.here.ProfileInput())
+	return append(profile.SecretValues(g.here.ProfileInput()), g.credentialValues()...)
 }

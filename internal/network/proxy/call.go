@@ -28,6 +28,7 @@ type Access struct {
 	// Allow holds the configured host patterns, and Granted this call's own.
 	Allow, Granted []string
 	HostPorts      []uint16
+	Vault          Vault
 }
 
 // Caller hears what the proxy has to say about a call. Its methods run on any goroutine.
@@ -53,6 +54,7 @@ type Call struct {
 	id        string
 	caller    Caller
 	hostPorts []uint16
+	vault     Vault
 
 	// The server's mutex guards the rest.
 	permits []permit
@@ -63,7 +65,10 @@ type Call struct {
 
 // Open starts a call.
 func (s *Server) Open(id string, access Access, caller Caller) (*Call, error) {
-	c := &Call{server: s, id: id, caller: caller, hostPorts: access.HostPorts, refusedAt: map[Refusal]time.Time{}, meters: map[string]*meter{}}
+	c := &Call{
+		server: s, id: id, caller: caller, hostPorts: access.HostPorts, vault: access.Vault,
+		refusedAt: map[Refusal]time.Time{}, meters: map[string]*meter{},
+	}
 	if err := c.Allow(access.Allow, Configured); err != nil {
 		return nil, err
 	}
@@ -170,7 +175,9 @@ func (c client) connectOutside(target hostpattern.Target, kind traffic) (route, 
 			return route{}, err
 		}
 		if refusal == nil {
-			way.meter = c.meterFor(target, permits)
+			if way.meter = c.meterFor(target, permits); !c.stranger {
+				way.injector = c.vault.injectorFor(target)
+			}
 			return way, nil
 		}
 		for _, call := range c.told {

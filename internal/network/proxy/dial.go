@@ -25,10 +25,18 @@ type route struct {
 	// via is set when the other end is an HTTP proxy that still has to be told the target.
 	via   *parent
 	meter *meter
+	// injector is set when credentials name the target.
+	injector *injector
 }
 
 // carry joins a client to the route, until both sides are done.
-func (r route) carry(client stream) { relay(client, r.stream, r.meter) }
+func (r route) carry(client stream) {
+	if r.injector != nil {
+		r.injector.carry(client, r.stream, r.meter)
+	} else {
+		relay(client, r.stream, r.meter)
+	}
+}
 
 // dialer decides on destinations and connects to them. Tests replace its functions.
 type dialer struct {

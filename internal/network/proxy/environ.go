@@ -46,6 +46,7 @@ func Environ(env environ.List, e Endpoint) environ.List {
 		// These outrank a company proxy named in npm's own configuration.
 		"npm_config_proxy=" + url, "npm_config_https_proxy=" + url, "npm_config_noproxy=" + noProxy,
 		"NODE_USE_ENV_PROXY=1",
+		"GIT_HTTP_PROXY_AUTHMETHOD=basic", // or git would not give the call's id
 		after("MAVEN_OPTS", java+" -Daether.connector.http.useSystemProperties=true"),
 		after("GRADLE_OPTS", java),
 	}

@@ -51,6 +51,12 @@ func (r request) opensWebSocket() bool {
 	return r.kind == plainHTTP && r.bodyLength == 0 && strings.EqualFold(strings.Join(r.values("upgrade"), ","), "websocket")
 }
 
+// isFromJVM recognises the clients that no variable can make trust the proxy's certificates.
+func (r request) isFromJVM() bool {
+	agent := strings.Join(r.values("user-agent"), " ")
+	return strings.Contains(agent, "Java") || strings.HasPrefix(agent, "Gradle/") || strings.HasPrefix(agent, "okhttp/")
+}
+
 func (r request) login() (given login) {
 	for _, value := range r.values("proxy-authorization") {
 		_, encoded, _ := strings.Cut(value, " ")
@@ -87,6 +93,9 @@ func (s *Server) serveHTTP(client stream, origin *Call) {
 		return
 	}
 	defer server.Close()
+	if r.isFromJVM() && r.kind == tunnel {
+		server.injector = nil
+	}
 	if r.kind == plainHTTP {
 		exchange(client, server, r)
 	} else if (head{first: "HTTP/1.1 200 Connection established"}).writeTo(client) == nil {
@@ -104,6 +113,9 @@ func exchange(client stream, server route, r request) {
 	if r.lastOnConnection(); upgrading {
 		r.drop("connection")
 		r.fields = append(r.fields, field{"Connection", "Upgrade"}, field{"Upgrade", "websocket"})
+	}
+	if server.injector != nil {
+		server.injector.inject(&r.head, r.method, r.path)
 	}
 	if server.via != nil {
 		r.path = "http://" + host + r.path

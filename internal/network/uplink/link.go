@@ -14,7 +14,8 @@ import (
 	"gsh/internal/wire"
 )
 
-// Listener is the supervisor, as its link needs it. One method runs at a time.
+// Listener is the supervisor, as its link needs it. Value runs beside the
+// other methods, and those one at a time.
 type Listener interface {
 	// Refused is asked about a destination while the program waits. Hosts that
 	// it passes to Link.Allow still count for that connection.
@@ -23,6 +24,9 @@ type Listener interface {
 	Used([]proxy.Use)
 	Serving(Server)
 	Warn(text string)
+	// Value returns a credential's for host:port, or "" after saying why it has none.
+	Value(name, host string) string
+	Withheld(proxy.Withholding)
 }
 
 // Link is the supervisor's end. Until it is attached, as with an open network, it does nothing.
@@ -58,6 +62,13 @@ func (l *Link) handle(m Message, _ []int) (more bool) {
 	switch m.Verb {
 	case Refused:
 		l.listener.Refused(m.Refusal)
+		l.end.Send(Message{Verb: Done, ID: m.ID})
+	case Value:
+		go func() {
+			l.end.Send(Message{Verb: Done, ID: m.ID, Text: l.listener.Value(m.Withholding.Name, m.Withholding.Host)})
+		}()
+	case Withheld:
+		l.listener.Withheld(m.Withholding)
 		l.end.Send(Message{Verb: Done, ID: m.ID})
 	case Traffic:
 		l.listener.Used(m.Uses)

@@ -25,7 +25,7 @@ const (
 	Pause
 )
 
-// From the keeper. Refused is answered by Done.
+// From the keeper. Refused, Value and Withheld are answered by Done.
 const (
 	Refused Verb = iota + 16
 	// Connected makes sure that a call with traffic has something to read.
@@ -33,6 +33,9 @@ const (
 	Traffic
 	Serving
 	Warning
+	// Value asks for that of the credential in Withholding, which comes back as Text.
+	Value
+	Withheld
 )
 
 // Done answers the message with the same ID.
@@ -43,13 +46,14 @@ type Message struct {
 	Verb Verb
 	ID   uint64
 	// Text is a Route's destination or a Warning.
-	Text    string
-	Hosts   []string
-	Source  proxy.Source
-	Refusal proxy.Refusal
-	Uses    []proxy.Use
-	Server  Server
-	Outcome Outcome
+	Text        string
+	Hosts       []string
+	Source      proxy.Source
+	Refusal     proxy.Refusal
+	Uses        []proxy.Use
+	Server      Server
+	Outcome     Outcome
+	Withholding proxy.Withholding
 }
 
 // Outcome is how a trapped connect ends.
@@ -80,6 +84,7 @@ func (m *Message) Fields(c *codec.Codec) {
 	codec.Byte(c, &m.Verb)
 	codec.Integer(c, &m.ID)
 	c.Strings(&m.Text, &m.Refusal.Host, &m.Refusal.Reason, &m.Refusal.Allow)
+	c.Strings(&m.Withholding.Name, &m.Withholding.Host, &m.Withholding.Reason)
 	c.Lists(&m.Hosts)
 	codec.String(c, &m.Source)
 	codec.List(c, &m.Uses, func(c *codec.Codec, use *proxy.Use) {

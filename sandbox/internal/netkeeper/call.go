@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/network/credential"
 	"gsh/internal/network/proxy"
 	"gsh/internal/network/uplink"
 	"gsh/internal/wire"
@@ -26,6 +27,11 @@ type Settings struct {
 	// Publish are the ports inside that the host can reach. AutoPublish adds those of the call's servers.
 	Publish     []uint16
 	AutoPublish bool
+	// Credentials are added to requests. Roots are files that verify their
+	// servers, and TrustDir is the folder for what commands must trust.
+	Credentials []credential.Credential
+	Roots       []string
+	TrustDir    string
 	// Members returns the pids of the call's processes.
 	Members func() []int
 }
@@ -37,6 +43,9 @@ type Call struct {
 	settings Settings
 	proxy    *proxy.Call
 	line     *uplink.End
+	bundle   string
+	// values maps a credential to a func() string that fetches it once.
+	values sync.Map
 	// asking counts the questions that the supervisor has yet to answer.
 	asking atomic.Int32
 
@@ -59,7 +68,10 @@ func (n *Network) Open(settings Settings) (c *Call, supervisor int, err error) {
 		return nil, -1, err
 	}
 	c = &Call{network: n, id: rand.Text(), settings: settings, line: uplink.NewEnd(near), reached: map[netip.AddrPort]bool{}}
-	if c.proxy, err = n.proxy.Open(c.id, settings.Access, (*proxyCaller)(c)); err != nil {
+	if settings.Vault, err = c.openVault(); err == nil {
+		c.proxy, err = n.proxy.Open(c.id, settings.Access, (*proxyCaller)(c))
+	}
+	if err != nil {
 		near.Close()
 		unix.Close(supervisor)
 		return nil, -1, err

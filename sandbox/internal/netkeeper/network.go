@@ -54,6 +54,9 @@ type Network struct {
 	secret       string
 	names        dnsstub.Stub
 	redirector   *redirector
+	trusts       trusts
+	// values maps a credential's Reuse to its value.
+	values sync.Map
 
 	mu    sync.Mutex
 	calls []*Call
