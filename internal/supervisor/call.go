@@ -37,7 +37,6 @@ type call struct {
 	// signalled is set once gsh has been told to end, and unread once it has given up on a caller who does not read.
 	signalled, shellEnded, unread atomic.Bool
 
-	stalls stall.Watcher
 	// stalledAtEnd is what the call was waiting for when it timed out.
 	stalledAtEnd stall.Stall
 	// endedPrompt tells of the first editor, pager or password prompt that was ended.

@@ -113,7 +113,7 @@ func (g *guard) runShell(shell Shell, role shellRole) (sandbox.State, error) {
 		start.Traits = wire.Person
 	}
 	role.begin(c, &start)
-	if !g.here.Person && (in.HasCommand || in.Script != "") {
+	if g.agentsCall() && (in.HasCommand || in.Script != "") {
 		g.watchStalls(c)
 	}
 	_ = conn.Send(&start) // a shell that failed to start shows in its exit status

@@ -112,7 +112,7 @@ func (g *guard) reportLostWardens() {
 		if record.Session == g.here.Session.Text || slices.ContainsFunc(record.Members, lives) {
 			g.say(steering.Note{
 				Headline: "jobs cut off", Subject: record.Command,
-				Why: "`gsh: warden`, the process that guarded that earlier call's background jobs, was killed. " +
+				Why: "`gsh: warden`, the process that guarded that earlier call's background jobs, was killed or failed. " +
 					"They now get \"Function not implemented\" when they start a program or change a file",
 				Instead: "end those that `gsh ps` still lists, and start them again",
 			}.String())

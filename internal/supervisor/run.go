@@ -4,6 +4,7 @@ package supervisor
 
 import (
 	"gsh/internal/agent"
+	"gsh/internal/supervisor/stall"
 	"gsh/internal/sys/signals"
 	"gsh/internal/wire"
 	"gsh/sandbox"
@@ -66,7 +67,7 @@ func (o oneCall) begin(c *call, _ *wire.Start) {
 	}
 	if !o.here.Person {
 		c.startClock(limit, func() {
-			c.stalledAtEnd = c.stalls.Look(o.process.Members())
+			c.stalledAtEnd = stall.Find(o.process.Members)
 			o.process.End(endGrace)
 		})
 	}

@@ -22,17 +22,17 @@ const (
 	inputPatience, serverPatience = 3 * time.Second, 6 * time.Second
 )
 
-// watchStalls looks at a call until it ends. An agent's is told why it waits;
-// for any other, what was seen only words the deadline's note.
+// watchStalls looks at an agent's call until it ends, and tells it why it waits.
 func (g *guard) watchStalls(c *call) {
+	var watcher stall.Watcher
 	printed := int64(0)
 	var look func()
 	look = func() {
 		if c.shellEnded.Load() {
 			return
 		}
-		found := c.stalls.Look(g.process.Members())
-		if g.agentsCall() && !c.clock.Load().paused() {
+		found := watcher.Look(g.process.Members())
+		if !c.shellEnded.Load() && !c.clock.Load().paused() {
 			// A program that still prints is being fed.
 			if found.Kind != stall.Input || g.output.Read() == printed {
 				g.answerStall(c, found)
@@ -113,6 +113,9 @@ func timeoutNote(c *call) steering.Note {
 	note := c.clock.Load().note(c.command)
 	if found := c.stalledAtEnd; found.Kind != stall.None {
 		cause := stallNote(c, found)
+		if found.Kind == stall.Serving || found.Kind == stall.Watching {
+			cause.Instead += ". If it is a test that waits, `timeout SECONDS CMD` gives it longer"
+		}
 		if note.Why, note.Instead = cause.Why, cause.Instead; cause.Subject != c.command {
 			note.Via = []string{cause.Subject}
 		}

@@ -43,10 +43,22 @@ func leaveTerminal() {
 	if session, _ := unix.Getsid(0); session == os.Getpid() {
 		return
 	}
-	if tty, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
+	if tty, err := openTerminal(); err == nil {
 		_ = unix.IoctlSetInt(tty, unix.TIOCNOTTY, 0) // at worst the call keeps it
 		unix.Close(tty)
 	}
+}
+
+func openTerminal() (int, error) {
+	return unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+}
+
+func hasTerminal() bool {
+	tty, err := openTerminal()
+	if err == nil {
+		unix.Close(tty)
+	}
+	return err == nil
 }
 
 // unattended returns an environment in which editors, pagers and credential
@@ -56,7 +68,10 @@ func unattended(env environ.List, command string) environ.List {
 	settings := environ.List{
 		"EDITOR=" + noEditor, "VISUAL=" + noEditor, "PAGER=" + noPager, "GIT_PAGER=" + noPager, "GH_PAGER=" + noPager,
 		"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GH_PROMPT_DISABLED=1", "PIP_NO_INPUT=1",
-		"SSH_ASKPASS=false", "SSH_ASKPASS_REQUIRE=force",
+	}
+	// Without a terminal ssh fails by itself. sshpass answers on one of its own.
+	if hasTerminal() && !strings.Contains(command, "sshpass") {
+		settings = append(settings, "SSH_ASKPASS=false", "SSH_ASKPASS_REQUIRE=force")
 	}
 	// GIT_EDITOR outranks the user's core.editor, but also `git -c core.editor=X` and `EDITOR=X git`.
 	if lower := strings.ToLower(command); !strings.Contains(lower, "editor=") && !strings.Contains(lower, "visual=") {

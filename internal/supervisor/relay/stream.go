@@ -48,7 +48,7 @@ func (s *stream) pump() {
 	// Asked for no events, poll still reports a reader that has gone. Closing the
 	// pipe then gives the command SIGPIPE at the write where bash would.
 	polled := []unix.PollFd{{Fd: int32(s.pipe), Events: unix.POLLIN}, {Fd: int32(s.watched)}}
-	for timeout, open := -1, true; open; {
+	for timeout, open, widened := -1, true, false; open; {
 		ready, err := unix.Poll(polled, timeout)
 		if err != nil {
 			continue // a signal
@@ -62,8 +62,9 @@ func (s *stream) pump() {
 			s.over = true
 		case ready == 0:
 			s.release()
-		default:
-			s.move()
+		case s.move() == chunkSize && !widened:
+			widen(s.pipe)
+			widened = true
 		}
 		timeout, open = s.timeout(), !s.over
 		s.mu.Unlock()

@@ -14,8 +14,10 @@ import (
 	"gsh/internal/kernel/sockets"
 )
 
-// editors also lists pagers. Debian's vim is vim.basic, so only what precedes a dot or dash counts.
-const editors = "vi vim view vimdiff nvim nano pico emacs emacsclient micro hx kak joe mcedit editor less more most pager"
+const (
+	editors = "vi vim view vimdiff nvim nano pico emacs micro hx kak joe mcedit editor"
+	pagers  = "less more most pager"
+)
 
 func procPath(pid int, name string) string { return fmt.Sprintf("/proc/%d/%s", pid, name) }
 
@@ -46,7 +48,7 @@ func inspect(pids []int) (found Stall) {
 	// `server & sleep 20; curl ...` and `timeout 20 server` end by themselves.
 	bounded := slices.Contains(names, "sleep") || slices.Contains(names, "timeout")
 	for i, pid := range pids {
-		stall := Stall{Kind: awaitedInput(pid, isEditor(names[i])), Pid: pid}
+		stall := Stall{Kind: awaitedInput(pid, names[i]), Pid: pid}
 		if stall.Kind <= Input && !bounded {
 			if stall.Port = servedPort(pid); stall.Port != 0 {
 				stall.Kind = Serving
@@ -64,9 +66,10 @@ func inspect(pids []int) (found Stall) {
 	return found
 }
 
-func isEditor(name string) bool {
+// isAmong goes by what precedes a dot or a dash, since Debian's vim is vim.basic.
+func isAmong(name, list string) bool {
 	name, _, _ = strings.Cut(strings.ReplaceAll(name, "-", "."), ".")
-	return slices.Contains(strings.Fields(editors), name)
+	return slices.Contains(strings.Fields(list), name)
 }
 
 // servedPort returns the lowest port that a process listens on, or 0.
@@ -84,7 +87,7 @@ func servedPort(pid int) (port uint16) {
 }
 
 // awaitedInput tells whether a process waits for something that only the caller could give.
-func awaitedInput(pid int, editor bool) Kind {
+func awaitedInput(pid int, name string) Kind {
 	for _, fd := range awaitedDescriptors(pid) {
 		var file unix.Stat_t
 		if unix.Stat(procPath(pid, "fd/"+strconv.Itoa(fd)), &file) != nil {
@@ -92,7 +95,10 @@ func awaitedInput(pid int, editor bool) Kind {
 		}
 		modes := callersTerminal(pid, &file)
 		switch {
-		case editor && (modes != nil || isOwn(0, &file) || fd <= 2 && isWriteOnly(pid, fd)): // vim falls back on stderr
+		case modes != nil && isAmong(name, editors+" "+pagers):
+			return Editor
+		// Without a terminal a pager only copies, but vim waits for keys, even on stderr.
+		case isAmong(name, editors) && (isOwn(0, &file) || fd <= 2 && isWriteOnly(pid, fd)):
 			return Editor
 		case modes != nil && modes.Lflag&(unix.ECHO|unix.ICANON) == unix.ICANON:
 			return Password

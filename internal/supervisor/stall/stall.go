@@ -6,7 +6,6 @@ package stall
 import (
 	"maps"
 	"slices"
-	"sync"
 	"time"
 )
 
@@ -37,20 +36,25 @@ type Stall struct {
 // busyShare is the part of a processor above which a call counts as working.
 const busyShare = 0.05
 
-// Watcher compares one look at a call with the next. It is safe for concurrent use.
+// Watcher compares one look at a call with the next.
 type Watcher struct {
-	mu sync.Mutex
 	// used is each process's processor time at the last look.
 	used   map[int]time.Duration
 	looked time.Time
 	last   Stall
 }
 
+// Find takes two looks, a moment apart, at the processes that members lists.
+func Find(members func() []int) Stall {
+	var w Watcher
+	w.Look(members())
+	time.Sleep(100 * time.Millisecond)
+	return w.Look(members())
+}
+
 // Look returns what the call's processes wait for, if they have been idle since
 // the last look. The caller's streams are this process's own.
 func (w *Watcher) Look(pids []int) Stall {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	used, now := map[int]time.Duration{}, time.Now()
 	var worked time.Duration
 	for _, pid := range pids {
