@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +24,11 @@ func SecretValues(in Input) []sensitive.Value {
 	b.hideDotenvs()
 	templates := b.templatesIn(in.Workspace.Root)
 	for _, file := range b.StandIns {
-		content, _ := fsys.Read(file.Path, fsys.SmallFile) // it opens only a regular file
+		// Opening a password manager's pipe would make it ask for the password.
+		if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		content, _ := fsys.Read(file.Path, fsys.SmallFile) // no command can read it either
 		for _, assigned := range dotenv.Parse(content) {
 			if assigned.IsSecret() {
 				// As the file spells it, and as a program gets it.

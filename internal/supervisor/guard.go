@@ -4,6 +4,7 @@ package supervisor
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -31,6 +32,8 @@ type guard struct {
 	uplink  *uplink.Link
 	server  server
 	gate    gateServer
+	// granted holds the pids of the wardens that run this call's granted programs.
+	granted sync.Map
 	// confine, if set, amends each profile.
 	confine func(sandbox.Profile) (sandbox.Profile, error)
 

@@ -99,7 +99,11 @@ func (g *guard) startWarden(h *handover, group int, fds ...int) error {
 			Env: g.here.Env, Files: []*os.File{null, null, null, socket},
 		})
 		if err == nil {
-			go func() { _, _ = warden.Wait() }()
+			g.granted.Store(warden.Pid, nil)
+			go func() {
+				_, _ = warden.Wait()
+				g.granted.Delete(warden.Pid)
+			}()
 		}
 		null.Close()
 	}

@@ -67,7 +67,7 @@ func (o oneCall) begin(c *call, _ *wire.Start) {
 	}
 	if !o.here.Person {
 		c.startClock(limit, func() {
-			c.stalledAtEnd = stall.Find(o.process.Members)
+			c.stalledAtEnd = stall.Find(o.everyProcess)
 			o.process.End(endGrace)
 		})
 	}

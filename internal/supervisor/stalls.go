@@ -31,7 +31,7 @@ func (g *guard) watchStalls(c *call) {
 		if c.shellEnded.Load() {
 			return
 		}
-		found := watcher.Look(g.process.Members())
+		found := watcher.Look(g.everyProcess())
 		if !c.shellEnded.Load() && !c.clock.Load().paused() {
 			// A program that still prints is being fed.
 			if found.Kind != stall.Input || g.output.Read() == printed {
@@ -42,6 +42,15 @@ func (g *guard) watchStalls(c *call) {
 		time.AfterFunc(min(max(soonestLook, time.Since(c.started)/8), latestLook), func() { Guarded(look) })
 	}
 	time.AfterFunc(soonestLook, func() { Guarded(look) })
+}
+
+// everyProcess adds the granted programs, such as a server that may read .env, to the call's own.
+func (g *guard) everyProcess() []int {
+	pids := g.process.Members()
+	for warden := range g.granted.Range {
+		pids = append(pids, stall.Descendants(warden.(int))...)
+	}
+	return pids
 }
 
 func (g *guard) answerStall(c *call, found stall.Stall) {
@@ -116,7 +125,8 @@ func timeoutNote(c *call) steering.Note {
 		if found.Kind == stall.Serving || found.Kind == stall.Watching {
 			cause.Instead += ". If it is a test that waits, `timeout SECONDS CMD` gives it longer"
 		}
-		if note.Why, note.Instead = cause.Why, cause.Instead; cause.Subject != c.command {
+		note.Why, note.Instead = cause.Why, cause.Instead
+		if program, _, _ := strings.Cut(cause.Subject, " "); !strings.HasPrefix(c.command, program) {
 			note.Via = []string{cause.Subject}
 		}
 	}

@@ -27,6 +27,18 @@ func procText(pid int, name string) string {
 	return string(text)
 }
 
+// Descendants returns a process's children, theirs, and so on.
+func Descendants(pid int) (found []int) {
+	threads, _ := os.ReadDir(procPath(pid, "task"))
+	for _, thread := range threads {
+		for word := range strings.FieldsSeq(procText(pid, "task/"+thread.Name()+"/children")) {
+			child, _ := strconv.Atoi(word)
+			found = append(append(found, child), Descendants(child)...)
+		}
+	}
+	return found
+}
+
 func processorTime(pid int) (used time.Duration) {
 	// User and system time, the process's own and its ended children's, in USER_HZ.
 	const first, end, tick = 11, 15, 10 * time.Millisecond
