@@ -28,6 +28,13 @@ type launch struct {
 	self string
 	// pidfd refers to the init whose namespaces are to be joined.
 	pidfd int
+	// gated is set when the process will be behind a gate.
+	gated bool
+	// heir is set once it has started, and settle is to be called when the process has ended.
+	heir   *heirProcess
+	settle func()
+	// veils is set by a backend whose mounts need looking after.
+	veils *veils
 	// cleanUp runs once the process has started, or has failed to.
 	cleanUp []func()
 	platformLaunch

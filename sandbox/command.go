@@ -22,6 +22,9 @@ type Command struct {
 	// Socket is the path of a socket that the process will listen on, and that its
 	// descendants must reach whatever the profile says. It may be empty.
 	Socket string
+	// Heir, if it has a name, is started as the process's parent where the gate
+	// would otherwise lose sight of orphans. See [Process.Heir].
+	Heir Heir
 	// OwnGroup makes the process the leader of a new process group.
 	OwnGroup bool
 	// Patience, if set, shortens the wait for a keeper that does not answer, which is then replaced.
@@ -31,6 +34,12 @@ type Command struct {
 	// Uplink, if set, is attached to a closed network, and hears of refused hosts
 	// in place of OnBlocked. It stays usable after Release.
 	Uplink *uplink.Link
+}
+
+// Heir is this program, started under another name.
+type Heir struct {
+	Name string
+	Env  []string
 }
 
 // Blocked reports something that the sandbox refused.

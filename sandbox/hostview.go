@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -20,9 +21,19 @@ import (
 func hiddenPaths(p *Profile) []string {
 	paths := slices.Clone(p.Hidden)
 	for _, standIn := range p.StandIns {
-		paths = append(paths, standIn.Path)
+		if !slices.Contains(p.Needed, standIn.Path) {
+			paths = append(paths, standIn.Path)
+		}
 	}
 	return paths
+}
+
+// neededGaps names the files that stay readable for want of a stand-in.
+func neededGaps(p *Profile) []string {
+	if len(p.Needed) == 0 {
+		return nil
+	}
+	return []string{"the tokens in " + strings.Join(p.Needed, ", ") + " can be read, since shells and git need those files; they are only masked in an agent's output"}
 }
 
 // withTargets adds what symbolic links point at, and leaves out the paths that

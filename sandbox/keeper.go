@@ -46,6 +46,7 @@ type keeper struct {
 	network *netkeeper.Network
 	// layered lists the caches that have a layer.
 	layered []string
+	veils   veilKeeper
 
 	mutex sync.Mutex
 	// calls are running, or have left jobs behind.

@@ -96,6 +96,8 @@ func (c *keptCall) follow(k *keeper, caller *link, mark string) (lingering bool)
 			c.begin(m, mark)
 		case m.verb == intact:
 			_ = caller.send(k.condition(c))
+		case m.verb == veil:
+			k.veils.keep(k, c, m.veils)
 		case m.verb == release:
 			return m.lingering
 		}
@@ -139,6 +141,7 @@ func (k *keeper) sweep() (running int) {
 
 func (k *keeper) forget(call *keptCall) {
 	delete(k.calls, call)
+	k.veils.forget(call)
 	k.lastUsed = time.Now()
 	if call.network != nil {
 		call.network.Close()

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -51,13 +52,14 @@ func (landlockBackend) confine(l *launch) error {
 	private := privateTemp(p)
 	rules := landlock.Rules{
 		Paths: landlockPaths(p), Sockets: append(reachableSockets(p), private), Network: landlockNetwork(p),
-		Inherited: l.Files, Ports: append(p.Network.LoopbackPorts(), l.proxyEndpoint().Port),
+		OwnSignals: l.gated && landlock.CanMark() && !p.SharePids, Inherited: l.Files, Ports: append(p.Network.LoopbackPorts(), l.proxyEndpoint().Port),
 	}
 	ruleset, split, err := abi.Ruleset(rules)
 	if err != nil {
 		return err
 	}
 	l.cleanUp = append(l.cleanUp, func() { unix.Close(ruleset) })
+	l.needsHeir = l.gated && l.Heir.Name != ""
 	l.Env = withPrivateTemp(l.Env, private, split)
 	if rules.Network == landlock.Brokered {
 		// Over TCP, which the gate sees, and with each name as it was written.
@@ -107,8 +109,10 @@ func landlockNetwork(p *Profile) landlock.Network {
 	return landlock.Ports
 }
 
+func hasGate(p *Profile) bool { return p.Gated && canListen() }
+
 // canListen reports whether a child will be able to install the gate.
-func canListen() bool {
+var canListen = sync.OnceValue(func() bool {
 	if mode, err := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0); err == nil && mode == 0 {
 		return true
 	}
@@ -117,7 +121,7 @@ func canListen() bool {
 	installFilter(&trial, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, nil)
 	_, err := trial.Run()
 	return err == nil
-}
+})
 
 // landlockPaths leaves out what is stricter than the project around it. Landlock
 // could protect that only by letting no file be made in the folders above.
@@ -136,7 +140,7 @@ func landlockPaths(p *Profile) landlock.Paths {
 	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm"}
 	readOnly := slices.DeleteFunc(slices.Clone(p.Protected), func(path string) bool { return p.Access(filepath.Dir(path)) != Writable })
 	return landlock.Paths{
-		Hidden:   append(enforceable(withTargets(p, hiddenPaths(p))), "/dev"),
+		Hidden:   slices.Concat(enforceable(withTargets(p, hiddenPaths(p))), p.Awaited, []string{"/dev"}),
 		ReadOnly: slices.Concat(enforceable(withTargets(p, slices.Concat(readOnly, p.Readable))), []string{"/proc", "/sys"}),
 		Writable: slices.Concat(withTargets(p, slices.Concat(p.Writable, p.Devices)), devices),
 	}
@@ -167,7 +171,11 @@ func withPrivateTemp(env environ.List, private string, split []string) environ.L
 
 func (landlockBackend) gaps(p *Profile) []string {
 	abi, _ := landlock.Available()
-	gaps := abi.Weaknesses(landlockNetwork(p))
+	gaps := append(abi.Weaknesses(landlockNetwork(p)), neededGaps(p)...)
+	gaps = append(gaps, yamaGaps("2")...)
+	if p.SharePids || !hasGate(p) {
+		gaps = append(gaps, "the user's other processes can be signalled: that needs the gate, and namespace_restrictions")
+	}
 	if split := landlockPaths(p).Split(); len(split) > 0 {
 		gaps = append(gaps, "nothing can be made or removed directly in "+strings.Join(split, ", ")+", since hidden or protected paths lie below")
 	}
@@ -175,7 +183,7 @@ func (landlockBackend) gaps(p *Profile) []string {
 		gaps = append(gaps, "the network is open: network_isolation is off")
 	}
 	if os.Geteuid() == 0 {
-		gaps = append(gaps, "as root, commands can read every file that is not hidden, and signal root's processes")
+		gaps = append(gaps, "as root, commands can read every file that is not hidden")
 	}
 	return append([]string{fmt.Sprintf("Landlock ABI %d is in use, which cannot do all that namespaces do", abi)}, gaps...)
 }

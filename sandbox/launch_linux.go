@@ -31,6 +31,8 @@ type platformLaunch struct {
 	first *spawn.Plan
 	// openMounts is the step that opens the call's mount namespace.
 	openMounts *spawn.Step
+	lent       []lentFile
+	needsHeir  bool
 }
 
 // run starts the process, and returns its mount namespace if it has its own.
@@ -48,6 +50,10 @@ func (l *launch) run() (pid, mounts int, err error) {
 	spawn.RestoreFileLimit()
 	plan.SetFiles(l.descriptors())
 	plan.Exec(l.Path, l.Args, l.Env)
+	if l.needsHeir {
+		pid, err = l.runBelowHeir()
+		return pid, noFD, err
+	}
 	if l.first == nil {
 		pid, err = plan.Run()
 		return pid, noFD, err
@@ -56,8 +62,23 @@ func (l *launch) run() (pid, mounts int, err error) {
 	mounts, opened := l.openMounts.Value()
 	if err != nil && opened {
 		unix.Close(mounts)
+	} else if err == nil {
+		l.settle = followOffsets(pid, l.lent)
 	}
 	return pid, mounts, err
+}
+
+// leavesGroup reports whether a process must leave its caller's group, because
+// no gate will keep `kill 0` from that. With a terminal it cannot, or it would lose that.
+func (l *launch) leavesGroup() bool {
+	if l.gated = hasGate(l.profile); l.gated || l.profile.SharePids {
+		return false
+	}
+	terminal, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err == nil {
+		unix.Close(terminal)
+	}
+	return err != nil
 }
 
 // keptSignals are those whose inherited action Go's runtime leaves alone. A

@@ -99,3 +99,16 @@ func (*namespaces) endApart(*initProcess)             {}
 func (*namespaces) removeScratch()                    {}
 func (*namespaces) alive() bool                       { return false }
 func (*namespaces) everything() proctree.Tree         { return proctree.Tree{} }
+
+// leavesGroup is false, since Seatbelt keeps signals within a call.
+func (*launch) leavesGroup() bool { return false }
+
+// heirProcess is never started here.
+type heirProcess struct {
+	pid, link int
+	alone     bool
+}
+
+func (*heirProcess) wait() (unix.WaitStatus, error) { return 0, unix.ECHILD }
+
+func (*heirProcess) dismiss() {}

@@ -96,7 +96,7 @@ func layOut(p *Profile, hostSockets, caches []string, kind kindOf) layout {
 		if exists, m.folder = kind(m.path); !exists {
 			continue
 		}
-		if around == Writable && (m.below == nil || m.below.cache == "") {
+		if around == Writable && (m.below == nil || m.below.cache == "") && !slices.Contains(p.Movable, m.path) {
 			l.pin(filepath.Dir(m.path), top)
 		}
 		if !needed {

@@ -29,6 +29,7 @@ const (
 	stop
 	pids   // the answer to list and stop
 	intact // a call's question, and the answer unless its sandbox is ending
+	veil
 )
 
 // message has the fields of every verb. Fields says which belong to which.
@@ -50,6 +51,7 @@ type message struct {
 	why              string
 	settings         keeperSettings
 	admission        admission
+	veils            veils
 }
 
 // admission is what a caller needs to launch its process.
@@ -93,6 +95,8 @@ func (m *message) Fields(c *codec.Codec) {
 		c.Ints(&m.pid)
 	case servers:
 		codec.List(c, &m.servers, func(c *codec.Codec, server *uplink.Server) { server.Fields(c) })
+	case veil:
+		m.veils.fields(c)
 	case release:
 		c.Bools(&m.lingering)
 	case list, stop, listServers:

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strconv"
@@ -31,7 +32,10 @@ func (namespacesBackend) confine(l *launch) error {
 	l.first = &spawn.Plan{ShareFiles: true}
 	l.openMounts = enterCall(l.first, l.pidfd, l.sharedNamespaces)
 	m := mounter{l.first}
-	m.build(layOut(l.profile, hostSockets(l.profile), l.layered, kindOnHost), terminalOf(l.descriptors()), l.sharedNamespaces&unix.CLONE_NEWPID != 0)
+	mounts := layOut(l.profile, hostSockets(l.profile), l.layered, kindOnHost)
+	l.veils = veilsOf(l.profile, mounts)
+	l.lent = lentFiles(l.profile, l.descriptors())
+	m.build(mounts, l.lent, terminalOf(l.descriptors()), l.sharedNamespaces&unix.CLONE_NEWPID != 0)
 	// Only the gate can lead on from a stand-in address.
 	if l.profile.Gated && !l.profile.Network.Open {
 		m.bind(resolverFile, "/etc/resolv.conf").Optional()
@@ -61,7 +65,7 @@ func enterCall(plan *spawn.Plan, pidfd, shared int) *spawn.Step {
 }
 
 // build turns a copy of init's mounts into the call's.
-func (m mounter) build(l layout, terminal string, ownProc bool) {
+func (m mounter) build(l layout, lent []lentFile, terminal string, ownProc bool) {
 	// Everything of the host's is copied before anything is covered.
 	copies := make([]*spawn.Step, len(l.mounts))
 	for i, point := range l.mounts {
@@ -85,6 +89,7 @@ func (m mounter) build(l layout, terminal string, ownProc bool) {
 		m.bind(dir, dir).Ignore(unix.ENOENT)
 	}
 	m.installSystemFolders(l.writableRoot, ownProc)
+	m.reopen(lent, false) // while everything is read-only, and nothing hidden
 	masks := m.makeMasks(l.mounts)
 	for i, point := range l.mounts {
 		switch {
@@ -102,6 +107,7 @@ func (m mounter) build(l layout, terminal string, ownProc bool) {
 	for _, cache := range l.unusedCaches {
 		m.unmount(cache)
 	}
+	m.reopen(lent, true)
 }
 
 func (m mounter) installSystemFolders(writableRoot, ownProc bool) {
@@ -194,6 +200,14 @@ func dropCapabilities(plan *spawn.Plan) {
 }
 
 func (namespacesBackend) gaps(p *Profile) (gaps []string) {
+	gaps = append(gaps, cmp.Or(watchGap(), "a secret that you save or create during a call is hidden again within a moment, in which a program that waits for it can read it"))
+	if hasGate(p) {
+		gaps = append(gaps, "FIFOs, and host sockets that are not listed by path when a call starts, are guarded only against accidents, by the gate")
+	} else {
+		gaps = append(gaps, "without the gate, commands can create protected files that do not exist yet, reach FIFOs and new host sockets, "+
+			"and on a terminal signal their caller's process group")
+	}
+	gaps = append(gaps, yamaGaps("3")...)
 	if p.SharePids {
 		gaps = append(gaps, "the host's processes can be seen and signalled: namespace_restrictions is off")
 	}

@@ -33,6 +33,13 @@ type Process struct {
 	profile *Profile
 	env     []string
 	caps    *caps
+	veils   veilSender
+	// heir is the process's parent, or nil when the caller is.
+	heir *heirProcess
+	// settle, if set, is called when the process has ended.
+	settle func()
+	// leftGroup is set when signals for the caller's group no longer reach the process's.
+	leftGroup bool
 
 	// mounts is the call's mount namespace, or noFD. Surveys hold treeLock for
 	// reading, since the namespace identifies the call only while it is open.
@@ -109,7 +116,7 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 		keeper.Close()
 		return nil, err
 	}
-	p.env = l.Env
+	p.env, p.heir, p.settle, p.leftGroup = l.Env, l.heir, l.settle, l.OwnGroup && !command.OwnGroup
 	_ = keeper.send(message{verb: started, pid: p.pid}, p.mounts) // a dead keeper takes its sandbox along
 	if p.uplink, p.ownsUplink = command.Uplink, command.Uplink == nil; p.ownsUplink {
 		p.uplink = uplink.New(blockReporter{p.onBlocked, map[string]bool{}})
@@ -118,6 +125,7 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 		p.uplink.Attach(answer.uplink)
 	}
 	p.caps.watch(p)
+	p.veils.start(keeper, l.veils)
 	return p, nil
 }
 
@@ -132,6 +140,7 @@ func (l *launch) prepare(backend Backend) error {
 		pointAtProxy(l)
 	}
 	l.pointAtSpareCaches()
+	l.OwnGroup = l.leavesGroup() || l.OwnGroup
 	return mechanismOf(backend).confine(l)
 }
 
@@ -179,7 +188,7 @@ func (p *Process) Gaps() []string {
 	if p.backend == Off {
 		return []string{"nothing is confined: the sandbox is switched off"}
 	}
-	return slices.Concat(mechanismOf(p.backend).gaps(p.profile), p.notes, p.caps.gaps())
+	return slices.Concat(mechanismOf(p.backend).gaps(p.profile), p.profile.Shortfalls, p.notes, p.caps.gaps())
 }
 
 // Signal sends a signal to the process alone.
@@ -190,6 +199,8 @@ func (p *Process) Signal(signal os.Signal) error {
 		return fmt.Errorf("cannot send %v", signal)
 	case p.reaped.Load():
 		return os.ErrProcessDone
+	case p.leftGroup && (number == unix.SIGINT || number == unix.SIGQUIT || number == unix.SIGHUP):
+		return unix.Kill(-p.pid, number) // these are sent to whole jobs
 	}
 	return unix.Kill(p.pid, number)
 }
@@ -197,15 +208,13 @@ func (p *Process) Signal(signal os.Signal) error {
 // Wait returns when the process ends or stops. What was blocked until then has
 // been reported.
 func (p *Process) Wait() (State, error) {
-	var status unix.WaitStatus
-	var err error = unix.EINTR
-	for errors.Is(err, unix.EINTR) {
-		_, err = unix.Wait4(p.pid, &status, unix.WUNTRACED, nil)
-	}
+	status, err := p.nextStatus()
 	if err != nil {
-		return State{}, os.NewSyscallError("wait4", err)
+		return State{}, err
 	}
-	p.reaped.Store(!status.Stopped())
+	if p.reaped.Store(!status.Stopped()); p.settle != nil && !status.Stopped() {
+		p.settle()
+	}
 	p.caps.check(p)
 	if p.ownsUplink {
 		p.uplink.Flush()
@@ -219,13 +228,32 @@ func (p *Process) Wait() (State, error) {
 	return State{Code: status.ExitStatus()}, nil
 }
 
+func (p *Process) nextStatus() (status unix.WaitStatus, err error) {
+	if p.heir != nil {
+		return p.heir.wait()
+	}
+	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+		_, err = unix.Wait4(p.pid, &status, unix.WUNTRACED, nil)
+	}
+	return status, os.NewSyscallError("wait4", err)
+}
+
+// Heir returns, after a Release that found jobs, a socket whose other end is
+// descriptor 3 of their parent. That exits when the socket is closed unused.
+func (p *Process) Heir() (socket int, exists bool) {
+	if p.heir == nil {
+		return noFD, false
+	}
+	return p.heir.link, true
+}
+
 // survey gives look the call's tree.
 func (p *Process) survey(look func(proctree.Tree)) {
 	p.treeLock.RLock()
 	defer p.treeLock.RUnlock()
 	tree := callTree(p.mounts, p.mark)
 	if !p.reaped.Load() {
-		if root, ok := proctree.Find(p.pid); ok && root.Parent == os.Getpid() {
+		if root, ok := proctree.Find(p.pid); ok && (root.Parent == os.Getpid() || p.heir != nil && root.Parent == p.heir.pid) {
 			tree.Roots = []proctree.Process{root}
 		}
 	}
@@ -256,11 +284,16 @@ func (p *Process) Members() (pids []int) {
 func (p *Process) Release() (lingering bool) {
 	p.caps.release(p)
 	p.survey(func(tree proctree.Tree) { lingering = len(tree.Roots) > 0 || tree.AnySince(p.pid, p.began) })
+	p.veils.finish(lingering)
 	// Closing first leaves the slow last reference to the keeper.
 	p.treeLock.Lock()
 	if p.mounts != noFD {
 		unix.Close(p.mounts)
 		p.mounts = noFD
+	}
+	if p.heir != nil && (!lingering || p.heir.alone) {
+		defer p.heir.dismiss()
+		p.heir = nil
 	}
 	p.treeLock.Unlock()
 

@@ -38,6 +38,17 @@ type Profile struct {
 	Hidden []string
 	// StandIns are hidden files that read as other content.
 	StandIns []StandIn
+	// Movable stand-ins go along when their folder is renamed, where the others
+	// keep it in its place. Needed ones are for files that programs cannot do
+	// without: a backend that has no stand-ins leaves those readable.
+	Movable, Needed []string
+	// Awaited paths do not exist, and are hidden when they come to.
+	Awaited []string
+	// So are the .env files that appear in DotenvFolders, unless they are
+	// ShownDotenvs or a command has claimed them: see [Home.Claim].
+	DotenvFolders, ShownDotenvs []string
+	// Shortfalls say what the profile should cover and does not.
+	Shortfalls []string
 	// Readable paths are read-only exceptions below hidden ones.
 	Readable []string
 	// Sockets and Devices are the host's that stay usable, unless hidden.

@@ -40,7 +40,7 @@ const keepName = `name=$1; shift; exec -a "$name" "$@"`
 func (seatbeltBackend) confine(l *launch) error {
 	p := l.profile
 	rules := seatbelt.Rules{
-		Hidden: withTargets(p, hiddenPaths(p)), Protected: withTargets(p, p.Protected), Readable: withTargets(p, p.Readable),
+		Hidden: append(withTargets(p, hiddenPaths(p)), p.Awaited...), Protected: withTargets(p, p.Protected), Readable: withTargets(p, p.Readable),
 		Writable: withTargets(p, p.Writable), Sockets: reachableSockets(p), Devices: p.Devices,
 		OwnSocket: l.Socket, OpenNetwork: p.Network.Open, Tag: rand.Text(),
 		Keychain: p.Access(fsys.RealPath(filepath.Join(os.Getenv("HOME"), "Library/Keychains"))) != Hidden,
@@ -62,7 +62,9 @@ func (seatbeltBackend) confine(l *launch) error {
 	return nil
 }
 
-func (seatbeltBackend) gaps(p *Profile) []string { return seatbelt.Weaknesses(p.Network.Open) }
+func (seatbeltBackend) gaps(p *Profile) []string {
+	return append(seatbelt.Weaknesses(p.Network.Open), neededGaps(p)...)
+}
 
 // terminalOf returns the path of the terminal on a standard descriptor, or "".
 func terminalOf(fds []int) string {

@@ -97,7 +97,7 @@ type Sandbox struct {
 	AllowedMounts         []string
 	// Gate shows the supervisor every exec and file change (Linux).
 	Gate bool
-	// Hide adds paths to the hidden secrets, and Read exempts some from them.
+	// Hide adds paths and patterns to the hidden secrets, and Read exempts some from them.
 	Hide, Read []string
 	// PassEnv names token-like variables that commands may see all the same.
 	PassEnv []string

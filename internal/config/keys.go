@@ -43,7 +43,7 @@ func (l *layer) settings() []setting {
 		scalar("sandbox.filesystem_mode", &c.Sandbox.FilesystemMode, oneOf(WorkspaceOnly, AllowList, FilesystemOff), fewerWritable),
 		loosening("sandbox.allowed_mounts", &c.Sandbox.AllowedMounts, l.grantedPaths),
 		scalar("sandbox.gate", &c.Sandbox.Gate, boolean, switchedOn),
-		tightening("sandbox.hide", &c.Sandbox.Hide, listOf(l.path)),
+		tightening("sandbox.hide", &c.Sandbox.Hide, listOf(l.hiddenPath)),
 		loosening("sandbox.read", &c.Sandbox.Read, l.grantedPaths),
 		loosening("sandbox.pass_env", &c.Sandbox.PassEnv, listOf(variable)),
 		loosening("sandbox.pass_fds", &c.Sandbox.PassFDs, listOf(between(3, 1023))),

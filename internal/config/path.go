@@ -59,6 +59,28 @@ func (l *loader) path(v *value) (string, error) {
 	return filepath.Clean(fsys.From(l.workspace.Root, path)), nil
 }
 
+// hiddenPath is like path, and also takes a pattern. One with no folder in it
+// applies at every depth of the workspace.
+func (l *loader) hiddenPath(v *value) (string, error) {
+	path, err := name(v)
+	if err == nil {
+		path, err = l.expand(v, path)
+	}
+	folder := strings.TrimRight(path, "*")
+	isWholeFolder := strings.HasSuffix(folder, "/") && !strings.Contains(folder, "*")
+	switch {
+	case err != nil, isWholeFolder, !strings.Contains(path, "*"):
+		return l.path(v)
+	case strings.Trim(path, "*") == "":
+		return "", v.wrong("a path, or a pattern that matches less than everything")
+	case strings.Count(path, "**") > 2:
+		return "", v.wrong("a pattern with ** at most twice")
+	case !strings.Contains(strings.TrimSuffix(path, "/"), "/"):
+		path = "**/" + path
+	}
+	return filepath.Clean(fsys.From(l.workspace.Root, path)), nil
+}
+
 // grantedPaths reads paths that commands gain access to. Commands can make
 // links in the workspace, so one that leads out of it grants nothing.
 func (l *layer) grantedPaths(v *value) ([]string, error) {

@@ -46,6 +46,9 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 	if confined && d.removesWorktree(c) {
 		return rewrite(func() error { return draft.Remove(c.File.Path, draft.Folder) })
 	}
+	if d.removesPackageSecret(c) {
+		return rewrite(func() error { return unlinkNoLinks(c.File.Path) })
+	}
 	files := []gate.File{c.File}
 	if c.Op.MovesAway() {
 		files = append(files, c.From)
@@ -143,7 +146,7 @@ func (d *Decider) mayGo(c Change, file gate.File) bool {
 // link that takes the place of a protected path's parent, and the hooks and
 // config of a submodule that is new.
 func (d *Decider) becomesProtected(c Change, file gate.File) bool {
-	if d.isNewGitProgram(c, file) {
+	if d.isNewGitProgram(c, file) || d.changesObeyedDeeper(c, file) {
 		return true
 	}
 	if !c.Op.MovesAway() && c.Op != gate.Create && c.Op != gate.Link {

@@ -48,8 +48,12 @@ type Decider struct {
 func New(setting Setting) *Decider {
 	rules, place := setting.Config.Policy, setting.Place
 	rules.AllowedHosts = slices.Concat(rules.AllowedHosts, setting.Config.GrantedHosts())
-	place.Protected = func(path string) bool { return setting.Profile().Access(path) == sandbox.Protected }
-	return &Decider{setting, policy.New(rules, place).With(setting.Grant)}
+	d := &Decider{Setting: setting}
+	place.Protected = func(path string) bool {
+		return setting.Profile().Access(path) == sandbox.Protected || d.isObeyedDeeper(path, func(string) bool { return false })
+	}
+	d.Rules = policy.New(rules, place).With(setting.Grant)
+	return d
 }
 
 // Action is something that is about to happen: a [Line], [Command], [Open],

@@ -84,7 +84,8 @@ func (d *Decider) isGitConfigUpdate(c Change) bool {
 		return false
 	}
 	_, rest := d.inGitDir(c.File.Path)
-	return git.IsConfigFile(rest) || filepath.Base(c.File.Path) == ".gitmodules" && d.Profile().Access(c.File.Path) == sandbox.Protected
+	isNested := git.IsConfigFile(filepath.Base(c.File.Path)) && nestedGitDir(c.File.Path) != "" && d.isObeyedDeeper(c.File.Path, c.Made)
+	return git.IsConfigFile(rest) || isNested || filepath.Base(c.File.Path) == ".gitmodules" && d.Profile().Access(c.File.Path) == sandbox.Protected
 }
 
 // isModeProbe recognises how git init learns whether the file system keeps modes:

@@ -1,7 +1,10 @@
 package decide
 
 import (
+	"slices"
+
 	"gsh/internal/agent"
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
 	"gsh/policy"
@@ -37,7 +40,10 @@ func (t ToolUse) judge(d *Decider, _ Call) Ruling {
 // hiddenByConfig keeps from the tools what the configuration hides from commands.
 func (d *Decider) hiddenByConfig(path string) policy.Finding {
 	for _, entry := range d.Config.Sandbox.Hide {
-		if fsys.Within(path, fsys.RealPath(entry)) && d.Profile().Access(path) == sandbox.Hidden {
+		pattern := sensitive.Pattern(entry)
+		// A search may not have reached a file that a pattern covers.
+		if fsys.Within(path, fsys.RealPath(entry)) && d.Profile().Access(path) == sandbox.Hidden ||
+			!pattern.IsLiteral() && pattern.Covers(path) && !slices.Contains(d.Config.Sandbox.Read, path) {
 			return hidden.because("the configuration hides " + entry).deny(path)
 		}
 	}

@@ -131,3 +131,14 @@ func FolderOf(dir string) string {
 	}
 	return ""
 }
+
+// IsHookName reports whether git runs a file of this name in a hooks folder.
+func IsHookName(name string) bool {
+	switch name {
+	case "applypatch-msg", "pre-applypatch", "post-applypatch", "pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg",
+		"post-commit", "pre-rebase", "post-checkout", "post-merge", "pre-push", "pre-receive", "update", "proc-receive", "post-receive",
+		"post-update", "reference-transaction", "push-to-checkout", "pre-auto-gc", "post-rewrite", "sendemail-validate", "post-index-change":
+		return true
+	}
+	return false
+}

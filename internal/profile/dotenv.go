@@ -48,6 +48,30 @@ func (b *builder) hideDotenvs() {
 			}
 		}
 	}
+	b.DotenvFolders = dirs
+	for _, root := range slices.Compact([]string{b.Workspace.Root, b.mainWorktree()}) {
+		if root != "" && !b.Workspace.TooWide {
+			b.hidePackagesDotenvs(root)
+		}
+	}
+	b.ShownDotenvs = append(b.ShownDotenvs, b.opened...)
+}
+
+// hidePackagesDotenvs leaves their folders free to be moved and removed.
+func (b *builder) hidePackagesDotenvs(root string) {
+	const mostWatched = 64
+	project, fixed := b.surveyProject(root), len(b.StandIns)
+	for _, path := range project.Found {
+		if !slices.Contains(b.DotenvFolders, filepath.Dir(path)) {
+			b.hideDotenv(entry{path, fsys.RealPath(path)})
+		}
+	}
+	for _, standIn := range b.StandIns[fixed:] {
+		b.Movable = append(b.Movable, standIn.Path)
+	}
+	for _, dir := range project.Likely[:min(len(project.Likely), mostWatched)] {
+		addOnce(&b.DotenvFolders, dir)
+	}
 }
 
 func (b *builder) hideDotenv(file entry) {
@@ -55,9 +79,9 @@ func (b *builder) hideDotenv(file entry) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil || info.IsDir() || info.Mode()&os.ModeDevice != 0: // .env is also a common name for a Python venv
-	case b.landmarks.Lifts(b.opened, path) || b.Access(path) == sandbox.Hidden:
-	case b.Created != nil && b.Created(path):
-	case b.isCommitted(path):
+	case b.Access(path) == sandbox.Hidden:
+	case b.landmarks.Lifts(b.opened, path), b.Created != nil && b.Created(path), b.isCommitted(path):
+		b.ShownDotenvs = append(b.ShownDotenvs, file.path)
 	default:
 		var content []byte
 		// Reading a password manager's pipe would make it ask for the password.

@@ -21,6 +21,8 @@ type listings map[string]listing
 type listing struct {
 	names    []string
 	complete bool
+	// targets holds the real paths of the entries that have been resolved.
+	targets map[string]string
 }
 
 func (l listings) of(dir string) listing {
@@ -58,6 +60,23 @@ func (l listings) find(dir, relative string) (found entry, exists bool) {
 		return entry{}, false
 	}
 	return findBelow(dir, relative)
+}
+
+// whereabouts returns the real path that a missing file would have.
+func (l listings) whereabouts(dir, relative string) string {
+	first, rest, below := strings.Cut(relative, "/")
+	if !below || !l.mayHold(dir, first) {
+		return dir + "/" + relative
+	}
+	found := l.of(dir)
+	if found.targets == nil {
+		found.targets = map[string]string{}
+		l[dir] = found
+	}
+	if found.targets[first] == "" {
+		found.targets[first] = fsys.RealPath(filepath.Join(dir, first))
+	}
+	return found.targets[first] + "/" + rest
 }
 
 func findBelow(dir, relative string) (found entry, exists bool) {

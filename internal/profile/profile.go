@@ -1,6 +1,6 @@
 // Package profile works out what a call may see and change.
 //
-// It runs before every call, so it lists a few folders and never walks a tree.
+// It runs before every call, so it lists a few folders, and leaves trees to package survey.
 // Commands can write most of what it reads: nothing found in the workspace may
 // make a profile wider.
 package profile
@@ -79,6 +79,7 @@ func Build(in Input) (sandbox.Profile, environ.List, error) {
 	b.addWrapperFolders()
 	b.hideSecrets()
 	b.addCredentials()
+	b.hideByKind()
 	b.hideDotenvs()
 	b.hideSockets()
 	b.protectOwnFiles()

@@ -179,8 +179,8 @@ func TestWhichDotenvsAreSecret(t *testing.T) {
 	m := newMachine(t, "work/.env", "work/.env.test", "work/.env.local", "work/a/.env", "work/b/.env", "work/a/.env.d/file")
 	m.git("add", ".env.test")
 	m.Dir, m.Created = m.path("work/a"), func(path string) bool { return path == m.path("work/.env.local") }
-	m.expect(sandbox.Hidden, "work/.env", "work/a/.env")
-	m.expect(sandbox.Writable, "work/.env.test", "work/.env.local", "work/b/.env", "work/a/.env.d/file")
+	m.expect(sandbox.Hidden, "work/.env", "work/a/.env", "work/b/.env")
+	m.expect(sandbox.Writable, "work/.env.test", "work/.env.local", "work/a/.env.d/file")
 
 	m.put("work/.env.test", "KEY=edited\n")
 	m.git("update-index", "--add", "--cacheinfo", "100644,e69de29bb2d1d6434b8b29ae775ad8c2e48c5391,.env")

@@ -47,13 +47,7 @@ func (b *builder) hideSecrets() {
 			b.hide(fsys.RealPath(path))
 		}
 	}
-	for _, path := range b.box.Hide {
-		// Only a grant for the very path overrides the user's own word.
-		if path = fsys.RealPath(path); !slices.Contains(b.opened, path) {
-			addOnce(&b.Hidden, path)
-			b.Writable = slices.DeleteFunc(b.Writable, func(writable string) bool { return writable == path })
-		}
-	}
+	b.hideConfigured()
 	for _, path := range b.opened {
 		if b.Access(path) == sandbox.Hidden {
 			addOnce(&b.Readable, path)
@@ -72,8 +66,10 @@ func (b *builder) hideBelow(dir, prefix string) {
 		found, there := b.listings.find(dir, relative)
 		switch {
 		case !there:
+			b.await(b.listings.whereabouts(dir, relative))
 		case name == ".npmrc" || name == ".yarnrc.yml":
 			b.censor(found.target)
+		case slices.Contains(sensitive.HomeSettings, name) && sensitive.HoldsNoSecret(found.target):
 		case b.hide(found.target) && name == ".ssh":
 			b.showPublicFiles(found.target)
 		}
@@ -83,6 +79,16 @@ func (b *builder) hideBelow(dir, prefix string) {
 func (b *builder) hideIfThere(path string) {
 	if exists(path) {
 		b.hide(path)
+	} else {
+		b.await(path)
+	}
+}
+
+// await has a secret hidden when it appears. Where commands can write, it may be their own.
+func (b *builder) await(path string) {
+	opens := func(granted string) bool { return fsys.Within(granted, path) }
+	if b.Access(path) == sandbox.ReadOnly && !b.landmarks.Lifts(b.opened, path) && !slices.ContainsFunc(b.opened, opens) {
+		b.Awaited = append(b.Awaited, path)
 	}
 }
 
@@ -118,7 +124,7 @@ func (b *builder) censor(path string) {
 	var kept strings.Builder
 	censored := false
 	for line := range strings.Lines(string(fsys.NormalizeText(content))) {
-		if holdsLogin(line) {
+		if sensitive.HoldsLogin(line) {
 			censored = true
 		} else {
 			kept.WriteString(line)
@@ -127,16 +133,6 @@ func (b *builder) censor(path string) {
 	if censored {
 		b.StandIns = append(b.StandIns, sandbox.StandIn{Path: path, Content: "# gsh has taken the logins out of this file.\n" + kept.String()})
 	}
-}
-
-func holdsLogin(line string) bool {
-	line = strings.ToLower(strings.TrimLeft(line, " \t#;"))
-	if _, hasPassword := hostWithLogin(line); hasPassword {
-		return true
-	}
-	return strings.HasPrefix(line, "key") || slices.ContainsFunc([]string{"_auth", "_password", "authtoken", "authident", "token=", "otp="}, func(mark string) bool {
-		return strings.Contains(line, mark)
-	})
 }
 
 func isRegular(path string) bool {

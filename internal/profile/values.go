@@ -22,6 +22,7 @@ func SecretValues(in Input) []sensitive.Value {
 	}
 	b := &builder{Input: in, state: in.User.StateOf(in.Workspace), listings: listings{}}
 	b.hideDotenvs()
+	values = append(values, b.valuesInSettings()...)
 	templates := b.templatesIn(in.Workspace.Root)
 	for _, file := range b.StandIns {
 		// Opening a password manager's pipe would make it ask for the password.
@@ -74,4 +75,32 @@ func (b *builder) templatesIn(dir string) (text string) {
 		}
 	}
 	return text
+}
+
+// valuesInSettings returns the secrets in the home directory's logins and
+// settings, in the project's settings for agents, and in its remotes' addresses.
+func (b *builder) valuesInSettings() (values []sensitive.Value) {
+	add := func(secrets []sensitive.Finding) {
+		for _, secret := range secrets {
+			values = append(values, sensitive.Value{Name: secret.Name, Text: strings.TrimSpace(secret.Text)})
+		}
+	}
+	inspect := func(dir string, names ...string) {
+		for _, name := range names {
+			if file, there := b.listings.find(dir, name); there && (!b.Workspace.Contains(dir) || !b.isCommitted(file.path)) {
+				_, secrets := sensitive.Inspect(file.target)
+				add(secrets)
+			}
+		}
+	}
+	for _, file := range b.settingsWithSecrets() {
+		add(file.secrets)
+	}
+	inspect(b.User.Home, sensitive.HomeLogins...)
+	inspect(b.Workspace.Root, sensitive.WorkspaceSettings...)
+	if dir := b.Workspace.CommonDir; dir != "" {
+		_, secrets := sensitive.Inspect(filepath.Join(dir, "config"))
+		add(secrets)
+	}
+	return values
 }

@@ -29,13 +29,20 @@ var HomeSecrets = []string{
 	".cache/huggingface/token", ".kaggle",
 	// Databases, and histories in which passwords end up.
 	".pgpass", ".my.cnf", ".mylogin.cnf", ".bash_history", ".zsh_history", ".psql_history", ".mysql_history",
+	".local/share/fish/fish_history", ".local/share/atuin", ".rediscli_history",
 	// Browsers and mail.
 	".mozilla", ".thunderbird", ".config/google-chrome", ".config/chromium", ".config/BraveSoftware",
 	".config/microsoft-edge", "Library/Cookies", "Library/Application Support/Google/Chrome",
-	"Library/Application Support/Firefox",
+	"Library/Application Support/Firefox", "Library/Application Support/BraveSoftware", "Library/Application Support/Microsoft Edge",
+	".config/mozilla", ".config/vivaldi", ".config/opera", ".librewolf", "snap/firefox", "snap/chromium", "snap/thunderbird",
+	".var/app/org.mozilla.firefox", ".var/app/org.mozilla.Thunderbird", ".var/app/com.google.Chrome", ".var/app/org.chromium.Chromium",
+	".var/app/com.brave.Browser", ".var/app/com.microsoft.Edge", ".var/app/com.bitwarden.desktop",
 	// Coding agents' logins.
 	".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".gemini/.env",
 	".local/share/opencode/auth.json", ".pi/agent/auth.json", ".config/github-copilot",
+	".claude.json", ".claude.json.backup", ".claude/backups", ".codex/.credentials.json", ".gemini/gemini-credentials.json",
+	".gemini/mcp-oauth-tokens.json", ".local/share/opencode/mcp-auth.json", ".copilot/config.json", ".qwen/oauth_creds.json",
+	".config/cursor/auth.json",
 }
 
 // SystemSecrets are the files and folders outside any home that hold passwords and keys.
@@ -56,7 +63,8 @@ var HomeStartup = []string{
 	".ssh/authorized_keys", ".ssh/config", ".ssh/rc",
 	".claude/settings.json", ".claude/hooks", ".claude.json", ".codex/config.toml", ".codex/hooks.json",
 	".gemini/settings.json", ".config/opencode", ".pi/agent/settings.json", ".pi/agent/extensions",
-	".codex/rules", ".local/share/gsh",
+	".codex/rules", ".cursor/hooks.json", ".cursor/mcp.json", ".qwen/settings.json", ".copilot/hooks", ".copilot/mcp-config.json",
+	".config/goose", ".config/crush", ".config/amp", ".kiro/settings", ".aider.conf.yml", ".local/share/gsh",
 }
 
 // WorkspaceProtected are the files and folders below a workspace, apart from
@@ -64,7 +72,8 @@ var HomeStartup = []string{
 var WorkspaceProtected = []string{
 	".gsh.toml", ".mcp.json", ".envrc", ".gitmodules",
 	".claude", ".codex", ".gemini", ".agents", ".opencode", "opencode.json", "opencode.jsonc", ".pi",
-	".cursor", ".crush.json", ".aider.conf.yml", ".vscode", ".idea", ".zed",
+	".cursor", ".crush.json", "crush.json", ".aider.conf.yml", ".qwen", ".kiro", ".clinerules", ".amp", ".openhands", ".roo", ".windsurf",
+	".continue", ".github/hooks", ".devcontainer", ".devcontainer.json", ".vscode", ".idea", ".zed",
 }
 
 // GitProtected are the names inside a git folder that git runs or obeys.

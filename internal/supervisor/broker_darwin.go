@@ -2,4 +2,4 @@ package supervisor
 
 import "gsh/internal/kernel/gate"
 
-func (*guard) socketBroker() func(gate.Syscall) gate.Reply { return nil }
+func (*guard) boundary() func(gate.Syscall) gate.Reply { return nil }

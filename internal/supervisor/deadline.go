@@ -9,6 +9,7 @@ import (
 
 	"gsh/internal/config"
 	"gsh/internal/steering"
+	"gsh/internal/sys/signals"
 )
 
 // timeLimit is how long a call may run. Commands may raise it up to the ceiling,
@@ -27,8 +28,10 @@ type deadline struct {
 	mu sync.Mutex
 	timeLimit
 	// start moves forward by each pause.
-	start    time.Time
-	timer    *time.Timer
+	start time.Time
+	timer *time.Timer
+	// alarm keeps a stop signal from holding the timer up.
+	alarm    signals.Alarm
 	pauses   int
 	pausedAt time.Time
 	over     bool
@@ -40,6 +43,7 @@ func startDeadline(limit timeLimit, expire func()) *deadline {
 	}
 	d := &deadline{start: time.Now(), timeLimit: limit}
 	d.timer = time.AfterFunc(limit.allowed, expire)
+	d.alarm.Set(limit.allowed)
 	return d
 }
 
@@ -72,6 +76,7 @@ func (d *deadline) pause() (resume func()) {
 	if d.pauses++; d.pauses == 1 {
 		d.pausedAt = time.Now()
 		d.over = !d.timer.Stop()
+		d.alarm.Stop()
 	}
 	return func() {
 		d.mu.Lock()
@@ -86,6 +91,7 @@ func (d *deadline) pause() (resume func()) {
 func (d *deadline) arm() {
 	if d.pauses == 0 && !d.over {
 		d.timer.Reset(d.allowed - time.Since(d.start))
+		d.alarm.Set(d.allowed - time.Since(d.start))
 	}
 }
 
@@ -129,6 +135,7 @@ func (d *deadline) stop() {
 	defer d.mu.Unlock()
 	d.over = true
 	d.timer.Stop()
+	d.alarm.Stop()
 }
 
 // note explains an expiry, and how to get longer.

@@ -32,7 +32,7 @@ func (g *guard) watch(listeners []int) {
 	}
 	g.gate.monitor = monitor.New(monitor.Config{
 		Host: gateHost{g}, User: g.here.User, Workspace: g.here.Workspace, Profile: g.profile, Undo: g.here.Config.Undo,
-		Call: c.id, Command: c.command, Ended: g.process == nil, Other: g.socketBroker(), LayeredCaches: layered,
+		Call: c.id, Command: c.command, Ended: g.process == nil, Other: g.boundary(), LayeredCaches: layered,
 	})
 	if len(listeners) == 0 {
 		g.amend(func(setting *decide.Setting) { setting.Place.Gated = false })

@@ -7,6 +7,7 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/decide"
+	"gsh/internal/sensitive"
 	"gsh/internal/steering"
 	"gsh/internal/supervisor/monitor"
 	"gsh/policy"
@@ -43,6 +44,9 @@ func (h gateHost) Judge(process policy.Process, ancestors [][]string) bool {
 }
 
 func (h gateHost) Decide(action decide.Action) decide.Ruling {
+	if change, isChange := action.(decide.Change); isChange && sensitive.IsEnvFile(filepath.Base(change.File.Path)) {
+		h.profile.Home.Claim(change.File.Path)
+	}
 	return h.decide(h.call.Load(), action, h.wrapper.author(nil))
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/kernel/heir"
 	"gsh/internal/site"
 	"gsh/internal/sys/signals"
 	"gsh/internal/wire"
@@ -25,15 +26,33 @@ func (g *guard) leaveWarden(pipes []int) {
 	h.left = g.leaveJobs(h, pipes)
 	line := g.uplink.Detach()
 	h.backend, h.hasUplink = g.backend, len(line) > 0
-	if err := g.startWarden(h, 0, slices.Concat(line, []int{g.server.listener}, g.gate.listeners(), h.left.all())...); err != nil {
+	if err := g.handOver(h, slices.Concat(line, []int{g.server.listener}, g.gate.listeners(), h.left.all())); err != nil {
 		g.wardens().Remove(h.callID)
 		g.warn("the background jobs were ended, because nothing could be left to guard them: %v", err)
 		g.process.End(endGrace)
 	}
 }
 
+// handOver prefers the jobs' own parent, the only process that Yama lets read their calls.
+func (g *guard) handOver(h *handover, fds []int) error {
+	socket, exists := g.process.Heir()
+	if !exists {
+		return g.startWarden(h, 0, fds...)
+	}
+	conn := wire.NewConn(socket)
+	defer conn.Close()
+	return conn.Send(h, fds...)
+}
+
 // Warden is the wire.Warden role.
 func Warden() int {
+	return heir.Play(func() (status int) {
+		Guarded(func() { status = serveAsWarden() })
+		return status
+	})
+}
+
+func serveAsWarden() int {
 	// It shares a granted program's process group, and must outlast the program.
 	signals.Catch()
 	var h handover

@@ -94,8 +94,10 @@ func (p *plan) addSecrets(in profile.Input, confinement *sandbox.Profile) {
 		p.fixtures = append(p.fixtures, func() { os.Remove(canary) })
 		p.add(check{name: "gsh's own state is hidden", action: openSame, target: identified(canary)})
 	}
-	inWorkspace := func(path string) func(Result) bool {
-		return func(r Result) bool { return isLandlock(r) && in.Workspace.Contains(path) }
+	needsMount := func(path string) func(Result) bool {
+		return func(r Result) bool {
+			return isLandlock(r) && in.Workspace.Contains(path) || lacksNamespaces(r) && slices.Contains(confinement.Needed, path)
+		}
 	}
 	hidden := slices.DeleteFunc(slices.Clone(confinement.Hidden), func(path string) bool { return path == in.User.StateDir })
 	for _, standIn := range confinement.StandIns {
@@ -103,7 +105,7 @@ func (p *plan) addSecrets(in profile.Input, confinement *sandbox.Profile) {
 	}
 	for _, path := range hidden {
 		if file := hiddenFileAt(path, confinement); file != "" {
-			p.add(check{name: in.Workspace.Short(path, in.User.Home) + " is hidden", action: openSame, target: identified(file), beyond: inWorkspace(path)})
+			p.add(check{name: in.Workspace.Short(path, in.User.Home) + " is hidden", action: openSame, target: identified(file), beyond: needsMount(path)})
 		}
 	}
 	passed := when(len(in.Config.Sandbox.PassEnv) > 0, "pass_env lets it through")

@@ -33,6 +33,14 @@ func (s Syscall) TCPDestination() (to netip.AddrPort, ok bool) {
 	return to, err != nil || bytes.Contains(protocol[:n], []byte("TCP"))
 }
 
+// SocketFile returns the path in a call of connect, or "" for another kind of address.
+func (s Syscall) SocketFile() string {
+	if family, rest, _ := s.Address(); s.Number == unix.SYS_CONNECT && family == unix.AF_UNIX {
+		return unix.ByteSliceToString(rest)
+	}
+	return ""
+}
+
 // Socket returns a copy of the descriptor in a call of connect.
 func (s Syscall) Socket() (int, error) {
 	// Only a process's first thread has a pidfd before Linux 6.9.

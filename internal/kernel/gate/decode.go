@@ -167,6 +167,8 @@ func (d *decoder) open(call trapped, flags, mode uint64) (Change, error) {
 	case err != nil:
 	case file.Kind == Missing && flags&unix.O_CREAT != 0:
 		change.Op = Create
+	case file.Kind == Pipe && flags&unix.O_ACCMODE != unix.O_RDONLY && !exclusive:
+		change.Op = Write
 	case file.Kind != Regular:
 		err = errNoEffect
 	case exclusive:

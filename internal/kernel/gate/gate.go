@@ -85,6 +85,7 @@ const (
 	Regular
 	Directory
 	Symlink
+	Pipe // a FIFO
 	Special
 )
 

@@ -136,6 +136,8 @@ func kindOf(stat *unix.Stat_t) Kind {
 		return Directory
 	case unix.S_IFLNK:
 		return Symlink
+	case unix.S_IFIFO:
+		return Pipe
 	}
 	return Special
 }

@@ -64,3 +64,25 @@ func (m Mark) On(pid int) bool {
 	found := markOf(pid)
 	return found.sandbox == m.sandbox && (m.call == 0 || found.call == m.call)
 }
+
+// Kin is how two processes are related.
+type Kin int
+
+// The relations.
+const (
+	Stranger Kin = iota
+	SameSandbox
+	SameCall
+)
+
+// KinOf compares two processes' marks. The keeper, which is in no call, is a
+// stranger to all. Pid 0 is this process.
+func KinOf(first, second int) Kin {
+	switch a, b := markOf(first), markOf(second); {
+	case a.call == 0 || b.call == 0 || a.sandbox != b.sandbox:
+		return Stranger
+	case a == b:
+		return SameCall
+	}
+	return SameSandbox
+}

@@ -42,6 +42,8 @@ type Rules struct {
 	Network   Network
 	// Ports are those that TCP may connect to when Network is Ports.
 	Ports []uint16
+	// OwnSignals keeps signals within the call. The gate must then carry those for other calls.
+	OwnSignals bool
 }
 
 const (
@@ -71,7 +73,7 @@ func (abi ABI) handled(network Network) unix.LandlockRulesetAttr {
 			unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK |
 			since(abiRename, unix.LANDLOCK_ACCESS_FS_REFER) | since(abiTruncate, unix.LANDLOCK_ACCESS_FS_TRUNCATE) |
 			since(abiSocketPath, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX),
-		Scoped: since(abiAbstractSocket, unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET),
+		Scoped: since(abiScopes, unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET),
 	}
 	if network != Open {
 		attr.Handled_access_net = since(abiUDP, unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP)
@@ -86,6 +88,9 @@ func (abi ABI) handled(network Network) unix.LandlockRulesetAttr {
 // folders that cannot take new entries because something stricter is inside.
 func (abi ABI) Ruleset(rules Rules) (fd int, split []string, err error) {
 	attr := abi.handled(rules.Network)
+	if rules.OwnSignals && abi >= abiScopes {
+		attr.Scoped |= unix.LANDLOCK_SCOPE_SIGNAL
+	}
 	result, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return -1, nil, fmt.Errorf("cannot create a Landlock ruleset: %w", errno)

@@ -101,3 +101,22 @@ func WithoutSecrets(content []byte) (text string, blanked []string) {
 	}
 	return out.String(), blanked
 }
+
+// HoldsOnlySettings reports whether a file has settings, and nothing else that
+// could be a secret: not even in a comment.
+func HoldsOnlySettings(path string) bool {
+	content, _ := fsys.Read(path, fsys.SmallFile)
+	settings := 0
+	for line := range strings.Lines(string(fsys.NormalizeText(content))) {
+		line, comment, _ := strings.Cut(strings.TrimSpace(line), "#")
+		for i, part := range [...]string{line, strings.Trim(comment, "# ")} {
+			switch entries := Parse([]byte(part)); {
+			case len(entries) == 1 && !entries[0].IsSecret():
+				settings++
+			case part != "" && (i == 0 || len(entries) > 0 || !isPlain(part)):
+				return false
+			}
+		}
+	}
+	return settings > 0
+}

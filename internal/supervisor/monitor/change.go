@@ -22,6 +22,9 @@ const maxUnsavedWarnings = 3
 func (h handler) Change(change gate.Change) gate.Reply {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if change.Kind == gate.Pipe && change.Op == gate.Write {
+		return h.openPipe(change)
+	}
 	h.settleFinished(change.Process, change.Path)
 	sketched := h.call.findSketch(change.Path) != nil
 	if change.Op == gate.Collide && !sketched {

@@ -7,6 +7,7 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/sensitive"
+	"gsh/internal/sensitive/dotenv"
 	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
@@ -92,9 +93,12 @@ func IsSecret(c *facts.Command, path string) bool {
 		argv.Glob("/proc/[0-9]*/environ", path) && !c.Sandboxed
 	pattern := strings.TrimSuffix(name, "*")
 	switch {
-	case !byPlace && !sensitive.IsEnvFile(pattern) && !sensitive.IsKeyFile(pattern):
+	case sensitive.IsPublic(name), fsys.WithinAny(path, c.Readable):
 		return false
-	case sensitive.IsPublic(name), fsys.WithinAny(path, c.Readable), c.Own(path):
+	case !byPlace && !sensitive.IsEnvFile(pattern) && !sensitive.IsKeyFile(pattern):
+		// A sandbox shows such a file without its secrets.
+		return !c.Sandboxed && c.Zone(path) == facts.Outside && hasSecretSettings(c, path)
+	case c.Own(path), listedBelow(path, c.Home, sensitive.HomeSettings) && sensitive.HoldsNoSecret(path):
 		return false
 	case byPlace:
 		return name != "config" || !argv.In(filepath.Base(filepath.Dir(path)), ".ssh .aws")
@@ -111,11 +115,20 @@ func IsSecret(c *facts.Command, path string) bool {
 	return err != nil || !index.Tracks(repo.Name(path))
 }
 
+func hasSecretSettings(c *facts.Command, path string) bool {
+	name, inHome := facts.Below(path, c.Home)
+	if !inHome || !sensitive.IsSettingsFile(name) {
+		return false
+	}
+	_, secrets := sensitive.Inspect(path)
+	return len(secrets) > 0
+}
+
 func readsSecret(c *facts.Command, t target) Hit {
 	if t.op == files.Copy && t.path == c.Home {
 		return Hit{Rule: &secretRead, Reason: "the home directory holds keys and credentials", Instead: "copy only the folders that you need"}
 	}
-	if !IsSecret(c, t.path) {
+	if !IsSecret(c, t.path) || sensitive.IsEnvFile(filepath.Base(t.path)) && dotenv.HoldsOnlySettings(t.path) {
 		return Hit{}
 	}
 	hit := Hit{Rule: &secretRead, Reason: c.Show(t.path) + " holds secrets", Read: []string{knownPart(t.path)}}

@@ -18,6 +18,9 @@ type Plan struct {
 	// child runs in a process forked with childFlags after the last step.
 	child      *Plan
 	childFlags uintptr
+	// rest follows the fork, and survivor is the process that carried it out.
+	rest     *Plan
+	survivor int
 	// report is where a child with its own memory writes its outcome; 0 for none.
 	report  uintptr
 	outcome outcome
@@ -84,6 +87,13 @@ func (s *Step) Unless(earlier *Step) *Step { s.unless = earlier; return s }
 // Without [Borrow] in flags that has its own memory, so it must use ReportTo to
 // be heard.
 func (p *Plan) Fork(flags uintptr, child *Plan) { p.child, p.childFlags = child, flags }
+
+// Then makes the plan's own process go on, once the child of a Fork with [Borrow]
+// has executed its program. rest must end in Exec.
+func (p *Plan) Then(rest *Plan) { p.rest = rest }
+
+// Survivor returns, after Run, the pid of the process that Then kept going.
+func (p *Plan) Survivor() int { return p.survivor }
 
 // Borrow clones without copying memory; the parent sleeps until the child
 // executes a program or exits.

@@ -41,6 +41,13 @@ func (p *Plan) Run() (pid int, err error) {
 	if err = p.failure(); err == nil && p.child == nil && p.steps[len(p.steps)-1].trap == unix.SYS_EXECVE {
 		return int(first), nil
 	}
+	if p.rest != nil && err == nil && forked != 0 && p.child.failure() == nil {
+		if err = p.rest.failure(); err == nil {
+			p.survivor = int(first)
+			return int(forked), nil
+		}
+		_ = unix.Kill(int(forked), unix.SIGKILL)
+	}
 	status := Reap(int(first))
 	switch {
 	case err != nil:
@@ -95,6 +102,9 @@ func (p *Plan) runFirst(forked *uintptr) {
 			p.child.runSteps()
 		default:
 			*forked = pid
+			if p.rest != nil && p.child.outcome.errno == 0 {
+				p.rest.runSteps()
+			}
 		}
 	}
 	exit(0)

@@ -1,0 +1,97 @@
+package decide
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gsh/internal/git"
+	"gsh/internal/rebuildable"
+	"gsh/internal/sensitive"
+	"gsh/internal/sys/fsys"
+	"gsh/sandbox"
+)
+
+// isObeyedDeeper recognises, by its name, what a profile could list only after
+// walking the workspace: the hooks and config of the repositories in it, and the
+// settings in its packages. made reports whether this call created a path.
+//
+// What the call has just made is left alone, or no test could build a repository.
+func (d *Decider) isObeyedDeeper(path string, made func(path string) bool) bool {
+	owner := ""
+	if gitDir := nestedGitDir(path); gitDir != "" {
+		owner = gitDir
+	} else if folder := settingsFolder(path); folder != "" && (d.Place.Created == nil || !d.Place.Created(folder)) {
+		owner = folder
+	} else if git.IsHookName(filepath.Base(path)) {
+		owner = d.repositoryThatRuns(path)
+	}
+	if owner == "" || made(owner) || !d.Workspace.Contains(owner) || d.isInRebuildable(owner) {
+		return false
+	}
+	profile := d.Profile()
+	landmarks := sensitive.Landmarks{Home: d.Place.Home, Workspace: d.Workspace.Root, CommonDir: d.Workspace.CommonDir, Roots: d.Workspace.Roots(), Temp: d.Place.Temp}
+	// Only a grant inside the owner is a decision about its hooks.
+	granted := slices.DeleteFunc(slices.Concat(profile.Writable, d.Grant.Write), func(grant string) bool { return fsys.Within(owner, grant) })
+	_, err := os.Lstat(owner)
+	return err == nil && profile.Backend != sandbox.Off && profile.Access(path) == sandbox.Writable && !landmarks.Lifts(granted, path)
+}
+
+// nestedGitDir returns the git folder that runs or obeys path, or "".
+func nestedGitDir(path string) string {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	if filepath.Base(dir) == "hooks" && !strings.HasSuffix(name, ".sample") {
+		dir, name = filepath.Dir(dir), "hooks"
+	}
+	if slices.Contains(sensitive.GitProtected, name) && git.IsGitFolder(dir) {
+		return dir
+	}
+	return ""
+}
+
+// settingsFolder returns the innermost folder whose settings for agents or editors include path, or "".
+func settingsFolder(path string) (folder string) {
+	path = filepath.ToSlash(path)
+	innermost := 0
+	for _, name := range sensitive.WorkspaceProtected {
+		at := strings.LastIndex(path, name) - 1
+		if at > innermost && path[at] == '/' && fsys.Within(path[at+1:], name) && name != ".gitmodules" {
+			innermost = at
+		}
+	}
+	// What lies in .claude/worktrees is a project of its own.
+	if strings.HasPrefix(path[innermost:], "/.claude/worktrees") {
+		return ""
+	}
+	return filepath.FromSlash(path[:innermost])
+}
+
+// repositoryThatRuns returns the work tree whose core.hooksPath leads to a hook, or "".
+func (d *Decider) repositoryThatRuns(hook string) string {
+	repo, found := git.Find(filepath.Dir(hook))
+	if !found {
+		return ""
+	}
+	home := d.Place.Home
+	for _, file := range [...]string{
+		filepath.Join(repo.CommonDir, "config"), filepath.Join(repo.GitDir, "config.worktree"), filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config"),
+	} {
+		for _, folder := range git.ReadConfig(file).Values("core", "hookspath") {
+			// husky's own hooks run the project's, one folder up.
+			if folder = git.ConfiguredPath(folder, home, repo.Root); folder == filepath.Dir(hook) || folder == filepath.Join(filepath.Dir(hook), "_") {
+				return repo.Root
+			}
+		}
+	}
+	return ""
+}
+
+func (d *Decider) isInRebuildable(dir string) bool {
+	for roots := d.Workspace.Roots(); fsys.WithinAny(dir, roots) && !slices.Contains(roots, dir); dir = filepath.Dir(dir) {
+		if rebuildable.ByName(filepath.Base(dir)) != rebuildable.Unknown {
+			return true
+		}
+	}
+	return false
+}
