@@ -28,6 +28,8 @@ const (
 	Blocked  Event = "blocked"  // the sandbox stopped a program from reaching a path or host
 	Connect  Event = "connect"  // a call's connections to one host, added up
 	Listen   Event = "listen"   // a call's server can be reached from the host
+	Tool     Event = "tool"     // an agent's own tool is about to change files
+	Undo     Event = "undo"     // a person took changes back
 	Prompt   Event = "prompt"   // the user asked their agent for something
 	Repair   Event = "repair"   // the log mended itself after a crash
 )

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,16 +29,20 @@ func (p *Policy) Change(change Change) []Warning {
 	place := &p.place
 	name := place.Show(change.Path)
 	critical, loses := p.isCritical(name, change.Created), p.settings.WarnUncommitted && change.Lost && !change.Created
+	if !critical && !loses || place.Zone(change.Path) != facts.Workspace || strings.HasPrefix(name, ".git/") {
+		return nil
+	}
+	// These are in the order of their cost, since every changed file pays.
+	loses = loses && git.IsEdited(change.Path) && (place.Changed == nil || !place.Changed(change.Path))
 	// git moves whole trees between commits, and has rules of its own.
-	if !critical && !loses || place.Zone(change.Path) != facts.Workspace || packs.IsBuildOutput(name) || strings.HasPrefix(name, ".git/") ||
-		change.Writer != nil && argv.Program(change.Writer()) == "git" {
+	if !critical && !loses || packs.IsBuildOutput(name) || change.Writer != nil && argv.Program(change.Writer()) == "git" {
 		return nil
 	}
 	var warnings []Warning
 	if critical && (place.Created == nil || !place.Created(change.Path)) {
 		warnings = append(warnings, Warning{"critical" + keySeparator + change.Path, name + " is a critical file: check that the change is intended"})
 	}
-	if loses && isEdited(change.Path) && (place.Changed == nil || !place.Changed(change.Path)) {
+	if loses {
 		warnings = append(warnings, Warning{"uncommitted" + keySeparator + change.Path, name + " had uncommitted changes that this session did not make"})
 	}
 	return warnings
@@ -55,15 +58,6 @@ func (p *Policy) isCritical(name string, created bool) bool {
 		}
 		return (!created || !strings.Contains(name, "/")) && argv.Glob(pattern, path.Base(name))
 	})
-}
-
-func isEdited(file string) bool {
-	repo, found := git.Find(filepath.Dir(file))
-	if !found {
-		return false
-	}
-	index, err := repo.Index()
-	return err == nil && index.Edited(repo.Name(file))
 }
 
 // maxWarned bounds the work for a command with very many operands.

@@ -26,7 +26,10 @@ type Event struct {
 	// Tool is about to run. It either is the shell tool or uses Files.
 	Tool  string
 	Files []FileUse
+	// IsDone is set when Tool has changed its Files, or has failed to.
+	IsDone bool
 
+	name, use         string
 	isShell           bool
 	input             toolInput
 	shell, transcript string
@@ -62,6 +65,7 @@ func ReadEvent(name Name, from io.Reader, home string) (Event, error) {
 		Transcript string          `json:"transcript_path"`
 		Prompt     string          `json:"prompt"`
 		Tool       string          `json:"tool_name"`
+		Use        string          `json:"tool_use_id"`
 		Input      json.RawMessage `json:"tool_input"`
 		// Shell comes from gsh's plugin for opencode.
 		Shell string `json:"shell"`
@@ -69,7 +73,7 @@ func ReadEvent(name Name, from io.Reader, home string) (Event, error) {
 	if err := json.Unmarshal(text, &in); err != nil {
 		return Event{}, fmt.Errorf("it is not a JSON event: %w", err)
 	}
-	e := Event{Agent: name, Session: in.Session, Dir: in.Dir, shell: in.Shell, transcript: in.Transcript}
+	e := Event{Agent: name, Session: in.Session, Dir: in.Dir, name: in.Event, use: in.Use, shell: in.Shell, transcript: in.Transcript}
 	if !filepath.IsAbs(e.Dir) {
 		if e.Dir, err = filepath.Abs(e.Dir); err != nil {
 			return e, err
@@ -82,6 +86,11 @@ func ReadEvent(name Name, from io.Reader, home string) (Event, error) {
 		e.IsPrompt, e.Prompt = true, in.Prompt
 	case "PreToolUse", "BeforeTool":
 		err = e.readTool(in.Tool, in.Input, home)
+	case "PostToolUse", "PostToolUseFailure", "AfterTool":
+		// The hook before the tool has refused what cannot be read.
+		if e.IsDone = name.kindOf(in.Tool) >= editTool && e.readTool(in.Tool, in.Input, home) == nil; !e.IsDone {
+			e.Tool = ""
+		}
 	}
 	return e, err
 }
@@ -111,6 +120,27 @@ func (e *Event) readTool(tool string, input json.RawMessage, home string) error 
 		e.Files[i].Path = e.Agent.resolve(e.Files[i].Path, e.Dir, home)
 	}
 	return nil
+}
+
+// Key is the same for the events before and after one use of a tool.
+func (e Event) Key() string {
+	key := e.Session + "\x00" + e.use
+	if e.use == "" { // Gemini gives none
+		for _, file := range e.Files {
+			key += "\x00" + file.Path
+		}
+	}
+	return key
+}
+
+// Tell returns the hook's answer that passes a note to the model. It is nil
+// when there is no note, or when the agent takes none at this event.
+func (e Event) Tell(note string) []byte {
+	if note == "" || e.name == "BeforeTool" {
+		return nil
+	}
+	answer, _ := json.Marshal(map[string]map[string]string{"hookSpecificOutput": {"hookEventName": e.name, "additionalContext": note}}) // only strings
+	return answer
 }
 
 // Steer makes sure that the shell tool's command will reach the gsh at self.

@@ -56,12 +56,22 @@ func (n Name) ToolMatcher() string {
 	return "^(" + strings.Join(strings.Fields(strings.Join(tools[:], " ")), "|") + ")$"
 }
 
+// EditMatcher is ToolMatcher for the tools that change files.
+func (n Name) EditMatcher() string {
+	tools := n.tools()
+	return "^(" + strings.Join(strings.Fields(strings.Join(tools[editTool:], " ")), "|") + ")$"
+}
+
 // FileUse is a file that a built-in tool is about to open.
 type FileUse struct {
 	// Path is absolute.
 	Path string
 	// Replace is set when a write discards what the file holds.
 	Read, Write, Replace bool
+	// Removes is set when the name itself may go.
+	Removes bool
+	// Shown is set when the tool's job is to show the file, and Part when only some of it.
+	Shown, Part bool
 }
 
 // filesOf lists the files that a tool's input names, as the model wrote them.
@@ -88,7 +98,10 @@ func filesOf(kind toolKind, input toolInput) (uses []FileUse) {
 	}
 	for _, path := range paths {
 		// An edit's answer quotes the file, so it reads too.
-		uses = append(uses, FileUse{Path: path, Read: kind != writeTool, Write: kind == editTool || kind == writeTool, Replace: kind == writeTool})
+		uses = append(uses, FileUse{
+			Path: path, Read: kind != writeTool, Write: kind == editTool || kind == writeTool, Replace: kind == writeTool,
+			Shown: kind == readTool, Part: kind == readTool && (input["limit"] != nil || input["end_line"] != nil || input["pages"] != nil),
+		})
 	}
 	return uses
 }
@@ -99,9 +112,9 @@ func patchedFiles(patch string) (uses []FileUse) {
 		header, path, _ := strings.Cut(strings.TrimSpace(line), ":")
 		switch path = strings.TrimSpace(path); header {
 		case "*** Update File":
-			uses = append(uses, FileUse{Path: path, Read: true, Write: true})
+			uses = append(uses, FileUse{Path: path, Read: true, Write: true, Removes: true})
 		case "*** Add File", "*** Delete File", "*** Move to":
-			uses = append(uses, FileUse{Path: path, Write: true, Replace: true})
+			uses = append(uses, FileUse{Path: path, Write: true, Replace: true, Removes: header == "*** Delete File"})
 		}
 	}
 	return uses

@@ -24,8 +24,8 @@ func newHookCommand() *cobra.Command {
 		Use:   "hook AGENT",
 		Short: "Handle an event from an agent's hook; `gsh setup` installs this",
 		Long: `Handle one event from an agent's hook, given as JSON on stdin. It logs the
-user's prompt, applies the rules for secrets and writes to the agent's file
-tools, and makes sure that shell commands reach gsh.
+user's prompt, applies the rules and the mode to the agent's file tools, saves
+the files that they change, and makes sure that shell commands reach gsh.
 
 Exit status: 0 go ahead, 2 blocked. Every failure blocks.`,
 		ValidArgs: agentNames(),
@@ -41,6 +41,7 @@ Exit status: 0 go ahead, 2 blocked. Every failure blocks.`,
 				fmt.Fprint(command.ErrOrStderr(), answer.Refusal)
 				return exitStatus(statusBlock)
 			}
+			fmt.Fprint(command.ErrOrStderr(), answer.Warning)
 			return nil
 		},
 	}

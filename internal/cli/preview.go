@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -123,11 +122,7 @@ func summaryFolder(scope *undo.Scope, ws workspace.Workspace, user workspace.Use
 	case fsys.Within(change.Path, user.StateDir), scope.Covers(change.Path, change.IsFolder):
 		return ""
 	case ws.Contains(change.Path):
-		folder := change.Path
-		for parent := filepath.Dir(folder); ws.Contains(parent) && !scope.Covers(parent, true); parent = filepath.Dir(parent) {
-			folder = parent
-		}
-		return folder
+		return scope.Skipped(change.Path)
 	}
 	for _, temp := range user.Temp {
 		if fsys.Within(change.Path, temp) {

@@ -8,6 +8,8 @@ import (
 	"gsh/internal/wire"
 )
 
+func newDiffCommand() *cobra.Command    { return needsWSL("diff") }
+func newStatusCommand() *cobra.Command  { return needsWSL("status") }
 func newHookCommand() *cobra.Command    { return needsWSL("hook") }
 func newPreviewCommand() *cobra.Command { return needsWSL("preview") }
 func newRescueCommand() *cobra.Command  { return needsWSL("rescue") }

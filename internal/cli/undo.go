@@ -8,222 +8,246 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"gsh/audit"
 	"gsh/internal/approval"
-	"gsh/internal/site"
+	"gsh/internal/cli/review"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/undo"
-	"gsh/internal/wire"
 )
 
-// maxPathsShown is how many paths of one kind an undo names.
-const maxPathsShown = 20
+// undoer is one run of gsh undo.
+type undoer struct {
+	*review.Workspace
+	out, stderr                               io.Writer
+	list, dryRun, force, keep, forget, asJSON bool
+}
 
 func newUndoCommand() *cobra.Command {
-	var list, force, keep bool
+	var span spanFlags
+	var u undoer
 	command := &cobra.Command{
-		Use:   "undo [ID] [--list] [--force | --keep-edits]",
-		Short: "Put back the files that a call changed",
-		Long: `Put back the workspace's files as they were before a call. Without ID that is
-the last call which changed files and has not been undone, so repeating the
-command steps further back. An undo has an ID of its own, and can be undone.
+		Use:   "undo [ID | SPAN] [--dry-run] [--force | --keep-edits] [-- PATH...]",
+		Short: "Take back a call, a prompt or a whole session",
+		Long: `Put back the files, and git's HEAD, branches, tags, stashes and index, as they
+were before a call or a span. By default that is the last call which changed
+something and has not been undone, so repeating the command steps further back.
+With paths, only those files go back, and git's state stays.
 
-If files have changed again since the call, nothing is touched until you choose
---force or --keep-edits. Commits, branches and git's index are not undone.`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeUndoIDs,
+An undo is one step with an ID of its own, and can be undone. If something has
+changed again since, or is open for writing, nothing is touched until you choose
+--force or --keep-edits.
+
+` + spanHelp,
 		RunE: func(command *cobra.Command, args []string) error {
-			u, err := openUndo(command.OutOrStdout())
+			by, paths, err := span.read(command, args)
 			if err != nil {
 				return err
 			}
-			if list && len(args) == 0 {
-				u.list()
-				return nil
-			}
-			entry, err := u.choose(args)
-			switch {
-			case err != nil:
-				return err
-			case list:
-				return u.listPaths(entry)
-			case force:
-				return u.restore(entry, undo.Overwrite)
-			case keep:
-				return u.restore(entry, undo.Keep)
-			}
-			return u.restore(entry, undo.Stop)
+			u.out, u.stderr = command.OutOrStdout(), command.ErrOrStderr()
+			return u.run(by, paths)
 		},
 	}
-	command.Flags().BoolVarP(&list, "list", "l", false, "list the calls that can be undone; with ID, the files that it would put back")
-	command.Flags().BoolVarP(&force, "force", "f", false, "also overwrite files that have changed since")
-	command.Flags().BoolVar(&keep, "keep-edits", false, "leave files that have changed since, and restore the rest")
-	command.MarkFlagsMutuallyExclusive("list", "force", "keep-edits")
+	span.addTo(command)
+	flags := command.Flags()
+	flags.BoolVarP(&u.list, "list", "l", false, "list the calls that can be undone; with ID, the files that it would put back")
+	flags.BoolVarP(&u.dryRun, "dry-run", "n", false, "say what it would do, and change nothing")
+	flags.BoolVarP(&u.force, "force", "f", false, "also overwrite what has changed since, or is in use")
+	flags.BoolVar(&u.keep, "keep-edits", false, "leave what has changed since, and restore the rest")
+	flags.BoolVar(&u.forget, "forget", false, "delete what was saved for the ID or SPAN, to free its room; it can then not be undone")
+	flags.BoolVar(&u.asJSON, "json", false, "print JSON")
+	command.MarkFlagsMutuallyExclusive("list", "force", "keep-edits", "forget")
+	command.MarkFlagsMutuallyExclusive("dry-run", "forget")
 	return command
 }
 
-type undoer struct {
-	out     io.Writer
-	here    *site.Site
-	store   undo.Store
-	entries []undo.Entry
+func (u *undoer) onEdits() undo.OnEdits {
+	if u.force {
+		return undo.Overwrite
+	} else if u.keep {
+		return undo.Keep
+	}
+	return undo.Stop
 }
 
-func openUndo(out io.Writer) (*undoer, error) {
+func (u *undoer) run(by review.Selector, paths []string) error {
 	here, err := loadSite()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	u := &undoer{out: out, here: here, store: undo.StoreOf(here.User, here.Workspace, here.Config.Undo)}
-	u.entries, err = u.store.List()
-	return u, err
-}
-
-func completeUndoIDs(*cobra.Command, []string, string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-	if u, err := openUndo(io.Discard); err == nil {
-		for _, entry := range u.entries {
-			ids = append(ids, cobra.CompletionWithDesc(entry.ID, commandOf(entry)))
+	u.Workspace = &review.Workspace{Site: here, Store: undo.StoreOf(here.User, here.Workspace, here.Config.Undo)}
+	u.Store.OnFullDisk = func(evicted undo.Eviction) { warnOf(u.stderr, []string{evicted.String()}) }
+	if paths, err = realPaths(u.Workspace, paths); err != nil {
+		return err
+	}
+	lock, err := u.Store.Lock()
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	undo.SweepGone(here.User, here.Config.Undo.MaxAge, true)
+	if evicted := u.Store.Prune(); evicted.Calls > 0 {
+		warnOf(u.stderr, []string{evicted.String()})
+	}
+	if err := u.Reload(); err != nil {
+		return err
+	}
+	if u.forget {
+		return u.forgetSpan(by, paths)
+	} else if u.list && by.ID == "" {
+		return u.listEntries(by)
+	}
+	u.dryRun = u.dryRun || u.list
+	// An undo that was cut short comes first, unless it is itself to be taken back.
+	if open, found := u.History.Unfinished(); found && !u.list && (by.ID == "" || !strings.HasPrefix(open.ID, by.ID)) {
+		asked, _ := u.choose(by, paths)
+		isAsked := by.IsZero() || !slices.ContainsFunc(asked.Entries, func(e undo.Entry) bool { return !slices.Contains(open.Undoes, e.ID) })
+		if err := u.finish(open); err != nil || isAsked || u.dryRun {
+			return err
+		} else if err := u.Reload(); err != nil {
+			return err
 		}
 	}
-	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	chosen, err := u.choose(by, paths)
+	if err != nil {
+		return err
+	}
+	warnOf(u.stderr, u.Gaps(chosen))
+	arguments := argumentsFor(by, chosen)
+	for _, path := range paths {
+		arguments = append(arguments, u.Name(path))
+	}
+	if len(paths) > 0 {
+		arguments = slices.Insert(arguments, len(arguments)-len(paths), "--")
+	}
+	request := undo.Request{Entries: chosen.Entries, Paths: paths, OnEdits: u.onEdits(), Command: "gsh undo " + strings.Join(arguments, " ")}
+	if u.dryRun {
+		return u.showPlan(request)
+	}
+	result, err := u.History.Undo(request)
+	return u.conclude("Undid", titleOf(chosen), request, result, err)
 }
 
-func commandOf(entry undo.Entry) string {
-	return safetext.Line(safetext.Shorten(audit.Redact(strings.TrimSpace(entry.Command)), 120))
+func (u *undoer) finish(open undo.Entry) error {
+	request := u.History.Remainder(open, u.onEdits())
+	if u.dryRun {
+		warnOf(u.stderr, []string{"`" + open.Command + "` was cut short, and would be finished first"})
+		return u.showPlan(request)
+	}
+	result, err := u.History.Finish(open, u.onEdits())
+	return u.conclude("Finished", open.ID+": "+commandOf(open), request, result, err)
 }
 
-func (u *undoer) whyEmpty() string {
+// argumentsFor names a span in a way that does not depend on when it is read.
+func argumentsFor(by review.Selector, span review.Span) (arguments []string) {
+	if span.Call != "" {
+		return []string{span.Call}
+	}
+	if by.BySession {
+		arguments = append(arguments, "--session="+span.Session)
+	}
+	if by.Prompts > 0 {
+		arguments = append(arguments, fmt.Sprint("--prompt=", by.Prompts))
+	}
+	if by.From != "" {
+		arguments = append(arguments, "--from="+by.From)
+	}
+	if !by.Since.IsZero() {
+		arguments = append(arguments, "--since="+by.Since.Format("2006-01-02T15:04:05"))
+	}
+	return arguments
+}
+
+func titleOf(span review.Span) string {
+	if span.Call != "" {
+		return span.Call + ": " + commandOf(span.Entries[0])
+	}
+	return safetext.Line(span.Title) + ": " + counted(len(span.Entries), "call")
+}
+
+// choose returns a span that has entries.
+func (u *undoer) choose(by review.Selector, paths []string) (review.Span, error) {
+	if by.IsZero() {
+		return u.lastCall(paths)
+	}
+	span, err := selectSpan(u.Workspace, by)
 	switch {
-	case !u.store.Enabled:
+	case err != nil || len(span.Entries) > 0:
+		return span, err
+	case by.ID != "":
+		return span, fmt.Errorf("no saved call has the ID %q; it may have changed no file, or have expired; see `gsh undo --list`", by.ID)
+	case span.Undone > 0:
+		return span, fmt.Errorf("nothing to undo: every change in %s has been undone", safetext.Line(span.Title))
+	}
+	return span, errors.New("nothing to undo: " + u.whyEmpty("no saved change belongs to "+safetext.Line(span.Title)))
+}
+
+// lastCall returns the latest call that stands, or with paths the latest that changed one of them.
+func (u *undoer) lastCall(paths []string) (review.Span, error) {
+	for _, entry := range u.History.Entries {
+		if !entry.Stands() {
+			continue
+		}
+		// An agent may have announced an edit that it never made.
+		if len(paths) > 0 || entry.Kind == undo.ByTool && entry.Interrupted {
+			if planned, _, err := u.History.Plan(undo.Request{Entries: []undo.Entry{entry}, Paths: paths}); err == nil && len(planned) == 0 {
+				continue
+			}
+		}
+		return review.Span{Call: entry.ID, Entries: []undo.Entry{entry}}, nil
+	}
+	why := "no saved call has changed files in " + safetext.Line(u.Site.Workspace.Root)
+	if len(paths) > 0 {
+		why = "no saved call has a change to " + safetext.Line(u.Name(paths[0])) + " left to take back"
+	} else if len(u.History.Entries) > 0 {
+		why = "every saved call has been undone; see `gsh undo --list`"
+	}
+	warnOf(u.stderr, u.Damage())
+	return review.Span{}, errors.New("nothing to undo: " + u.whyEmpty(why))
+}
+
+func (u *undoer) whyEmpty(otherwise string) string {
+	switch {
+	case !u.Store.Enabled:
 		return "undo is switched off in the configuration"
-	case u.here.Workspace.TooWide:
+	case u.Site.Workspace.TooWide:
 		return "this folder is not a workspace; run it in the project's folder"
-	case len(u.entries) > 0:
-		return "every saved call has been undone; see `gsh undo --list`"
 	}
-	return "no saved call has changed files in " + safetext.Line(u.here.Workspace.Root)
+	return otherwise
 }
 
-func (u *undoer) list() {
-	if len(u.entries) == 0 {
-		fmt.Fprintf(u.out, "Nothing to undo: %s.\n", u.whyEmpty())
+func (u *undoer) forgetSpan(by review.Selector, paths []string) error {
+	if by.IsZero() || len(paths) > 0 {
+		return usageError("--forget needs an ID or a span, and takes no paths")
 	}
-	for _, entry := range u.entries {
-		note := ""
-		switch {
-		case entry.Running:
-			note = "  # still running"
-		case entry.Undone:
-			note = "  # undone"
-		case entry.Interrupted:
-			note = "  # was killed"
-		}
-		fmt.Fprintf(u.out, "%-10s  %s  %11s  %s%s\n",
-			safetext.Line(entry.ID), entry.Time.Format(time.DateTime), counted(entry.Files, "path"), commandOf(entry), note)
+	span, err := selectSpan(u.Workspace, by)
+	if err != nil {
+		return err
 	}
-}
-
-func (u *undoer) choose(args []string) (undo.Entry, error) {
-	if len(args) == 0 {
-		if at := slices.IndexFunc(u.entries, func(e undo.Entry) bool { return e.Undoes == "" && !e.Undone }); at >= 0 {
-			return u.entries[at], nil
-		}
-		return undo.Entry{}, errors.New("nothing to undo: " + u.whyEmpty())
+	freed, err := u.Store.Forget(span.Entries)
+	if u.asJSON {
+		return errors.Join(err, printJSON(u.out, forgetReport{len(span.Entries), freed}))
 	}
-	matches := slices.DeleteFunc(slices.Clone(u.entries), func(e undo.Entry) bool { return args[0] == "" || !strings.HasPrefix(e.ID, args[0]) })
-	switch len(matches) {
-	case 0:
-		return undo.Entry{}, fmt.Errorf("no saved call has the ID %q; it may have changed no file, or have expired; see `gsh undo --list`", args[0])
-	case 1:
-		return matches[0], nil
-	}
-	return undo.Entry{}, statusError{fmt.Errorf("%d IDs start with %q; give more of it", len(matches), args[0]), wire.StatusSyntax}
-}
-
-func (u *undoer) listPaths(entry undo.Entry) error {
-	planned, err := u.store.Plan(entry)
-	if err == nil && len(planned) == 0 {
-		fmt.Fprintln(u.out, "The files are already as they were before that call.")
-	}
-	for _, step := range planned {
-		action, note := "restore", ""
-		if step.Removes {
-			action = "remove"
-		}
-		if step.Unsaved {
-			action, note = "lost", "  # it was not saved"
-		} else if step.Edited {
-			note = "  # changed again since"
-		}
-		fmt.Fprintf(u.out, "%-8s %s%s\n", action, u.name(step.Path), note)
-	}
+	fmt.Fprintf(u.out, "Forgot %s, which frees %d MB.\n", counted(len(span.Entries), "call"), freed>>20)
 	return err
 }
 
-func (u *undoer) restore(entry undo.Entry, onEdits undo.OnEdits) error {
-	result, err := u.store.Restore(entry, onEdits)
-	if errors.Is(err, undo.ErrEdited) {
-		var text strings.Builder
-		u.show(&text, "changed", result.Edited)
-		return fmt.Errorf("nothing was undone, because %s changed again after %s (%s):\n%s"+
-			"  `gsh undo %[2]s --keep-edits` restores the rest; `gsh undo %[2]s --force` overwrites the edits too, and can be undone",
-			counted(len(result.Edited), "path"), entry.ID, commandOf(entry), text.String())
-	}
-	if result.ID != "" {
-		fmt.Fprintf(u.out, "Undid %s: %s\n", entry.ID, commandOf(entry))
-		err = errors.Join(err, u.log(entry, result))
-	} else if err == nil && len(result.Failed)+len(result.Edited)+len(result.Kept) == 0 {
-		fmt.Fprintf(u.out, "The files are already as they were before %s: %s\n", entry.ID, commandOf(entry))
-	}
-	u.show(u.out, "restored", result.Restored)
-	u.show(u.out, "removed", result.Removed)
-	if onEdits == undo.Keep {
-		u.show(u.out, "kept", result.Edited)
-	} else {
-		u.show(u.out, "overwrote later edits to", result.Edited)
-	}
-	u.show(u.out, "kept, since it holds other files:", result.Kept)
-	u.show(u.out, "no copy was kept of", u.describe(result.Unsaved))
-	if result.ID != "" {
-		fmt.Fprintf(u.out, "To take this back: gsh undo %s\n", result.ID)
+func (u *undoer) log(request undo.Request, result undo.Result) error {
+	record := audit.Record{
+		Event: audit.Undo, Call: result.ID, Workspace: u.Site.Workspace.Root, Dir: u.Dir,
+		Command: request.Command, Count: len(result.Done), By: approval.Person("gsh undo"),
 	}
 	if len(result.Failed) > 0 {
-		var text strings.Builder
-		u.show(&text, "failed", u.describe(result.Failed))
-		err = errors.Join(err, fmt.Errorf("%s could not be put back:\n%s", counted(len(result.Failed), "path"), strings.TrimSuffix(text.String(), "\n")))
+		record.Reason = counted(len(result.Failed), "path") + " could not be put back"
 	}
-	return err
-}
-
-func (u *undoer) log(entry undo.Entry, result undo.Result) error {
-	return approval.Record(u.here.User, u.here.Config.Audit, audit.Record{
-		Event: audit.File, Op: "undo", Call: result.ID, Workspace: u.here.Workspace.Root, Dir: u.here.Dir,
-		Command: "gsh undo " + entry.ID, Count: len(result.Restored) + len(result.Removed), By: approval.Person("gsh undo"),
-	})
-}
-
-func (*undoer) describe(problems []undo.Problem) (lines []string) {
-	for _, problem := range problems {
-		lines = append(lines, problem.Path+": "+problem.Cause.Error())
+	sessions := map[string]bool{}
+	for _, entry := range request.Entries {
+		sessions[entry.Session], record.Session = true, entry.Session
 	}
-	return lines
-}
-
-func (u *undoer) show(out io.Writer, label string, paths []string) {
-	for i, path := range slices.Sorted(slices.Values(paths)) {
-		if i == maxPathsShown {
-			fmt.Fprintf(out, "  and %d more\n", len(paths)-i)
-			break
-		}
-		fmt.Fprintf(out, "  %-8s %s\n", label, u.name(path))
+	if len(sessions) > 1 {
+		record.Session = ""
 	}
+	return approval.Record(u.User, u.Config.Audit, record)
 }
-
-func (u *undoer) name(path string) string { return nameIn(u.here.Workspace.Root, path) }
-
-// nameIn returns a path for display, relative to root when it lies below it.
-func nameIn(root, path string) string { return safetext.Line(strings.TrimPrefix(path, root+"/")) }

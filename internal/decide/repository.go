@@ -22,19 +22,8 @@ func (d *Decider) inGitDir(path string) (dir, rest string) {
 	if !fsys.Within(path, dir) {
 		return "", ""
 	}
-	rest = strings.TrimPrefix(path[len(dir):], "/")
-	// A submodule's name may hold slashes, so only its HEAD shows where it ends.
-	for at := len(dir); strings.HasPrefix(rest, "modules/") || strings.HasPrefix(rest, "worktrees/"); {
-		next := strings.IndexByte(path[at+1:], '/')
-		if next < 0 {
-			break
-		}
-		at += 1 + next
-		if info, err := os.Lstat(path[:at] + "/HEAD"); err == nil && !info.IsDir() {
-			dir, rest = path[:at], path[at+1:]
-		}
-	}
-	return dir, rest
+	repo, rest := git.Repo{CommonDir: dir}.Holding(path)
+	return repo.GitDir, rest
 }
 
 // damagesRepository reports whether a program other than git is about to

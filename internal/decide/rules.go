@@ -40,6 +40,8 @@ var (
 	gitFolder = rule{id: "git-folder",
 		reason:  "it is part of the repository's history, which undo does not save and only git may change",
 		instead: "use git commands, and leave .git out of searches and clean-ups"}
+	unsaved = rule{id: "unsaved",
+		instead: "write to a new name and rename that over it, which can be undone at any size; to read a database, open it read-only"}
 	unsafeGitKey = rule{id: "git-config", grantable: true, instead: "set it for one command with git -c KEY=VALUE"}
 	gitConfig    = rule{id: "git-config", instead: "ask the user to make the change"}
 	hidden       = rule{id: "hide", instead: "work without it, or ask the user"}

@@ -27,10 +27,19 @@ func (t ToolUse) judge(d *Decider, _ Call) Ruling {
 		if t.Agent.KeepsNotesAt(use.Path, d.Place.Home, t.Env) {
 			continue
 		}
-		finding := rules.Open(policy.Open{Path: use.Path, Dir: t.Dir, Read: use.Read, Write: use.Write, Truncate: use.Replace}).Finding
-		if finding.Verdict == policy.Allow || finding.Verdict == policy.Ask && finding.ByMode() { // agents ask about their own edits
-			finding = d.hiddenByConfig(fsys.RealPath(use.Path))
+		opening := rules.Open(policy.Open{Path: use.Path, Dir: t.Dir, Read: use.Read, Write: use.Write, Truncate: use.Replace})
+		finding := opening.Finding
+		others := []policy.Finding{d.hiddenByConfig(fsys.RealPath(use.Path))}
+		if !use.Write {
+			others = append(others, rules.Show(use.Path, !use.Shown || use.Part))
 		}
+		for _, other := range others {
+			// A search shows no more of a binary file than that it matches.
+			if other.Verdict < finding.Verdict && (use.Shown || other.Rule != "binary-output") {
+				finding = other
+			}
+		}
+		ruling.Warnings = append(ruling.Warnings, opening.Warnings...)
 		finding.Text = t.Tool + " " + use.Path
 		ruling.add(finding)
 	}

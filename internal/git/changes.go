@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Edited returns the tracked files that keep selects and whose content differs
@@ -69,7 +70,57 @@ func literal(names []string) []string {
 
 func (r Repo) names(args ...string) ([]string, error) {
 	out, err := r.git(args...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	return splitNames(out), err
+}
+
+func splitNames(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
+// lastFolder remembers the index for the folder that IsEdited was last asked
+// about, since a command that changes many files does so a folder at a time.
+var lastFolder struct {
+	sync.Mutex
+	path  string
+	index *Index
+}
+
+// IsEdited reports whether the file at a real path is tracked, and differs from the index.
+func IsEdited(path string) bool {
+	lastFolder.Lock()
+	defer lastFolder.Unlock()
+	name := func() string { return filepath.ToSlash(strings.TrimLeft(path[len(lastFolder.index.root):], `/\`)) }
+	// What an older index holds is as safe as what today's does.
+	if lastFolder.path == filepath.Dir(path) {
+		if at, tracked := lastFolder.index.search(name()); tracked && !lastFolder.index.differs(lastFolder.index.entries[at]) {
+			return false
+		}
+	}
+	repo, found := Find(filepath.Dir(path))
+	if !found {
+		return false
+	}
+	index, err := repo.Index()
+	if err != nil {
+		return false
+	}
+	lastFolder.path, lastFolder.index = filepath.Dir(path), index
+	return index.Edited(name())
+}
+
+// Committed reports whether HEAD holds the present content of the file at a real path.
+func Committed(path string) bool {
+	repo, found := Find(filepath.Dir(path))
+	if !found {
+		return false
+	}
+	name := repo.Name(path)
+	index, err := repo.Index()
+	if err != nil || !index.Tracks(name) || index.Edited(name) {
+		return false
+	}
+	index.staged.Do(func() { index.staged.names, index.staged.err = repo.Staged() })
+	return index.staged.err == nil && !slices.Contains(index.staged.names, name)
 }
 
 // Differing returns the files at or below names that differ between two revisions.

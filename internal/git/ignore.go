@@ -37,12 +37,18 @@ func NewIgnores(root, home, configHome string) *Ignores {
 
 // Skips reports whether git ignores the folder, given by its real path, and
 // tracks nothing below it.
-func (t *Ignores) Skips(folder string) bool {
+func (t *Ignores) Skips(folder string) bool { return t.Matches(folder) && !t.HoldsTracked(folder) }
+
+// Matches reports whether an ignore file names the folder, or one above it.
+func (t *Ignores) Matches(folder string) bool {
 	if t.matched == nil {
 		t.load()
 	}
-	relative := strings.Trim(strings.TrimPrefix(folder, t.root), "/")
-	return t.isMatched(relative) && !t.holdsTracked(relative)
+	return t.isMatched(t.relative(folder))
+}
+
+func (t *Ignores) relative(folder string) string {
+	return strings.Trim(strings.TrimPrefix(folder, t.root), "/")
 }
 
 func (t *Ignores) load() {
@@ -106,13 +112,17 @@ func (t *Ignores) matchesItself(folder string) bool {
 	return ignored
 }
 
-func (t *Ignores) holdsTracked(folder string) bool {
+// HoldsTracked reports whether git tracks a file below the folder.
+func (t *Ignores) HoldsTracked(folder string) bool {
+	if t.matched == nil {
+		t.load()
+	}
 	if t.index == nil && t.repo.GitDir != "" {
 		if t.index, _ = t.repo.Index(); t.index == nil {
 			t.index = &Index{}
 		}
 	}
-	return t.index != nil && t.index.Tracks(folder)
+	return t.index != nil && t.index.Tracks(t.relative(folder))
 }
 
 func readIgnores(file string) []ignorePattern {

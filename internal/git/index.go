@@ -14,7 +14,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+	"unsafe"
 
 	"gsh/internal/sys/fsys"
 )
@@ -23,17 +25,32 @@ import (
 // forward slashes.
 type Index struct {
 	root    string
-	written time.Time
+	written int64
 	entries []entry // sorted by name
+	// staged spares Committed a run of git for each file.
+	staged struct {
+		sync.Once
+		names []string
+		err   error
+	}
 }
 
 type entry struct {
-	name       string
-	object     []byte
-	modified   time.Time
-	size, mode uint32
-	conflicted bool
+	name, object string
+	modified     int64 // in nanoseconds
+	size, mode   uint32
+	// stage is 0 unless the file has a merge conflict.
+	stage uint8
+	marks marks
 }
+
+// marks are an entry's extended flags.
+type marks uint8
+
+const (
+	intentToAdd  marks = 0x20
+	skipWorktree marks = 0x40
+)
 
 const (
 	maxIndexSize = 1 << 30
@@ -46,28 +63,49 @@ const (
 	typeSubmodule = 0o160000
 )
 
+// lastRead spares the decoding of an index that has not changed. git replaces
+// the file whole, so its identity, size and time tell.
+var lastRead struct {
+	sync.Mutex
+	file  fs.FileInfo
+	index *Index
+}
+
 // Index reads the repository's index.
-func (r Repo) Index() (*Index, error) {
-	index, path := &Index{root: r.Root}, filepath.Join(r.GitDir, "index")
+func (r Repo) Index() (*Index, error) { return r.indexIn(filepath.Join(r.GitDir, "index")) }
+
+func (r Repo) indexIn(path string) (*Index, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return index, nil
+		return &Index{root: r.Root}, nil
 	} else if err != nil {
 		return nil, err
 	}
+	lastRead.Lock()
+	defer lastRead.Unlock()
+	if last := lastRead.file; os.SameFile(last, info) && last.Size() == info.Size() && last.ModTime().Equal(info.ModTime()) && lastRead.index.root == r.Root {
+		return lastRead.index, nil
+	}
+	entries, err := r.readEntries(path)
+	if err != nil {
+		return nil, err
+	}
+	lastRead.file, lastRead.index = info, &Index{root: r.Root, written: info.ModTime().UnixNano(), entries: entries}
+	return lastRead.index, nil
+}
+
+func (r Repo) readEntries(path string) ([]entry, error) {
 	data, err := fsys.Read(path, maxIndexSize)
 	if err != nil {
 		return nil, err
 	}
-	index.written = info.ModTime()
 	// The file does not name its hash, but only one size makes its parts add up.
 	for _, hashSize := range []int{sha1.Size, sha256.Size} {
-		if index.entries, err = decodeIndex(data, hashSize); !errors.Is(err, errOtherFormat) {
-			return index, err
+		if entries, err := decodeIndex(data, hashSize); !errors.Is(err, errOtherFormat) {
+			return entries, err
 		}
 	}
-	index.entries, err = r.listIndex()
-	return index, err
+	return r.listIndex(path)
 }
 
 var errOtherFormat = errors.New("not a plain index with this hash")
@@ -81,14 +119,17 @@ func decodeIndex(data []byte, hashSize int) (entries []entry, err error) {
 	}
 	compressed, at, end, previous := number(4) == 4, headerSize, len(data)-hashSize, ""
 	room := maxNameGrowth * len(data)
+	// Names and objects are parts of the data, which nothing changes afterwards.
+	text := unsafe.String(&data[0], len(data))
+	entries = make([]entry, 0, min(int(number(8)), len(data)/(statSize+hashSize)))
 	for range number(8) {
 		start, name := at, ""
 		if at += statSize + hashSize + 2; at+2 > end {
 			return nil, errOtherFormat
 		}
-		flags := binary.BigEndian.Uint16(data[at-2:])
+		flags, extended := binary.BigEndian.Uint16(data[at-2:]), marks(0)
 		if flags&0x4000 != 0 {
-			at += 2
+			extended, at = marks(data[at]), at+2
 		}
 		if compressed {
 			strip := -1
@@ -104,7 +145,7 @@ func decodeIndex(data []byte, hashSize int) (entries []entry, err error) {
 		if length < 0 {
 			return nil, errOtherFormat
 		}
-		name, at = name+string(data[at:at+length]), at+length+1
+		name, at = name+text[at:at+length], at+length+1
 		if !compressed {
 			at = start + (at-start+7)&^7
 		}
@@ -116,9 +157,9 @@ func decodeIndex(data []byte, hashSize int) (entries []entry, err error) {
 		}
 		previous = name
 		entries = append(entries, entry{
-			name: name, object: data[start+statSize : start+statSize+hashSize],
-			modified: time.Unix(int64(number(start+8)), int64(number(start+12))),
-			mode:     number(start + 24), size: number(start + 36), conflicted: flags&0x3000 != 0,
+			name: name, object: text[start+statSize : start+statSize+hashSize],
+			modified: int64(number(start+8))*int64(time.Second) + int64(number(start+12)),
+			mode:     number(start + 24), size: number(start + 36), stage: uint8(flags>>12) & 3, marks: extended,
 		})
 	}
 	for at >= 0 && at+8 <= end && string(data[at:at+4]) != "link" {
@@ -131,8 +172,9 @@ func decodeIndex(data []byte, hashSize int) (entries []entry, err error) {
 }
 
 // listIndex asks git for the entries. They lack times, so every file gets hashed.
-func (r Repo) listIndex() ([]entry, error) {
-	lines, err := r.names("ls-files", "-z", "--stage")
+func (r Repo) listIndex(path string) ([]entry, error) {
+	out, err := r.run(job{index: path, args: []string{"ls-files", "-z", "--stage"}})
+	lines := splitNames(out)
 	var entries []entry
 	for _, line := range lines {
 		details, name, _ := strings.Cut(line, "\t")
@@ -142,7 +184,7 @@ func (r Repo) listIndex() ([]entry, error) {
 		}
 		mode, _ := strconv.ParseUint(fields[0], 8, 32)
 		object, _ := hex.DecodeString(fields[1])
-		entries = append(entries, entry{name: name, object: object, mode: uint32(mode), conflicted: fields[2] != "0"})
+		entries = append(entries, entry{name: name, object: string(object), mode: uint32(mode), stage: fields[2][0] - '0'})
 	}
 	return entries, err
 }
@@ -185,9 +227,9 @@ func (x *Index) differs(e entry) bool {
 	switch {
 	case err != nil:
 		return false
-	case e.conflicted:
+	case e.stage != 0:
 		return true
-	case uint32(info.Size()) == e.size && info.ModTime().Equal(e.modified) && e.modified.Before(x.written):
+	case uint32(info.Size()) == e.size && info.ModTime().UnixNano() == e.modified && e.modified < x.written:
 		return false
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(path)
@@ -196,14 +238,14 @@ func (x *Index) differs(e entry) bool {
 	return !x.holds(e)
 }
 
-func isBlob(content, object []byte) bool {
+func isBlob(content []byte, object string) bool {
 	hash := sha1.New()
 	if len(object) == sha256.Size {
 		hash = sha256.New()
 	}
 	hash.Write([]byte("blob " + strconv.Itoa(len(content)) + "\x00"))
 	hash.Write(content)
-	return bytes.Equal(hash.Sum(nil), object)
+	return string(hash.Sum(nil)) == object
 }
 
 // HasContentOf reports whether the index holds a file's present content. Unlike

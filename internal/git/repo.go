@@ -92,17 +92,38 @@ func (r Repo) RemoteURLs() []string {
 // patience bounds one run of git, which a FIFO in the repository could block.
 const patience = 5 * time.Second
 
-func (r Repo) git(args ...string) (string, error) {
+func (r Repo) git(args ...string) (string, error) { return r.run(job{args: args}) }
+
+// job is one run of git.
+type job struct {
+	args []string
+	// index, if set, is read in place of the repository's own.
+	index string
+	input string
+	// settings are KEY=VALUE, as for git -c.
+	settings []string
+	// writes lifts the time limit, since a git that is killed leaves its lock files.
+	writes bool
+}
+
+func (r Repo) run(j job) (string, error) {
 	program, err := installedGit()
 	if err != nil {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	command := exec.CommandContext(ctx, program, append([]string{
-		"--no-pager", "--no-optional-locks", "--git-dir=" + r.GitDir, "--work-tree=" + r.Root,
-		"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull,
-	}, args...)...)
+	if j.writes {
+		ctx = context.Background()
+	}
+	options := []string{"--no-pager", "--no-optional-locks", "--git-dir=" + r.GitDir, "--work-tree=" + r.Root}
+	for _, setting := range append(j.settings, "core.fsmonitor=", "core.hooksPath="+os.DevNull) {
+		options = append(options, "-c", setting)
+	}
+	command := exec.CommandContext(ctx, program, append(options, j.args...)...)
+	if j.input != "" {
+		command.Stdin = strings.NewReader(j.input)
+	}
 	command.Dir = r.Root
 	// A partial clone would fetch missing objects through a helper of its choice.
 	command.Env = []string{"GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "LC_ALL=C", "PATH=" + filepath.Dir(program)}
@@ -111,12 +132,15 @@ func (r Repo) git(args ...string) (string, error) {
 			command.Env = append(command.Env, name+"="+value)
 		}
 	}
+	if j.index != "" {
+		command.Env = append(command.Env, "GIT_INDEX_FILE="+j.index)
+	}
 	var complaint bytes.Buffer
 	command.Stderr = &complaint
 	out, err := command.Output()
 	if err != nil {
 		cause, _, _ := strings.Cut(complaint.String(), "\n")
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, cause)
+		return "", fmt.Errorf("git %s: %w: %s", j.args[0], err, cause)
 	}
 	return string(out), nil
 }

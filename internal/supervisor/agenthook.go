@@ -7,16 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"gsh/audit"
 	"gsh/internal/agent"
-	"gsh/internal/decide"
 	"gsh/internal/site"
 	"gsh/internal/site/session"
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
-	"gsh/internal/sys/safetext"
 	"gsh/internal/workspace"
 )
 
@@ -25,6 +22,8 @@ type HookAnswer struct {
 	// Output rewrites the tool's input. Refusal, if set, is steering text that blocks the tool.
 	Output  []byte
 	Refusal string
+	// Warning is for the person; Output tells the model.
+	Warning string
 }
 
 // Hook handles one event from an agent's hook. self is the path of gsh.
@@ -53,6 +52,9 @@ func Hook(name agent.Name, input io.Reader, self string) (HookAnswer, error) {
 	// The session belongs where the user started it, wherever its first command
 	// runs. A state folder that cannot be written stops that command.
 	_ = here.Session.Begin(here.Workspace.Root)
+	if event.IsDone {
+		return concludeTool(here, event), nil
+	}
 	if !event.IsPrompt && len(event.Files) == 0 {
 		output, err := event.Steer(self, env)
 		agent.TracesOf(name, user.StateDir).Arrived(agent.ByHook)
@@ -75,31 +77,4 @@ func Hook(name agent.Name, input io.Reader, self string) (HookAnswer, error) {
 		return HookAnswer{}, r.append(record)
 	}
 	return agentHook{r}.judgeFiles(c, event)
-}
-
-// agentHook is the role of a process that an agent asks about its own file tool.
-type agentHook struct{ *referee }
-
-func (h agentHook) judgeFiles(c *call, event agent.Event) (HookAnswer, error) {
-	var paths []string
-	var writes []audit.Record
-	for _, use := range event.Files {
-		paths = append(paths, use.Path)
-		if use.Write && !event.Agent.KeepsNotesAt(use.Path, h.here.User.Home, h.here.Env) {
-			record := h.record(c, audit.File)
-			record.Op, record.Path = "write", fsys.RealPath(use.Path)
-			writes = append(writes, record)
-		}
-	}
-	c.command = event.Tool + " " + safetext.Shorten(strings.Join(paths, " "), 1000)
-	ruling := h.decide(c, decide.ToolUse{Event: event, Env: h.here.Env}, decide.Caller)
-	if result := h.settle(c, ruling, whileRunning); !result.allowed {
-		return HookAnswer{Refusal: result.notice}, nil
-	}
-	for _, record := range writes {
-		_, err := os.Lstat(record.Path)
-		h.here.Session.Touch(record.Path, err != nil)
-	}
-	h.here.Session.Flush()
-	return HookAnswer{}, h.append(writes...)
 }

@@ -146,6 +146,12 @@ func (c *call) tell(key string) bool {
 	return true
 }
 
+func (c *call) hasTold(key string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.told[key]
+}
+
 func (c *call) noteRefusal(finding policy.Finding) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -3,6 +3,7 @@
 package supervisor
 
 import (
+	"os"
 	"path/filepath"
 	"time"
 
@@ -32,7 +33,8 @@ func (g *guard) watch(listeners []int) {
 	}
 	g.gate.monitor = monitor.New(monitor.Config{
 		Host: gateHost{g}, User: g.here.User, Workspace: g.here.Workspace, Profile: g.profile, Undo: g.here.Config.Undo,
-		Call: c.id, Command: c.command, Ended: g.process == nil, Other: g.boundary(), LayeredCaches: layered,
+		Call: c.id, Command: c.command, Session: g.here.Session.Text, Started: c.started,
+		Ended: g.process == nil, Other: g.boundary(), LayeredCaches: layered,
 	})
 	if len(listeners) == 0 {
 		g.amend(func(setting *decide.Setting) { setting.Place.Gated = false })
@@ -64,16 +66,13 @@ func (v *gateServer) waitIdle(limit time.Duration) bool {
 	}
 }
 
-func (v *gateServer) beforeCommand(request *wire.Request) {
-	if v.monitor != nil && v.listener == 0 {
-		v.monitor.SaveOperands(request.Args, request.Dir)
-	}
+// beforeCommand and beforeWrite report whether the person agrees to anything that cannot be saved.
+func (v *gateServer) beforeCommand(request *wire.Request) bool {
+	return v.monitor == nil || v.listener != 0 || v.monitor.SaveOperands(request.Args, request.Dir)
 }
 
-func (v *gateServer) beforeWrite(path string) {
-	if v.monitor != nil && v.listener == 0 {
-		v.monitor.SaveTarget(path)
-	}
+func (v *gateServer) beforeWrite(path string, flags int) bool {
+	return v.monitor == nil || v.listener != 0 || v.monitor.SaveTarget(path, flags&os.O_APPEND != 0)
 }
 
 func (v *gateServer) nextCall(c *call) {

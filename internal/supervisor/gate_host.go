@@ -50,6 +50,17 @@ func (h gateHost) Decide(action decide.Action) decide.Ruling {
 	return h.decide(h.call.Load(), action, h.wrapper.author(nil))
 }
 
+func (h gateHost) Permit(ruling decide.Ruling) bool {
+	c := h.call.Load()
+	// A program that goes on to its next file meets the same refusal.
+	if c.hasTold("refused\x00" + ruling.Key) {
+		return false
+	}
+	return h.settle(c, ruling, momentOf(h.wrapper.author(nil))).allowed
+}
+
+func (h gateHost) Moving(from, to string) { h.here.Session.Move(from, to, h.here.Workspace.Root) }
+
 func (h gateHost) Changing(change monitor.Change) {
 	if !change.Folder {
 		writer := func() string { return filepath.Base(change.Process.Program()) }

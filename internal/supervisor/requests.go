@@ -109,9 +109,11 @@ func (g *guard) judgeCommand(c *call, request *wire.Request, author decide.Autho
 	if reply.Outcome == wire.Refused || author != decide.Caller {
 		return reply, policy.Finding{}
 	}
+	if !g.gate.beforeCommand(request) {
+		return outcome{}.reply(), policy.Finding{}
+	}
 	c.ran.Store(true)
 	c.noteUnmet(ruling)
-	g.gate.beforeCommand(request)
 	if !request.Has(wire.Builtin) {
 		c.noteStarted(ruling.Finding)
 		g.logProgram(c, request)
@@ -161,8 +163,10 @@ func (g *guard) judgeOpen(c *call, request *wire.Request, author decide.Author) 
 		path = request.Dir + string(filepath.Separator) + path
 	}
 	if open.Write && author == decide.Caller {
+		if !g.gate.beforeWrite(path, request.Flags) {
+			return outcome{}.reply(), nil
+		}
 		c.ran.Store(true)
-		g.gate.beforeWrite(path)
 	}
 	fd, err := g.openGranted(ruling.Grant, path, request.Flags)
 	if err != nil {

@@ -34,7 +34,7 @@ func (g *guard) runSubcommand(stub *wire.Conn, request *wire.Request, fds []int)
 		_ = stub.Send(&wire.Reply{Notice: verdict.notice})
 		return
 	}
-	env := g.here.Env.With("GSH_SESSION", g.here.Session.Text)
+	env := g.here.Env.With("GSH_SESSION", g.here.Session.Text).With("PAGER", "cat") // a pager could start a shell out here
 	if !g.here.Workspace.TooWide {
 		env = env.With(site.WorkspaceVariable, g.here.Workspace.Root)
 	}

@@ -3,9 +3,7 @@
 package undo
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -24,173 +22,226 @@ const (
 	pulse = 100 * time.Millisecond
 	// maxCommand is how much of a call's text is kept for listing.
 	maxCommand = 1024
+	// roomForNames is what a journal may take beyond the store's bound, for records without content.
+	roomForNames = 256 << 20
 )
 
-// The limits that keep a file from being saved.
-var (
-	ErrTooLarge = errors.New("it is larger than undo.max_file_size")
-	ErrFull     = errors.New("this call has filled undo.max_size")
+// Kind says what made an entry.
+type Kind uint8
+
+// The kinds.
+const (
+	ByShell Kind = iota
+	ByTool       // an agent's own file tool
+	ByUndo
 )
+
+// Call says whose changes a journal holds.
+type Call struct {
+	ID, Session, Command string
+	Kind                 Kind
+	Started              time.Time
+}
 
 // Journal records one call's changes. It touches no file until the first one,
 // and is not safe for concurrent use.
 type Journal struct {
-	// Unsaved, if set, is told of each path that cannot be restored.
-	Unsaved func(path string, cause error)
+	// Accept is asked whether a change may go ahead although its file cannot be
+	// saved. If not, or if it is nil, the method that was told of the change returns the Loss.
+	Accept func(*Loss) bool
+	// Failed, if set, is told why a change that destroys nothing was not recorded.
+	Failed func(error)
 
-	store               Store
-	scope               *Scope
-	id, command, undoes string
-
-	file   *os.File
-	size   int64
-	saved  Seen
+	store Store
+	call  Call
+	// opening are an undo's further first records.
+	opening []record
+	onEdits OnEdits
+	// spared are the ids that must not be evicted to make room.
+	spared []string
+	seals  int
 	buffer []byte
+	// saved holds the paths whose earlier content is on record, so that they may change freely.
+	saved Seen
+	// noClones is set once the file system has refused one.
+	noClones bool
+	sitting
+}
+
+// sitting is what lasts as long as one journal file is open.
+type sitting struct {
+	file   *os.File
+	opened time.Time
+	size   int64
+	// copied counts the bytes of content in the journal.
+	copied int64
 	stop   chan struct{}
+	watch  *watch
+	// hasKept is set once the folder beside the journal exists.
+	hasKept bool
+	renames renames
+	doubts  doubts
+	// copying maps a path beyond the scope to where it was last to be renamed.
+	// Between two mounts that fails, and mv copies the file and removes it.
+	copying map[string]string
+	// hardLinks is nil until it is needed, and whenever it may be out of date.
+	hardLinks map[uint64][]string
+	// wereShared are the files that had other names when one was removed.
+	wereShared map[identity]bool
+	git        gitRecorder
 }
 
 // Begin returns the journal for a call. Several may share an id, one after the
 // other, and are then undone together.
-func (s Store) Begin(id, command string, scope *Scope) *Journal {
-	return &Journal{store: s, scope: scope, id: id, command: command[:min(len(command), maxCommand)]}
+func (s Store) Begin(call Call) *Journal {
+	call.Command = call.Command[:min(len(call.Command), maxCommand)]
+	if call.Session = call.Session[:min(len(call.Session), maxText)]; call.Started.IsZero() {
+		call.Started = time.Now()
+	}
+	return &Journal{store: s, call: call}
 }
 
-// Creating records that nothing is at path, where a file or folder is about to be made.
-func (j *Journal) Creating(path string, isFolder bool) {
-	if j.scope.Covers(path, isFolder) && j.saved.Add(path) {
-		j.report(path, j.write(record{tag: before, path: path}))
+// IsOpen reports whether the journal has records that are not sealed.
+func (j *Journal) IsOpen() bool { return j.file != nil }
+
+// now never runs backwards within one journal.
+func (j *Journal) now() int64 { return j.opened.UnixNano() + int64(time.Since(j.opened)) }
+
+// note writes a record of a change that destroys nothing.
+func (j *Journal) note(r *record) bool {
+	err := j.write(r)
+	if err != nil && j.Failed != nil {
+		j.Failed(err)
 	}
+	return err == nil
 }
 
-// Save records what is at path, unless this call has already changed it.
-func (j *Journal) Save(path string, isFolder bool) {
-	if j.scope.Covers(path, isFolder) {
-		j.report(path, j.save(path))
-	}
-}
-
-// SaveTree is like Save for path and everything below it.
-func (j *Journal) SaveTree(path string) { j.Renaming(path, "") }
-
-// Renaming records everything that a rename takes away from one place and
-// adds to the other. What is ignored, or cannot be saved, is recorded by its
-// new name, so that it can be moved back.
-func (j *Journal) Renaming(from, to string) {
-	stat, err := fsys.StatNoLinks(from)
-	if err != nil {
-		j.Save(from, false)
-		return
-	}
-	isFolder := stat.Mode&unix.S_IFMT == unix.S_IFDIR
-	leaves, arrives := j.scope.Covers(from, isFolder), j.scope.Covers(to, isFolder)
-	if !leaves && !arrives && (j.scope.treeOf(from) == nil || !j.scope.Covers(from, false) && !j.scope.Covers(to, false)) {
-		return
-	}
-	canReturn := j.scope.treeOf(from) != nil && j.scope.treeOf(to) != nil
-	unfit := j.fits(stat.Size) != nil && !j.saved.Has(from) && stat.Mode&unix.S_IFMT == unix.S_IFREG
-	if canReturn && (isFolder && !leaves || unfit && leaves) {
-		if _, err := fsys.StatNoLinks(to); err == nil {
-			j.Save(to, isFolder)
+func (j *Journal) write(r *record) error {
+	return j.withRoom(func() error {
+		if j.size > j.store.MaxSize+roomForNames {
+			return ErrFull
 		}
-		j.report(from, j.write(record{tag: moved, path: from, state: state{target: to, inode: stat.Ino}}))
-		return
-	}
-	j.Save(from, isFolder)
-	j.Save(to, isFolder)
-	if isFolder && (leaves || arrives) {
-		j.renamingChildren(from, to)
+		r.at, r.offset = j.now(), j.size
+		return j.commit(r.append(j.buffer[:0]), r.length())
+	})
+}
+
+// withRoom runs a write on the open journal. When the disk is full, older history makes way.
+func (j *Journal) withRoom(write func() error) error {
+	for {
+		err := j.open()
+		if err == nil {
+			err = write()
+		}
+		if !isDiskFull(err) || !j.store.makeRoom(j.spared) {
+			return err
+		}
 	}
 }
 
-func (j *Journal) renamingChildren(from, to string) {
-	fd, err := fsys.OpenNoLinks(from, unix.O_RDONLY|unix.O_DIRECTORY)
-	if err != nil {
-		j.report(from, err)
-		return
+func isDiskFull(err error) bool { return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) }
+
+func (j *Journal) writeWithContent(r *record, from int) error {
+	if free, _ := j.store.space(r.size); r.size > free {
+		return ErrDiskFull // evicting all of the history might not be enough
 	}
-	dir := os.NewFile(uintptr(fd), from)
-	defer dir.Close()
-	for err == nil {
-		var names []string
-		names, err = dir.Readdirnames(256)
-		for _, name := range names {
-			if to == "" {
-				j.Renaming(filepath.Join(from, name), "")
-			} else {
-				j.Renaming(filepath.Join(from, name), filepath.Join(to, name))
+	return j.withRoom(func() (err error) {
+		length, content := r.length()+r.size, &reader{fd: from}
+		inOneWrite := length <= bufferSize
+		if inOneWrite {
+			r.sum, err = copySummed(io.Discard, content, r.size, j.buffer[r.length():])
+		} else {
+			r.sum, err = copySummed(io.NewOffsetWriter(j.file, j.size+r.length()), content, r.size, j.buffer)
+		}
+		if err != nil {
+			_ = j.file.Truncate(j.size)
+			return err
+		}
+		r.storage, r.summed, r.at, r.offset, r.end = inline, true, j.now(), j.size, j.size+r.length()
+		data := r.append(j.buffer[:0])
+		if inOneWrite {
+			data = data[:length]
+		}
+		if err = j.commit(data, length); err == nil {
+			j.copied += r.size
+		}
+		return err
+	})
+}
+
+// reader reads a descriptor from its start, whatever its position.
+type reader struct {
+	fd     int
+	offset int64
+}
+
+func (r *reader) Read(buffer []byte) (int, error) {
+	n, err := unix.Pread(r.fd, buffer, r.offset)
+	if n = max(n, 0); n == 0 && err == nil {
+		err = io.EOF
+	}
+	r.offset += int64(n)
+	return n, err
+}
+
+// writeBeside has place put the content in a file of its own, and writes the record.
+func (j *Journal) writeBeside(r *record, as storage, place func(kept string) error) error {
+	return j.withRoom(func() error {
+		if !j.hasKept {
+			if err := os.MkdirAll(keptFolder(j.file.Name()), 0o700); err != nil {
+				return err
 			}
+			j.hasKept = true
 		}
-	}
-}
-
-func (j *Journal) report(path string, err error) {
-	if err != nil && j.Unsaved != nil {
-		j.Unsaved(path, err)
-	}
-}
-
-// fits leaves a tenth of the store for the names of what no longer fits.
-func (j *Journal) fits(size int64) error {
-	switch {
-	case size > j.store.MaxFileSize:
-		return ErrTooLarge
-	case j.size+size > j.store.MaxSize-j.store.MaxSize/10:
-		return ErrFull
-	}
-	return nil
-}
-
-func (j *Journal) save(path string) error {
-	if !j.saved.Add(path) {
-		return nil
-	}
-	found, fd, unsaved := look(path)
-	r := record{tag: before, path: path, state: found}
-	if fd >= 0 {
-		defer unix.Close(fd)
-		if unsaved = j.fits(found.size); unsaved == nil {
-			if unsaved = j.writeWithContent(r, fd); unsaved == nil {
-				return nil
-			}
+		r.storage, r.at, r.offset = as, j.now(), j.size
+		kept := keptFile(j.file.Name(), r.offset)
+		err := place(kept)
+		if err == nil {
+			err = j.commit(r.append(j.buffer[:0]), r.length())
 		}
-	}
-	if err := j.write(r); unsaved == nil {
+		if err != nil {
+			_ = unix.Unlink(kept)
+		}
 		return err
-	}
-	return unsaved
+	})
 }
 
-func (j *Journal) write(r record) error {
-	if err := j.open(); err != nil {
-		return err
-	}
-	if j.size+r.length() > j.store.MaxSize {
-		return ErrFull
-	}
-	return j.commit(r.append(j.buffer[:0]), r.length())
+func (j *Journal) writeLinked(r *record) error {
+	return j.writeBeside(r, linked, func(kept string) error {
+		return fsys.InParentNoLinks(r.path, func(dir int, name string) error { return unix.Linkat(dir, name, unix.AT_FDCWD, kept, 0) })
+	})
 }
 
-func (j *Journal) writeWithContent(r record, source int) (err error) {
-	if err := j.open(); err != nil {
-		return err
+func (j *Journal) writeCloned(r *record, from int) error {
+	return j.writeBeside(r, cloned, func(kept string) error {
+		to, err := unix.Open(kept, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
+		if err != nil {
+			return err
+		}
+		defer unix.Close(to)
+		return clone(to, from)
+	})
+}
+
+// keptFolder holds the content that is not inside a journal.
+func keptFolder(journal string) string {
+	dir, name := filepath.Split(journal)
+	return dir + "kept/" + name
+}
+
+func keptFile(journal string, offset int64) string {
+	return keptFolder(journal) + "/" + strconv.FormatInt(offset, 10)
+}
+
+// versionIn returns what a record of the journal at that path describes.
+func (r *record) versionIn(journal string) version {
+	switch r.storage {
+	case nowhere:
+		return version{state: r.state}
+	case inline:
+		return version{r.state, source{inline, journal, r.end}}
 	}
-	r.stored = true
-	length := r.length() + r.size
-	inOneWrite := length <= bufferSize
-	if inOneWrite {
-		r.sum, err = copySummed(io.Discard, descriptor(source), r.size, j.buffer[r.length():])
-	} else {
-		r.sum, err = copySummed(io.NewOffsetWriter(j.file, j.size+r.length()), descriptor(source), r.size, j.buffer)
-	}
-	if err != nil {
-		_ = j.file.Truncate(j.size)
-		return err
-	}
-	data := r.append(j.buffer[:0])
-	if inOneWrite {
-		data = data[:length]
-	}
-	return j.commit(data, length)
+	return version{r.state, source{storage: r.storage, path: keptFile(journal, r.offset)}}
 }
 
 // commit writes data at the journal's end, which then grows by length. The
@@ -208,26 +259,32 @@ func (j *Journal) open() (err error) {
 	if j.file != nil {
 		return nil
 	}
-	if j.file, err = j.store.create(j.id); err != nil {
+	j.opened = time.Now()
+	if j.file, err = j.store.create(j.call.ID, j.opened); err != nil {
 		return err
 	}
 	if j.buffer == nil {
 		j.buffer = make([]byte, bufferSize)
 	}
-	header := record{tag: began, path: j.undoes, state: state{target: j.command, size: j.store.MaxFileSize}}.
-		append([]byte(magic + strconv.Itoa(version) + "\n"))
+	first := record{tag: began, path: j.call.Session, at: j.now(), state: state{
+		target: j.call.Command, size: j.store.MaxFileSize, modified: j.call.Started.UnixNano(), mode: uint32(j.call.Kind), uid: uint32(j.onEdits),
+	}}
+	header := first.append([]byte(magic + strconv.Itoa(formatVersion) + "\n"))
+	for _, r := range j.opening {
+		header = r.append(header)
+	}
 	if err := j.commit(header, int64(len(header))); err != nil {
 		_ = os.Remove(j.file.Name())
 		j.file.Close()
 		j.file = nil
 		return err
 	}
-	j.stop = make(chan struct{})
-	go beat(j.file.Name(), j.stop)
+	j.stop, j.watch = make(chan struct{}), &watch{}
+	go beat(j.file.Name(), j.watch, j.stop)
 	return nil
 }
 
-func beat(path string, stop <-chan struct{}) {
+func beat(path string, watch *watch, stop <-chan struct{}) {
 	ticker := time.NewTicker(pulse)
 	defer ticker.Stop()
 	for {
@@ -236,50 +293,18 @@ func beat(path string, stop <-chan struct{}) {
 			return
 		case <-ticker.C:
 			_ = unix.Utimes(path, nil)
+			watch.settle()
 		}
 	}
 }
 
-// Seal ends the journal, and drops it if nothing changed after all. Later
-// changes to other paths start another, so that a job which keeps rewriting one
-// file does not fill the store.
-func (j *Journal) Seal() error {
-	if j.file == nil {
-		return nil
-	}
-	close(j.stop)
-	file, size := j.file, j.size
-	j.file, j.size = nil, 0
-	defer file.Close()
-
-	out := bufio.NewWriterSize(io.NewOffsetWriter(file, size), 32<<10)
-	var changed int64
-	err := scan(file, size, func(r record) {
-		switch r.tag {
-		case before:
-			if now := inspect(r.path, j.store.MaxFileSize, j.buffer); !now.same(r.state) && !untouched(r) {
-				changed++
-				_, _ = out.Write(record{tag: after, path: r.path, state: now}.append(out.AvailableBuffer()))
-			}
-		case moved:
-			if stat, err := fsys.StatNoLinks(r.path); err != nil || stat.Ino != r.inode {
-				changed++
-			}
+// close ends the sitting, whether or not it is sealed.
+func (j *Journal) close() {
+	if j.file != nil {
+		if j.stop != nil {
+			close(j.stop)
 		}
-	})
-	if err == nil && changed == 0 {
-		return os.Remove(file.Name())
+		j.file.Close()
 	}
-	_, _ = out.Write(record{tag: sealed, state: state{size: changed}}.append(nil))
-	if err = errors.Join(err, out.Flush()); err != nil {
-		return fmt.Errorf("sealing the undo journal: %w", err)
-	}
-	j.store.prune()
-	return nil
-}
-
-// untouched reports whether a file that was not saved, and so has a time in
-// place of a checksum, is still as it was.
-func untouched(r record) bool {
-	return r.kind == regular && !r.stored && inspect(r.path, -1, nil).same(r.state)
+	j.sitting = sitting{}
 }

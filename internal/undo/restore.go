@@ -5,221 +5,288 @@ package undo
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/fsys"
 )
 
-// OnEdits says what to do with paths that have changed since the call.
-type OnEdits int
+var errInTheWay = errors.New("a file or a symbolic link stands in place of one of its folders")
 
-// The choices.
-const (
-	Stop      OnEdits = iota // change nothing at all
-	Keep                     // leave those paths, and restore the rest
-	Overwrite                // restore them too
-)
-
-// Result says what an undo did.
-type Result struct {
-	// ID names the undo's own entry. It is empty when nothing was changed.
-	ID                string
-	Restored, Removed []string
-	// Edited lists the paths that had changed since the call.
-	Edited []string
-	// Kept lists the call's folders that stay, since they hold other files.
-	Kept []string
-	// Failed lists what could not be put back, and Unsaved what undoing this
-	// undo will not bring back.
-	Failed, Unsaved []Problem
-}
-
-// Problem is a path and what went wrong with it.
-type Problem struct {
-	Path  string
-	Cause error
-}
-
-// ErrEdited is returned when Stop stopped an undo. Result.Edited says why.
-var ErrEdited = errors.New("files have changed since")
-
-var (
-	errNotSaved = errors.New("its content was not saved")
-	errDamaged  = errors.New("the saved copy is damaged")
-	errInTheWay = errors.New("a file or a symbolic link stands in place of one of its folders")
-)
-
-// Restore puts back what entry changed, and records that as a new entry.
-func (s Store) Restore(entry Entry, onEdits OnEdits) (Result, error) {
-	if entry.Running {
-		return Result{}, fmt.Errorf("%s is still changing files; wait for it, or end it with `gsh stop`", entry.ID)
-	}
-	lock, err := fsys.TakeLock(filepath.Join(s.Dir, "lock"))
-	if err != nil {
-		return Result{}, err
-	}
-	defer lock.Release()
-	r := restorer{buffer: make([]byte, bufferSize), opened: map[string]uint32{}}
-	if r.plan, err = makePlan(entry, r.buffer); err != nil {
-		return Result{}, err
-	}
-	defer r.close()
-	r.steps = slices.DeleteFunc(r.steps, func(s *step) bool {
-		if s.unsaved() {
-			r.fail(s.path, errNotSaved)
-			return true
-		}
-		if s.edited {
-			r.Edited = append(r.Edited, s.path)
-		}
-		return s.edited && onEdits == Keep
-	})
-	if len(r.Edited) > 0 && onEdits == Stop {
-		return Result{Edited: r.Edited}, ErrEdited
-	}
-	if len(r.steps)+len(r.moves) == 0 {
-		return r.Result, nil
-	}
-	id := "u" + strings.ToLower(rand.Text()[:5])
-	r.journal = s.Begin(id, "gsh undo "+entry.ID, nil)
-	r.journal.undoes = entry.ID
-	if err := r.journal.open(); err != nil {
-		return Result{}, fmt.Errorf("cannot record the undo, so nothing was changed: %w", err)
-	}
-	r.run()
-	if len(r.Restored)+len(r.Removed) > 0 {
-		r.ID = id
-	}
-	return r.Result, r.journal.Seal()
-}
-
+// restorer carries out a plan. It records each change before it makes it, as a call's journal does.
 type restorer struct {
 	*plan
 	Result
+	ordered []*step
 	journal *Journal
-	buffer  []byte
 	// opened holds the modes to give folders at the end. Until then their owner may write them.
 	opened map[string]uint32
+	// families has the files with hard links, by their origin.
+	families map[identity]*family
+	// rewritten are the files that are changed in place, under all their names.
+	rewritten map[identity]bool
+	gitDone   []gitStep
+	// hopeless counts the failures that were known beforehand.
+	hopeless  int
+	outOfRoom bool
+	// written counts the bytes that have been copied back.
+	written int64
+	// temporary is the name under which a file is made, in its own folder.
+	temporary string
 }
 
-func (r *restorer) fail(path string, err error) {
-	if errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENOTDIR) {
-		err = errInTheWay
-	}
-	r.Failed = append(r.Failed, Problem{path, err})
-}
-
-func (r *restorer) note(list *[]string, path string, err error) {
-	if err != nil {
-		r.fail(path, err)
-	} else {
-		*list = append(*list, path)
-	}
-}
-
-func (r *restorer) run() {
-	for _, s := range r.steps {
-		r.prepare(s)
-	}
-	occupied := r.removeObstacles()
-	for _, s := range r.steps {
-		if s.kind == folder {
-			r.note(&r.Restored, s.path, r.makeFolder(s.path, &s.state))
-		}
-	}
-	for _, m := range slices.Backward(r.moves) {
-		r.note(&r.Restored, m.origin, r.moveBack(m))
-	}
-	for _, s := range occupied {
-		if err := remove(s.path, folder); s.kind == absent && isNotEmpty(err) {
-			r.Kept = append(r.Kept, s.path)
-		} else if s.kind == absent {
-			r.note(&r.Removed, s.path, err)
-		}
-	}
-	for _, s := range r.steps {
-		if s.kind == regular || s.kind == symlink || s.kind == fifo {
-			r.note(&r.Restored, s.path, r.put(s))
-		}
-	}
-	for _, path := range slices.Backward(slices.Sorted(maps.Keys(r.opened))) {
-		if err := chmodFolder(path, r.opened[path]); err != nil && !fsys.IsAbsent(err) {
-			r.fail(path, err)
-		}
-	}
-}
-
-// prepare saves what the step will replace, and makes its folders writable.
-func (r *restorer) prepare(s *step) {
-	r.unlock(filepath.Dir(s.path))
-	if s.now.kind == unknown {
-		s.now = inspect(s.path, -1, nil)
-	}
-	var err error
-	if r.isMoving(s.path) { // the move's own record brings it back
-		err = r.journal.write(record{tag: before, path: s.path})
-	} else {
-		err = r.journal.save(s.path)
-	}
-	if err != nil {
-		r.Unsaved = append(r.Unsaved, Problem{s.path, err})
+// keep saves what a step will discard.
+func (r *restorer) keep(s *step) error {
+	if !s.discards() {
+		return nil
 	}
 	if s.now.kind == folder {
 		r.unlock(s.path)
 	}
-}
-
-func (r *restorer) isMoving(path string) bool {
-	return slices.ContainsFunc(r.moves, func(m move) bool { return m.place == path })
-}
-
-func (r *restorer) unlock(path string) {
-	if _, done := r.opened[path]; done {
-		return
+	j, saved := r.journal, &record{tag: before, path: s.path, state: s.now.state}
+	var err error
+	if r.rewritten[s.now.id] && s.now.kind == regular {
+		_, err = j.writeCopy(saved, false)
+	} else {
+		err = j.keep(saved, false)
 	}
-	stat, err := fsys.StatNoLinks(path)
-	if mode := uint32(stat.Mode) & 0o7777; err == nil && mode&0o700 != 0o700 && chmodFolder(path, mode|0o700) == nil {
-		r.opened[path] = mode
-	}
-}
-
-// removeObstacles removes what the call created, and what has the wrong type.
-// It returns the folders that are not empty yet.
-func (r *restorer) removeObstacles() (occupied []*step) {
-	for _, s := range slices.Backward(r.steps) {
-		replaceable := s.kind != absent && (s.kind == folder) == (s.now.kind == folder)
-		if s.now.kind == absent || replaceable || r.isMoving(s.path) {
-			continue
-		}
-		if err := remove(s.path, s.now.kind); isNotEmpty(err) {
-			occupied = append(occupied, s)
-		} else if s.kind == absent {
-			r.note(&r.Removed, s.path, err)
+	if errors.Is(err, ErrTooLarge) || errors.Is(err, ErrFull) {
+		// The bounds are for what calls cost. Here the choice is between a copy and no undo.
+		var fd int
+		if fd, err = openToRead(s.path); err == nil {
+			err = j.writeWithContent(saved, fd)
+			unix.Close(fd)
 		}
 	}
-	return occupied
+	if err != nil {
+		return err
+	}
+	j.saved.Add(s.path)
+	// What is made from this file is made from the saved one, since it will be gone by then.
+	s.now.saved = saved.versionIn(j.file.Name()).source
+	return nil
 }
 
-func isNotEmpty(err error) bool { return errors.Is(err, unix.ENOTEMPTY) || errors.Is(err, unix.EEXIST) }
+func (r *restorer) note(s *step, err error) {
+	line, worthSaying := s.planned()
+	switch {
+	case errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENOTDIR):
+		err = errInTheWay
+		fallthrough
+	case err != nil:
+		line.Obstacle, r.outOfRoom = err, r.outOfRoom || isDiskFull(err)
+		r.Failed = append(r.Failed, line)
+	case worthSaying:
+		r.Done = append(r.Done, line)
+	}
+}
 
-func remove(path string, what kind) error {
+func (r *restorer) run() {
+	for _, s := range r.ordered {
+		r.unlock(parentOf(s.path))
+		// A file that replaces another does so in one move.
+		if s.discards() && s.now.kind != folder && (s.was.kind == absent || s.was.kind == folder || s.from != nil) {
+			r.remove(s)
+		}
+	}
+	waiting := r.moveOut()
+	for _, s := range slices.Backward(r.ordered) {
+		if s.discards() && s.now.kind == folder {
+			r.remove(s)
+		}
+	}
+	for _, s := range r.ordered {
+		switch place, waits := waiting[s]; {
+		case waits:
+			r.note(s, r.moveIn(s, place))
+		case s.from != nil, s.was.kind == absent:
+		case s.was.kind == folder:
+			r.note(s, r.makeFolder(s.path))
+		case s.onlyMode():
+			r.note(s, r.chmod(s.path, s.was.mode))
+		}
+	}
+	// Only now is every name in place that a hard link may be made to.
+	for _, s := range r.ordered {
+		if s.from == nil && s.was.kind != absent && s.was.kind != folder && !s.onlyMode() {
+			r.note(s, r.put(s))
+		}
+	}
+	r.relock()
+	r.restoreGit()
+}
+
+func (r *restorer) remove(s *step) {
 	flags := 0
-	if what == folder {
+	if s.now.kind == folder {
 		flags = unix.AT_REMOVEDIR
 	}
-	return fsys.InParentNoLinks(path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
+	err := fsys.InParentNoLinks(s.path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
+	if err == nil {
+		delete(r.opened, s.path)
+	}
+	switch isNotEmpty := errors.Is(err, unix.ENOTEMPTY) || errors.Is(err, unix.EEXIST); {
+	case s.was.kind != absent: // what takes its place will say
+	case isNotEmpty:
+		r.Left = append(r.Left, Planned{Action: Remove, Path: s.path, Obstacle: errNotEmpty})
+	default:
+		r.note(s, err)
+	}
 }
 
-func chmodFolder(path string, mode uint32) error {
-	fd, err := fsys.OpenNoLinks(path, unix.O_RDONLY|unix.O_DIRECTORY)
+// moveOut moves things back. What finds its place taken waits under another name, which it returns.
+func (r *restorer) moveOut() (waiting map[*step]string) {
+	waiting = map[*step]string{}
+	for _, s := range r.ordered {
+		if s.from == nil {
+			continue
+		}
+		if r.unlock(parentOf(s.from.path)); r.isFree(s.path) {
+			r.note(s, r.moveIn(s, s.from.path))
+			continue
+		}
+		dir := parentOf(s.from.path)
+		for r.steps[dir] != nil && r.steps[dir].discards() {
+			dir = parentOf(dir)
+		}
+		place := dir + "/" + temporaryName()
+		r.unlock(dir)
+		if err := r.rename(s.from.path, place); err != nil {
+			r.note(s, err)
+		} else {
+			waiting[s] = place
+		}
+	}
+	return waiting
+}
+
+func temporaryName() string { return ".gsh-undo-" + rand.Text()[:8] }
+
+// isFree reports whether nothing is at path, or in the place of a folder above it.
+func (r *restorer) isFree(path string) bool {
+	for above := range upward(parentOf(path)) {
+		if s := r.steps[above]; s != nil && s.leaves != nil {
+			return false
+		}
+	}
+	return look(path).kind == absent
+}
+
+func (r *restorer) moveIn(s *step, place string) error {
+	err := r.makeParent(s.path)
+	if err == nil && look(s.path).kind != absent {
+		err = unix.EEXIST
+	}
+	if err == nil {
+		err = r.rename(place, s.path)
+	}
+	if err != nil {
+		if place != s.from.path && look(s.from.path).kind == absent {
+			_ = r.rename(place, s.from.path) // else the next undo finds it
+		}
+		return err
+	}
+	if s.was.mode != s.from.mode {
+		return r.chmod(s.path, s.was.mode)
+	}
+	return nil
+}
+
+func (r *restorer) rename(from, to string) error {
+	j := r.journal
+	j.resolveDoubts(from, to)
+	found := look(from)
+	if found.kind == folder {
+		// Its entry for ".." has to be written.
+		r.unlock(from)
+	}
+	var failure error
+	j.Failed = func(err error) { failure = err }
+	if !j.noteMove(&record{tag: moved, path: from, state: found}, to, nil) {
+		return failure
+	}
+	err := fsys.InParentNoLinks(from, func(fromDir int, fromName string) error {
+		return fsys.InParentNoLinks(to, func(toDir int, toName string) error { return unix.Renameat(fromDir, fromName, toDir, toName) })
+	})
+	if mode, isOpened := r.opened[from]; isOpened && err == nil {
+		r.opened[to] = mode
+		delete(r.opened, from)
+	}
+	j.resolveAllDoubts()
+	return err
+}
+
+// creating records that nothing is at path.
+func (r *restorer) creating(path string) error {
+	if r.journal.saved.Has(path) || look(path).kind != absent {
+		return nil
+	}
+	return r.journal.write(&record{tag: before, path: path})
+}
+
+func (r *restorer) makeParent(path string) error {
+	if parent := parentOf(path); glance(parent).kind == absent {
+		return r.makeFolder(parent)
+	}
+	return nil
+}
+
+// makeFolder gives the folder the mode and owner that it had, where that is known.
+func (r *restorer) makeFolder(path string) error {
+	s := r.steps[path]
+	isKnown := s != nil && s.was.kind == folder
+	if found := look(path); found.kind != folder {
+		if err := errors.Join(r.makeParent(path), r.creating(path)); err != nil {
+			return err
+		}
+		r.unlock(parentOf(path))
+		err := fsys.InParentNoLinks(path, func(dir int, name string) error {
+			if !isKnown {
+				return unix.Mkdirat(dir, name, 0o777)
+			}
+			defer giveBack(dir, name, s.was.state)
+			return unix.Mkdirat(dir, name, 0o700)
+		})
+		if err != nil {
+			return err
+		}
+	} else if _, isOpened := r.opened[path]; !isOpened {
+		if err := r.journal.write(&record{tag: chmodded, path: path, state: found}); err != nil {
+			return err
+		}
+		r.unlock(path)
+	}
+	if isKnown {
+		r.opened[path] = s.was.mode
+	}
+	return nil
+}
+
+// giveBack restores the owner, which only root can do for another user's file.
+func giveBack(dir int, name string, as state) {
+	_ = unix.Fchownat(dir, name, int(as.uid), int(as.gid), unix.AT_SYMLINK_NOFOLLOW)
+}
+
+func (r *restorer) chmod(path string, mode uint32) error {
+	if _, isOpened := r.opened[path]; isOpened {
+		r.opened[path] = mode
+		return nil
+	}
+	// Under another name it may have its old mode already.
+	found := look(path)
+	if s := r.steps[path]; s != nil && s.onlyMode() {
+		found = s.now.state
+	}
+	if err := r.journal.write(&record{tag: chmodded, path: path, state: found}); err != nil {
+		return err
+	}
+	return chmodNoLinks(path, mode)
+}
+
+func chmodNoLinks(path string, mode uint32) error {
+	fd, err := openToRead(path)
 	if errors.Is(err, unix.EACCES) {
 		return fsys.InParentNoLinks(path, func(dir int, name string) error { return unix.Fchmodat(dir, name, mode, unix.AT_SYMLINK_NOFOLLOW) })
 	} else if err != nil {
@@ -229,105 +296,52 @@ func chmodFolder(path string, mode uint32) error {
 	return unix.Fchmod(fd, mode)
 }
 
-// within is fsys.InParentNoLinks, after making any folders that are missing.
-func (r *restorer) within(path string, act func(dir int, name string) error) error {
-	if parent := filepath.Dir(path); inspect(parent, -1, nil).kind == absent {
-		if err := r.journal.save(parent); err != nil {
-			return err
-		}
-		if err := r.makeFolder(parent, nil); err != nil {
-			return err
-		}
+// unlock lets a folder's owner write it, until relock.
+func (r *restorer) unlock(path string) bool {
+	if _, done := r.opened[path]; done {
+		return false
 	}
-	return fsys.InParentNoLinks(path, act)
+	found, err := describe(unix.AT_FDCWD, path)
+	if err != nil || found.kind != folder || found.mode&0o700 == 0o700 {
+		return false
+	}
+	if r.journal.IsOpen() {
+		r.journal.note(&record{tag: chmodded, path: path, state: found})
+	}
+	if chmodNoLinks(path, found.mode|0o700) != nil {
+		return false
+	}
+	r.opened[path] = found.mode
+	return true
 }
 
-// makeFolder gives the folder the mode and owner in as, when that is set.
-func (r *restorer) makeFolder(path string, as *state) error {
-	return r.within(path, func(dir int, name string) error {
-		if as == nil {
-			return unix.Mkdirat(dir, name, 0o777)
-		}
-		if err := unix.Mkdirat(dir, name, 0o700); err == nil {
-			giveBack(dir, name, *as)
-		} else if inspect(path, -1, nil).kind != folder {
-			return err
-		}
-		r.opened[path] = as.mode
-		return nil
-	})
-}
-
-// giveBack restores the owner, which only root can do for another user's file.
-func giveBack(dir int, name string, as state) {
-	_ = unix.Fchownat(dir, name, int(as.uid), int(as.gid), unix.AT_SYMLINK_NOFOLLOW)
-}
-
-func (r *restorer) moveBack(m move) error {
-	if stat, err := fsys.StatNoLinks(m.place); err != nil || stat.Ino != m.inode {
-		return fmt.Errorf("it was moved to %s, and is no longer there", m.place)
+// unlockUnknown opens the folders that hide a part of the plan, and reports whether there were any.
+func (r *restorer) unlockUnknown() (found bool) {
+	for path, now := range r.now {
+		found = now.kind == unknown && r.unlock(parentOf(path)) || found
 	}
-	if inspect(m.origin, -1, nil).kind != absent {
-		return fmt.Errorf("it was moved to %s, and something else has taken its name", m.place)
+	if found {
+		return true
 	}
-	if err := r.journal.write(record{tag: moved, path: m.place, state: state{target: m.origin, inode: m.inode}}); err != nil {
-		return err
-	}
-	return r.within(m.origin, func(to int, toName string) error {
-		return fsys.InParentNoLinks(m.place, func(from int, fromName string) error { return unix.Renameat(from, fromName, to, toName) })
-	})
-}
-
-// put restores a file, a link or a FIFO. Its time is the present, so that build tools see the change.
-func (r *restorer) put(s *step) error {
-	if s.shared && s.now.shared && s.now.inode == s.inode {
-		if file, err := fsys.OpenFileNoLinks(s.path, unix.O_WRONLY); err == nil {
-			// The call changed it under all its names, and so does this.
-			defer file.Close()
-			if err := r.copyContent(io.Discard, s); err != nil {
-				return err
+	for path, mode := range r.opened {
+		// The plan goes by the mode that the folder had.
+		if now := r.now[path]; now != nil && now.node != nil {
+			if now.node.version == now.version {
+				now.node.mode = mode
 			}
-			return errors.Join(r.copyContent(file, s), file.Truncate(s.size), unix.Fchmod(int(file.Fd()), s.mode))
+			now.mode, now.node.edited = mode, nil
 		}
 	}
-	return r.within(s.path, func(dir int, name string) error {
-		temporary := ".gsh-undo-" + rand.Text()[:8]
-		err := r.make(dir, temporary, s)
-		if err == nil {
-			err = unix.Renameat(dir, temporary, dir, name)
-		}
-		if err != nil {
-			_ = unix.Unlinkat(dir, temporary, 0)
-		}
-		return err
-	})
+	return false
 }
 
-func (r *restorer) make(dir int, name string, s *step) error {
-	if s.kind == symlink {
-		defer giveBack(dir, name, s.state)
-		return unix.Symlinkat(s.target, dir, name)
-	}
-	flags := unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL
-	if s.kind == fifo {
-		if err := makeFIFO(dir, name); err != nil {
-			return err
+func (r *restorer) relock() {
+	for _, path := range slices.Backward(slices.Sorted(maps.Keys(r.opened))) {
+		if look(path).kind != folder {
+			continue
 		}
-		flags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOFOLLOW
+		if err := chmodNoLinks(path, r.opened[path]); err != nil {
+			r.Failed = append(r.Failed, Planned{Action: Restore, Path: path, Obstacle: err})
+		}
 	}
-	fd, err := unix.Openat(dir, name, flags|unix.O_CLOEXEC, 0o600)
-	if err != nil {
-		return err
-	}
-	file := os.NewFile(uintptr(fd), s.path)
-	_ = file.Chown(int(s.uid), int(s.gid)) // before the mode, since it clears setuid
-	return errors.Join(r.copyContent(file, s), unix.Fchmod(fd, s.mode), file.Close())
-}
-
-func (r *restorer) copyContent(to io.Writer, s *step) error {
-	sum, err := copySummed(to, io.NewSectionReader(s.journal, s.offset, s.size), s.size, r.buffer)
-	if err == nil && sum != s.sum {
-		return errDamaged
-	}
-	return err
 }

@@ -40,3 +40,12 @@ func (s *Seen) Add(path string) bool {
 	s.recent[maphash.String(s.seed, path)] = struct{}{}
 	return true
 }
+
+// Remove forgets path.
+func (s *Seen) Remove(path string) {
+	if s.recent != nil {
+		key := maphash.String(s.seed, path)
+		delete(s.recent, key)
+		delete(s.older, key)
+	}
+}

@@ -5,6 +5,10 @@ package undo
 import (
 	"hash/crc32"
 	"io"
+	"io/fs"
+	"iter"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -23,86 +27,146 @@ const (
 	fifo
 )
 
-// state is what one path holds.
+// identity tells one file from another. File systems reuse inodes at once, so
+// it includes the time of birth, which is 0 where that is not kept.
+type identity struct {
+	inode uint64
+	born  int64
+}
+
+func (id identity) is(other identity) bool {
+	return id.inode == other.inode && (id.born == other.born || id.born == 0 || other.born == 0)
+}
+
+// state is what one path holds. Its times are in nanoseconds.
 type state struct {
 	kind     kind
 	mode     uint32
 	uid, gid uint32
 	size     int64
-	// sum is the content's CRC. For a file too large to save, or unreadable,
-	// it is the modification time instead.
+	modified int64
+	// sum is the content's CRC, if summed is set.
 	sum    uint64
-	inode  uint64
-	shared bool   // it has other hard links
+	summed bool
+	shared bool // it has other hard links
+	id     identity
 	target string // of a symbolic link
+	device uint64 // not stored
 }
 
-func (s state) same(other state) bool {
-	return s.kind == other.kind && s.mode == other.mode && s.size == other.size && s.sum == other.sum && s.target == other.target
-}
-
-// look describes path, leaving sum as the modification time. For a regular
-// file it also returns an open descriptor, or -1 and the reason.
-func look(path string) (found state, fd int, unreadable error) {
-	fd = -1
-	var stat unix.Stat_t
-	err := fsys.InParentNoLinks(path, func(dir int, name string) error {
-		if err := unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-			return err
-		}
-		switch stat.Mode & unix.S_IFMT {
-		case unix.S_IFREG:
-			if fd, unreadable = unix.Openat(dir, name, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); unreadable == nil {
-				return unix.Fstat(fd, &stat)
-			}
-		case unix.S_IFLNK:
-			var target [4096]byte
-			n, err := unix.Readlinkat(dir, name, target[:])
-			found.target = string(target[:max(n, 0)])
-			return err
-		}
-		return nil
-	})
-	if fd >= 0 && (err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG) {
-		unix.Close(fd)
-		fd = -1
+// ofType completes a state with st_mode, and clears what its type does not have.
+func (s state) ofType(mode uint32) state {
+	s.mode = mode & 0o7777
+	switch mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		s.kind = regular
+		return s
+	case unix.S_IFDIR:
+		s.kind = folder
+	case unix.S_IFIFO:
+		s.kind = fifo
+	case unix.S_IFLNK:
+		s.kind, s.mode = symlink, 0
+	default:
+		s.kind, s.mode = special, 0
 	}
+	s.size, s.shared = 0, false
+	return s
+}
+
+// holds reports whether the path is there, and is that very file.
+func (s state) holds(id identity) bool { return s.kind != absent && s.id.is(id) }
+
+// glance describes path in one system call, so it follows links among the
+// path's folders. What it finds is read only through openToRead, which does not.
+func glance(path string) state {
+	found, err := describe(unix.AT_FDCWD, path)
+	if err == nil && found.kind == regular || fsys.IsAbsent(err) {
+		return found
+	}
+	return look(path)
+}
+
+// look describes path, and follows no link.
+func look(path string) (found state) {
+	err := fsys.InParentNoLinks(path, func(dir int, name string) (err error) {
+		if found, err = describe(dir, name); err == nil && found.kind == symlink {
+			var target [4096]byte
+			var n int
+			n, err = unix.Readlinkat(dir, name, target[:])
+			found.target = string(target[:max(n, 0)])
+		}
+		return err
+	})
 	switch {
 	case fsys.IsAbsent(err):
-		return state{}, -1, nil
+		return state{}
 	case err != nil:
-		return state{kind: unknown}, -1, err
+		return state{kind: unknown}
 	}
-	found.uid, found.gid, found.inode = stat.Uid, stat.Gid, stat.Ino
-	switch stat.Mode & unix.S_IFMT {
-	case unix.S_IFREG:
-		found.kind, found.mode, found.shared = regular, uint32(stat.Mode)&0o7777, stat.Nlink > 1
-		found.size, found.sum = stat.Size, uint64(stat.Mtim.Nano())
-	case unix.S_IFDIR:
-		found.kind, found.mode = folder, uint32(stat.Mode)&0o7777
-	case unix.S_IFLNK:
-		found.kind = symlink
-	case unix.S_IFIFO:
-		found.kind, found.mode = fifo, uint32(stat.Mode)&0o7777
-	default:
-		found.kind = special
-	}
-	return found, fd, unreadable
+	return found
 }
+
+func openToRead(path string) (int, error) { return fsys.OpenNoLinks(path, unix.O_RDONLY) }
 
 // inspect describes path, with the checksum of a file of at most limit bytes.
 func inspect(path string, limit int64, buffer []byte) state {
-	found, fd, _ := look(path)
-	if fd < 0 {
+	found := glance(path)
+	if found.kind != regular {
 		return found
+	} else if found.size > limit {
+		return look(path)
+	}
+	fd, err := openToRead(path)
+	if err != nil {
+		return look(path)
 	}
 	defer unix.Close(fd)
-	if found.size <= limit {
-		if sum, err := copySummed(io.Discard, descriptor(fd), found.size, buffer); err == nil {
-			found.sum = sum
+	found.sum, err = copySummed(io.Discard, descriptor(fd), found.size, buffer)
+	found.summed = err == nil
+	return found
+}
+
+func isBeingWritten(path string) bool {
+	fd, err := openToRead(path)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd)
+	return hasWriter(fd)
+}
+
+// namesIn lists a folder. One that cannot be read counts as empty.
+func namesIn(path string) (names []string) {
+	fd, err := fsys.OpenNoLinks(path, unix.O_RDONLY|unix.O_DIRECTORY)
+	if err != nil {
+		return nil
+	}
+	defer unix.Close(fd)
+	for buffer := make([]byte, 8<<10); ; {
+		n, _ := unix.ReadDirent(fd, buffer)
+		if n <= 0 {
+			return names
+		}
+		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+	}
+}
+
+// walk visits path and all below it, a folder before its content. visit may
+// return fs.SkipDir.
+func walk(path string, visit func(path string, found state) error) error {
+	found := glance(path)
+	if err := visit(path, found); err == fs.SkipDir { //nolint:errorlint // a signal, never wrapped
+		return nil
+	} else if err != nil || found.kind != folder {
+		return err
+	}
+	for _, name := range namesIn(path) {
+		if err := walk(filepath.Join(path, name), visit); err != nil {
+			return err
 		}
 	}
-	return found
+	return nil
 }
 
 // copySummed copies exactly size bytes and returns their CRC.
@@ -130,4 +194,16 @@ func (d descriptor) Read(buffer []byte) (int, error) {
 		err = io.EOF
 	}
 	return max(n, 0), err
+}
+
+// parentOf is filepath.Dir for a path that is clean and absolute.
+func parentOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 1)] }
+
+// upward yields path, and then each folder above it short of the root.
+func upward(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for len(path) > 1 && yield(path) {
+			path = parentOf(path)
+		}
+	}
 }

@@ -29,7 +29,8 @@ type site struct {
 
 func newSite(t *testing.T, files map[string]string) *site {
 	dir, _ := filepath.EvalSymlinks(t.TempDir())
-	s := &site{T: t, root: dir + "/work", store: Store{dir + "/store", config.Undo{MaxSize: 4 << 20, MaxFileSize: 1 << 20, MaxAge: time.Hour}}}
+	s := &site{T: t, root: dir + "/work"}
+	s.store = StoreOf(workspace.User{StateDir: dir + "/state"}, workspace.Workspace{Root: s.root}, config.Undo{MaxSize: 4 << 20, MaxFileSize: 1 << 20, MaxAge: time.Hour})
 	for name, content := range files {
 		s.must(os.MkdirAll(filepath.Dir(s.at(name)), 0o755), os.WriteFile(s.at(name), []byte(content), 0o644))
 	}
@@ -46,46 +47,71 @@ func (s *site) must(errs ...error) {
 }
 
 func (s *site) begin(id string) {
-	s.journal = s.store.Begin(id, "command "+id, NewScope(workspace.User{}, workspace.Workspace{Root: s.root}))
-	s.journal.Unsaved = func(path string, _ error) { s.unsaved = append(s.unsaved, filepath.Base(path)) }
+	// The files that a test has just written must not count as born in the call.
+	s.journal = s.store.Begin(Call{ID: id, Session: "session", Command: "command " + id, Started: time.Now().Add(time.Second)})
+	s.journal.Accept = func(loss *Loss) bool {
+		s.unsaved = append(s.unsaved, filepath.Base(loss.Path))
+		return true
+	}
 }
 
-func (s *site) call(id string, changes func()) {
+func (s *site) call(id string, changes func()) Sealed {
 	s.begin(id)
 	changes()
-	s.must(s.journal.Seal())
+	sealed, err := s.journal.Seal()
+	s.must(err)
+	return sealed
 }
 
-// kill leaves the journal as SIGKILL would.
-func (s *site) kill() {
-	close(s.journal.stop)
-	s.journal.file.Close()
+// kill leaves the journal as SIGKILL would, and returns its path.
+func (s *site) kill() string {
+	defer s.journal.close()
+	return s.journal.file.Name()
 }
 
 func (s *site) write(name, content string) {
-	s.journal.Save(s.at(name), false)
+	s.journal.Writing(s.at(name))
 	s.must(os.WriteFile(s.at(name), []byte(content), 0o644))
 }
 
 func (s *site) remove(name string) {
-	s.journal.SaveTree(s.at(name))
+	s.journal.RemovingTree(s.at(name))
 	s.must(os.RemoveAll(s.at(name)))
 }
 
 func (s *site) rename(from, to string) {
-	s.journal.Renaming(s.at(from), s.at(to))
+	s.journal.Renaming(s.at(from), s.at(to), look(s.at(from)).kind == folder)
 	s.must(os.Rename(s.at(from), s.at(to)))
 }
 
-func (s *site) entries() []Entry {
-	entries, err := s.store.List()
+func (s *site) history() *History {
+	history, err := s.store.History()
 	s.must(err)
-	return entries
+	return history
 }
 
-func (s *site) try(id string, onEdits OnEdits) (Result, error) {
-	entries := s.entries()
-	return s.store.Restore(entries[slices.IndexFunc(entries, func(e Entry) bool { return e.ID == id })], onEdits)
+func (s *site) entries() []Entry { return s.history().Entries }
+
+func (s *site) try(ids string, onEdits OnEdits, names ...string) (Result, error) {
+	s.Helper()
+	history, request := s.history(), Request{OnEdits: onEdits}
+	for id := range strings.FieldsSeq(ids) {
+		entry, found := history.Find(id)
+		if request.Entries = append(request.Entries, entry); !found {
+			s.Fatalf("no entry %s", id)
+		}
+	}
+	for _, name := range names {
+		request.Paths = append(request.Paths, s.at(name))
+	}
+	return history.Undo(request)
+}
+
+func (s *site) names(lines []Planned) (names []string) {
+	for _, line := range lines {
+		names = append(names, strings.TrimPrefix(line.Path, s.root+"/"))
+	}
+	return names
 }
 
 func (s *site) undo(id string) Result {
@@ -163,7 +189,7 @@ func TestLaterEditsNeedADecision(t *testing.T) {
 	s.call("one", func() { s.write("a", "2"); s.write("b", "2") })
 	s.must(os.WriteFile(s.at("a"), []byte("3"), 0o644))
 	edited := s.tree()
-	if result, err := s.try("one", Stop); !errors.Is(err, ErrEdited) || !slices.Equal(result.Edited, []string{s.at("a")}) {
+	if result, err := s.try("one", Stop); !errors.Is(err, ErrEdited) || !slices.Equal(s.names(result.Left), []string{"a"}) {
 		t.Fatalf("got %+v, %v", result, err)
 	}
 	s.expect(edited)
@@ -185,7 +211,7 @@ func TestCreatedFolderKeepsOtherFiles(t *testing.T) {
 		s.write("dir/made", "")
 	})
 	s.must(os.WriteFile(s.at("dir/mine"), nil, 0o644))
-	if result := s.undo("one"); !slices.Equal(result.Kept, []string{s.at("dir")}) || s.tree()["/dir/mine"] == "" || s.tree()["/dir/made"] != "" {
+	if result := s.undo("one"); !slices.Equal(s.names(result.Left), []string{"dir"}) || s.tree()["/dir/mine"] == "" || s.tree()["/dir/made"] != "" {
 		t.Errorf("%+v, %q", result, s.tree())
 	}
 }
@@ -198,7 +224,7 @@ func TestKilledCall(t *testing.T) {
 	if _, err := s.try("one", Overwrite); err == nil {
 		t.Error("undid a running call")
 	}
-	s.journal.Save(s.at("b"), false)
+	s.journal.Writing(s.at("b"))
 	s.must(s.journal.file.Truncate(s.journal.size - 1))
 	s.kill()
 	if !s.entries()[0].Interrupted {
@@ -209,8 +235,7 @@ func TestKilledCall(t *testing.T) {
 
 	s.begin("two")
 	s.write("a", "2")
-	s.kill()
-	s.must(os.Chtimes(s.journal.file.Name(), time.Time{}, time.Now().Add(-time.Minute)))
+	s.must(os.Chtimes(s.kill(), time.Time{}, time.Now().Add(-time.Minute)))
 	if _, err := s.try("two", Stop); !errors.Is(err, ErrEdited) {
 		t.Errorf("a change after the call's death: %v", err)
 	}
@@ -225,8 +250,8 @@ func TestLinksLeadNowhere(t *testing.T) {
 		t.Errorf("outside holds %q; %+v, %v", content, result, err)
 	}
 	s.begin("two")
-	s.journal.Save(s.at("dir/a"), false)
-	s.journal.SaveTree(s.at("dir"))
+	s.journal.Writing(s.at("dir/a"))
+	s.journal.RemovingTree(s.at("dir"))
 	if saved, _ := os.ReadFile(s.journal.file.Name()); strings.Contains(string(saved), "secret") {
 		t.Error("saved a file from outside")
 	}
@@ -268,22 +293,134 @@ func TestReadOnlyFolders(t *testing.T) {
 
 func TestBounds(t *testing.T) {
 	megabyte := strings.Repeat("x", 1<<20)
-	s := newSite(t, map[string]string{"huge": megabyte + "x", "1": megabyte, "2": megabyte, "3": megabyte, "4": megabyte, "5": megabyte})
-	s.call("one", func() { s.remove("5") })
-	s.call("two", func() {
-		for _, name := range []string{"huge", "1", "2", "3", "4"} {
-			s.remove(name)
+	s := newSite(t, map[string]string{"huge": megabyte + "x", "1": megabyte, "2": megabyte, "3": megabyte, "4": megabyte, "5": megabyte, "6": megabyte})
+	s.call("one", func() { s.write("6", "") })
+	sealed := s.call("two", func() {
+		for _, name := range []string{"huge", "1", "2", "3", "4", "5"} {
+			s.write(name, "")
 		}
 	})
-	if entries := s.entries(); !slices.Equal(s.unsaved, []string{"huge", "4"}) || len(entries) != 1 || entries[0].ID != "two" {
+	if entries := s.entries(); !slices.Equal(s.unsaved, []string{"huge", "5"}) || len(entries) != 1 || entries[0].ID != "two" {
 		t.Fatalf("unsaved %q, entries %+v", s.unsaved, entries)
 	}
-	if result, err := s.try("two", Stop); err != nil || len(result.Restored) != 3 || len(result.Failed) != 2 {
+	if sealed.Evicted.Calls != 1 || s.store.Evicted()["session"].IsZero() {
+		t.Errorf("the eviction went unsaid: %+v", sealed)
+	}
+	if result, err := s.try("two", Stop); err != nil || len(result.Done) != 4 || len(result.Failed) != 2 || result.Unfinished {
 		t.Errorf("%+v, %v", result, err)
 	}
 	s.store.MaxAge = time.Nanosecond
-	if entries := s.entries(); len(entries) != 0 {
-		t.Errorf("past their age: %+v", entries)
+	if s.store.Prune(); len(s.store.survey()) != 0 {
+		t.Error("journals are kept past their age")
+	}
+}
+
+func TestRemovalsAndRenamesCostNoCopy(t *testing.T) {
+	large := strings.Repeat("x", 3<<20)
+	s := newSite(t, map[string]string{"data/1": large, "data/2": large + "2", "assets/1": large, "assets/deep/2": "small", "a": "1"})
+	start := s.tree()
+	s.call("one", func() { s.remove("data"); s.rename("assets", "media") })
+	s.call("two", func() { s.rename("media/1", "1"); s.write("a", "2") })
+	end := s.tree()
+	for _, journal := range s.store.survey() {
+		if journal.usage.copied > 4096 {
+			t.Errorf("%s takes %d bytes", journal.ID, journal.usage.copied)
+		}
+	}
+	for range 2 { // the second time, the large files are in the first undo's undo
+		undone := s.undo("one two")
+		s.expect(start)
+		s.undo(undone.ID)
+		s.expect(end)
+	}
+}
+
+func TestFailedRemovalAndRename(t *testing.T) {
+	s := newSite(t, map[string]string{"a": strings.Repeat("x", 2*smallFile), "dir/b": "1"})
+	start := s.tree()
+	s.call("one", func() {
+		s.journal.Removing(s.at("a"), false)
+		s.journal.Renaming(s.at("dir"), s.at("other"), true)
+		s.write("a", "2")
+		s.write("dir/b", "2")
+	})
+	s.undo("one")
+	s.expect(start)
+}
+
+func TestSurvivorStays(t *testing.T) {
+	s := newSite(t, map[string]string{"dump": strings.Repeat("x", 2<<20), "a": "1"})
+	s.call("one", func() { s.write("dump.gz", "packed"); s.write("dump", ""); s.write("a", "2") })
+	result, err := s.try("one", Stop)
+	if err != nil || !slices.Equal(s.names(result.Left), []string{"dump.gz"}) || !slices.Equal(s.names(result.Done), []string{"a"}) || !s.entries()[1].Undone {
+		t.Errorf("%+v, %v", result, err)
+	}
+}
+
+func TestMoveFromBeyondTheWorkspaceGoesBack(t *testing.T) {
+	s := newSite(t, map[string]string{"a": "", "../downloads/big": "only copy", "../downloads/copied": "too"})
+	start := s.tree()
+	s.call("one", func() {
+		s.rename("../downloads/big", "big")
+		// Between two mounts the rename fails, and mv copies.
+		s.journal.Renaming(s.at("../downloads/copied"), s.at("copied"), false)
+		s.write("copied", "too")
+		s.journal.Removing(s.at("../downloads/copied"), false)
+		s.must(os.Remove(s.at("../downloads/copied")))
+	})
+	s.undo("one")
+	s.expect(start)
+	if names := namesIn(s.at("../downloads")); len(names) != 2 {
+		t.Errorf("the folder holds %q", names)
+	}
+}
+
+func TestUndoByPath(t *testing.T) {
+	s := newSite(t, map[string]string{"a": "1", "b": "1", "old/x": "x", "old/y": "y"})
+	start := s.tree()
+	s.call("one", func() { s.write("a", "2"); s.write("b", "2"); s.rename("old", "new") })
+	s.call("two", func() { s.write("a", "3"); s.write("new/x", "changed") })
+	want := s.tree()
+	_, err := s.try("one two", Stop, "a", "new/x")
+	s.must(err)
+	want["/a"], want["/old"], want["/old/x"] = start["/a"], start["/old"], start["/old/x"]
+	delete(want, "/new/x")
+	s.expect(want)
+	s.undo("two")
+	s.expect(want)
+	s.undo("one")
+	s.expect(start)
+}
+
+func TestCallsThatOverlapAreUndoneAsOne(t *testing.T) {
+	s := newSite(t, map[string]string{"a": "1", "b": "1"})
+	start := s.tree()
+	s.call("outer", func() {
+		s.write("b", "2")
+		outer := s.journal
+		s.call("inner", func() {
+			s.write("a", "2")
+			inner := s.journal
+			s.journal = outer
+			s.write("a", "3")
+			s.journal = inner
+		})
+		s.journal = outer
+		s.write("a", "4")
+	})
+	s.undo("inner outer")
+	s.expect(start)
+}
+
+func TestRebuildableFoldersAreSkipped(t *testing.T) {
+	s := newSite(t, map[string]string{".gitignore": "data/\nout/\nbuild/\nenv/\n", "env/pyvenv.cfg": "", "cache/CACHEDIR.TAG": ""})
+	for folder, want := range map[string]bool{
+		"data": true, "out": true, "data/build": true, "src/dist": true,
+		"build": false, "src/build/deep": false, "env/lib": false, "cache": false, "data/node_modules": false, "src/__pycache__": false,
+	} {
+		if got := s.store.scope.Covers(s.at(folder+"/file"), false); got != want {
+			t.Errorf("%s is covered: %v", folder, got)
+		}
 	}
 }
 
@@ -316,15 +453,20 @@ func TestForgottenPathKeepsItsFirstContent(t *testing.T) {
 func TestDamagedAndNewerJournals(t *testing.T) {
 	s := newSite(t, map[string]string{"a": "precious"})
 	s.call("one", func() { s.write("a", "2") })
-	end, path := s.tree(), s.entries()[0].journals[0]
+	end, path := s.tree(), s.entries()[0].journals[0].path
 	data, _ := os.ReadFile(path)
 	s.must(os.WriteFile(path, []byte(strings.Replace(string(data), "precious", "previous", 1)), 0o600))
-	if result, _ := s.try("one", Stop); len(result.Failed) != 1 || !errors.Is(result.Failed[0].Cause, errDamaged) {
+	if result, _ := s.try("one", Stop); len(result.Failed) != 1 || !errors.Is(result.Failed[0].Obstacle, errDamaged) {
 		t.Errorf("%+v", result)
 	}
 	s.expect(end)
-	s.must(os.WriteFile(path, []byte(magic+"2\n"), 0o600))
-	if _, err := s.store.List(); err == nil || !strings.Contains(err.Error(), "newer gsh") {
-		t.Errorf("got %v", err)
+	s.call("two", func() { s.write("a", "3") })
+	for content, want := range map[string]string{magic + "3\n": "newer gsh", strings.Repeat("\x00", 500): "not an undo journal"} {
+		s.must(os.WriteFile(path, []byte(content), 0o600))
+		if damaged := s.history().Damaged; len(damaged) != 1 || !strings.Contains(damaged[0].Cause.Error(), want) {
+			t.Errorf("got %v", damaged)
+		}
 	}
+	s.undo("two")
+	s.expect(end)
 }

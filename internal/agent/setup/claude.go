@@ -11,7 +11,7 @@ func claude() wiring {
 }
 
 func claudeParts(_ Machine, l layout) []part {
-	file, about := "settings.json", "env.CLAUDE_CODE_SHELL names that link; hooks log prompts and judge the file tools"
+	file, about := "settings.json", "env.CLAUDE_CODE_SHELL names that link; hooks log prompts, and judge and save for the file tools"
 	if l.Managed {
 		file, about = "managed-settings.json", about+"; Claude Code's own sandbox is off, since gsh's takes its place"
 	}
@@ -19,6 +19,7 @@ func claudeParts(_ Machine, l layout) []part {
 		shellSetting{l.shell(), []string{"env", "CLAUDE_CODE_SHELL"}},
 		hookOn("UserPromptSubmit", "", l, agent.Claude, hookTimeout),
 		hookOn("PreToolUse", agent.Claude.ToolMatcher(), l, agent.Claude, hookTimeout),
+		hookOn("PostToolUse", agent.Claude.EditMatcher(), l, agent.Claude, hookTimeout),
 	)...)}
 }
 

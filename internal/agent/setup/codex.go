@@ -29,24 +29,27 @@ func codex() wiring {
 func codexParts(m Machine, l layout) []part {
 	tools := hookOn("PreToolUse", agent.Codex.ToolMatcher(), l, agent.Codex, hookTimeout)
 	prompts := hookOn("UserPromptSubmit", "", l, agent.Codex, hookTimeout)
+	edits := hookOn("PostToolUse", agent.Codex.EditMatcher(), l, agent.Codex, hookTimeout)
 	// Codex records its trust in a hook by the hook's place.
-	tools.keepPlaces, prompts.keepPlaces = true, true
+	tools.keepPlaces, prompts.keepPlaces, edits.keepPlaces = true, true, true
 	hooks := settingsFile(filepath.Join(l.Settings, "hooks.json"),
-		"hooks send each command to gsh, log prompts and judge patches", plainJSON, tools, prompts)
+		"hooks send each command to gsh, log prompts and judge patches", plainJSON, tools, prompts, edits)
 	rules := ownFile(filepath.Join(l.Settings, "rules", "gsh.rules"), "lets `gsh -c` start outside Codex's sandbox", codexRules(l.Program))
 	if l.Managed { // Codex trusts these hooks unasked
 		return []part{hooks, codexRequirement(filepath.Join(l.Settings, "requirements.toml")), rules}
 	}
-	trust := codexTrust{hooks: hooks, spellings: []string{hooks.path}, events: []codexEvent{{"pre_tool_use", tools}, {"user_prompt_submit", prompts}}}
+	trust := codexTrust{hooks: hooks, spellings: []string{hooks.path}, events: []codexEvent{{"pre_tool_use", tools}, {"user_prompt_submit", prompts}, {"post_tool_use", edits}}}
 	// Codex resolves the links in CODEX_HOME, but not those in HOME.
 	if m.Env.Get("CODEX_HOME") != "" {
 		trust.spellings[0] = filepath.Join(fsys.RealPath(l.Settings), "hooks.json")
 	} else if home := m.Env.Get("HOME"); filepath.IsAbs(home) && filepath.Clean(home) != m.User.Home {
 		trust.spellings = append(trust.spellings, filepath.Join(home, ".codex", "hooks.json"))
 	}
+	former := trust
+	former.events = trust.events[:2]
 	return []part{
 		hooks,
-		{path: filepath.Join(l.Settings, "config.toml"), about: "trust in those hooks, which Codex otherwise skips in silence", add: trust.add, drop: trust.drop},
+		{path: filepath.Join(l.Settings, "config.toml"), about: "trust in those hooks, which Codex otherwise skips in silence", add: trust.add, former: former.add, drop: trust.drop},
 		rules,
 	}
 }

@@ -46,6 +46,7 @@ exec gemini "$@"
 			append(l.pins(pinned{true, []string{"hooksConfig", "enabled"}}, pinned{false, []string{"tools", "sandbox"}}),
 				hookOn("BeforeAgent", "", l, agent.Gemini, hookTimeout*milliseconds),
 				hookOn("BeforeTool", agent.Gemini.ToolMatcher(), l, agent.Gemini, hookTimeout*milliseconds),
+				hookOn("AfterTool", agent.Gemini.EditMatcher(), l, agent.Gemini, hookTimeout*milliseconds),
 			)...),
 	}
 }

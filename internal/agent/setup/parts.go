@@ -77,8 +77,12 @@ func settingsFile(path, about string, comments dialect, settings ...setting) par
 		}
 		return d.Bytes(), nil
 	}
+	var former func([]byte) ([]byte, error)
+	if older := slices.DeleteFunc(slices.Clone(settings), followsTool); len(older) < len(settings) {
+		former = settingsFile(path, about, comments, older...).add
+	}
 	return part{
-		path: path, about: about,
+		path: path, about: about, former: former,
 		add: func(content []byte) ([]byte, error) {
 			return edit(content, func(d *jsonedit.Document, s setting) error {
 				if comments == plainJSON && !d.Standard() {
@@ -95,6 +99,12 @@ func settingsFile(path, about string, comments dialect, settings ...setting) par
 			return edit(content, func(d *jsonedit.Document, s setting) error { return s.drop(d, was) })
 		},
 	}
+}
+
+// followsTool recognises the hooks that earlier releases did not install.
+func followsTool(s setting) bool {
+	hook, _ := s.(hookSetting)
+	return hook.event == "PostToolUse" || hook.event == "AfterTool"
 }
 
 // shellSetting names the agent's shell.

@@ -115,6 +115,9 @@ func untouched(parts []part, path string, content, original []byte) bool {
 			return false
 		}
 		wired, err := p.add(original)
+		if p.former != nil && !same(wired, content) {
+			wired, err = p.former(original)
+		}
 		return err == nil && same(wired, content)
 	})
 }

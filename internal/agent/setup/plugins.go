@@ -28,7 +28,7 @@ func plugin(l layout, name agent.Name, body string) string {
 		return string(text)
 	}
 	return strings.NewReplacer(
-		"$MARK", ownMark, "$PROGRAM", quote(l.Program), "$AGENT", quote(name), "$TOOLS", quote(name.ToolMatcher()),
+		"$MARK", ownMark, "$PROGRAM", quote(l.Program), "$AGENT", quote(name), "$TOOLS", quote(name.ToolMatcher()), "$EDITS", quote(name.EditMatcher()),
 	).Replace(hookJS) + "\n" + body
 }
 

@@ -73,7 +73,9 @@ func (l layout) shell() string { return filepath.Join(l.Own, "bash") }
 
 // part is gsh's share of one file.
 type part struct {
-	path string
+	// former, if set, is add as an earlier release did it.
+	former func(content []byte) ([]byte, error)
+	path   string
 	// about says what the part does, for the person.
 	about string
 	// link is set when the file is a symbolic link, whose content is its target.

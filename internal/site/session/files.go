@@ -17,6 +17,8 @@ import (
 type files struct {
 	mu      sync.Mutex
 	dotenvs map[string]bool
+	// lastTarget is the folder that Move last marked.
+	lastTarget string
 }
 
 // Touch records that the session is about to create or change a file.
@@ -36,6 +38,21 @@ func (s *Session) Touch(path string, created bool) {
 	}
 }
 
+// Move records that a file or a folder below root is about to get another name.
+// If it is the user's it stays theirs, and so does every folder that it goes into.
+func (s *Session) Move(from, to, root string) {
+	if s.Created(from) {
+		return
+	}
+	s.files.mu.Lock()
+	last := s.files.lastTarget
+	s.files.lastTarget = filepath.Dir(to)
+	s.files.mu.Unlock()
+	for ; to != root && to != last && to != filepath.Dir(to); to = filepath.Dir(to) {
+		s.marks.add(markOf("foreign", to))
+	}
+}
+
 // Changed reports whether the session created or changed a file.
 func (s *Session) Changed(path string) bool {
 	return s.marks.has(markOf("changed", path)) || s.marks.has(markOf("created", path))
@@ -44,7 +61,7 @@ func (s *Session) Changed(path string) bool {
 // Created reports whether a file is the session's own work.
 func (s *Session) Created(path string) bool {
 	if !sensitive.IsEnvFile(filepath.Base(path)) {
-		return s.marks.has(markOf("created", path))
+		return s.marks.has(markOf("created", path)) && !s.marks.has(markOf("foreign", path))
 	}
 	s.files.mu.Lock()
 	defer s.files.mu.Unlock()

@@ -169,3 +169,20 @@ func (s *Session) Once(key string) bool {
 	s.marks.flush()
 	return true
 }
+
+// Hold keeps a note for the agent until it can be given one.
+func (s *Session) Hold(note string) {
+	if file, err := os.OpenFile(s.path+".notes", os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_, _ = file.WriteString(note) // the person has been shown it
+		file.Close()
+	}
+}
+
+// Release returns the notes that are held, and forgets them.
+func (s *Session) Release() string {
+	notes, err := fsys.Read(s.path+".notes", fsys.SmallFile)
+	if err != nil || os.Remove(s.path+".notes") != nil {
+		return ""
+	}
+	return string(notes)
+}

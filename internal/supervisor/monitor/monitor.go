@@ -29,6 +29,10 @@ type Host interface {
 	Judge(program policy.Process, ancestors [][]string) bool
 	// Decide rules on a change to files, and asks nobody.
 	Decide(decide.Action) decide.Ruling
+	// Permit puts a ruling's questions to the person. It may wait for them.
+	Permit(decide.Ruling) bool
+	// Moving is told when something that the call did not make gets another name.
+	Moving(from, to string)
 	// Changing is told when a workspace file is first about to change.
 	Changing(Change)
 	// Explain shows the agent a note on what was blocked.
@@ -58,6 +62,9 @@ type Config struct {
 	Undo      config.Undo
 	// Call and Command are the call's id and text.
 	Call, Command string
+	Session       string
+	// Started is when the call began; zero for the present.
+	Started time.Time
 	// LayeredCaches are writable inside, though the profile has them read-only.
 	LayeredCaches []string
 	// Ended is set when the call is over, and only its jobs are left.
@@ -85,8 +92,9 @@ type Monitor struct {
 
 // call is what a Monitor remembers until the next call.
 type call struct {
-	scope   *undo.Scope
-	journal *undo.Journal // nil when undo is off
+	id, command string
+	scope       *undo.Scope
+	journal     *undo.Journal // nil when undo is off
 	// changed and made hold the paths that were changed, and created.
 	changed, made undo.Seen
 	log           fileLog
@@ -99,6 +107,8 @@ type call struct {
 	settings []draft.Change
 	folders  []string
 	stamps   map[git.Stamp]git.Stamp
+	// question is the ruling on the latest file that could not be saved.
+	question decide.Ruling
 
 	ended bool
 	quiet time.Duration
@@ -120,14 +130,15 @@ func (m *Monitor) NextCall(id, command string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.flush()
+	m.config.Started = time.Now()
 	m.begin(id, command)
 }
 
 func (m *Monitor) begin(id, command string) {
-	c := &call{scope: undo.NewScope(m.config.User, m.config.Workspace), quiet: firstQuiet}
+	store := undo.StoreOf(m.config.User, m.config.Workspace, m.config.Undo)
+	c := &call{id: id, command: command, scope: store.Scope(), quiet: firstQuiet}
 	if m.config.Undo.Enabled && !m.throwaway {
-		c.journal = undo.StoreOf(m.config.User, m.config.Workspace, m.config.Undo).Begin(id, command, c.scope)
-		c.journal.Unsaved = m.reportUnsaved
+		c.journal = m.newJournal(store, c)
 	}
 	m.call = c
 }
@@ -154,15 +165,7 @@ func (m *Monitor) flush() {
 		c.timer.Stop()
 		c.timer = nil
 	}
-	if c.journal != nil {
-		if err := c.journal.Seal(); err != nil {
-			m.host.Warn("undo-seal", fmt.Sprintf("gsh undo may mistake this call's changes for later edits: %v", err))
-		}
-	}
-	if more := c.unsaved - maxUnsavedWarnings; more > 0 {
-		m.host.Warn(fmt.Sprint("unsaved", time.Now()), fmt.Sprintf("gsh undo cannot bring back %d more files", more))
-		c.unsaved = maxUnsavedWarnings
-	}
+	m.seal()
 	for _, block := range c.blocks {
 		m.host.Explain(*block)
 	}
@@ -221,12 +224,14 @@ func (h handler) Exec(exec gate.Exec) gate.Reply {
 	passed := judged || h.host.Screen(program)
 	checkout, isCheckout := decide.CheckoutOf(program)
 	if passed && !isCheckout {
+		h.notePush(program)
 		return gate.Proceed()
 	}
 	return gate.Later(func() gate.Reply {
 		if !passed && !h.host.Judge(program, exec.Process.Chain()) || isCheckout && !h.permits(checkout, exec.Process) {
 			return gate.Refuse()
 		}
+		h.notePush(program)
 		return gate.Proceed()
 	})
 }

@@ -18,7 +18,12 @@ import (
 	"gsh/sandbox"
 )
 
-func TestMain(m *testing.M) { gatetest.Main(m) }
+func TestMain(m *testing.M) {
+	if order := os.Getenv(undoVariable); order != "" {
+		os.Exit(undoOnOrder(order))
+	}
+	gatetest.Main(m)
+}
 
 // site is a repository in a scratch folder, watched by a gate but in no sandbox.
 type site struct {
@@ -27,7 +32,13 @@ type site struct {
 	root     string
 	blocks   []string
 	warnings []string
-	records  []audit.Record
+	// asked counts the questions, which get the answer agrees.
+	asked  int
+	agrees bool
+	// fatal, if set, counts down to the change at which the call is killed.
+	fatal   int
+	script  *gatetest.Script
+	records []audit.Record
 }
 
 func newSite(t *testing.T, setUp string) *site {
@@ -58,19 +69,33 @@ func (s *site) Decide(action decide.Action) decide.Ruling {
 
 func (s *site) Screen(policy.Process) bool            { return true }
 func (s *site) Judge(policy.Process, [][]string) bool { return true }
-func (s *site) Changing(Change)                       {}
+func (s *site) Permit(decide.Ruling) bool             { s.asked++; return s.agrees }
+func (s *site) Moving(_, _ string)                    {}
 func (s *site) Explain(b Block)                       { s.blocks = append(s.blocks, b.Rule+": "+b.Subject()) }
 func (s *site) Warn(_, text string)                   { s.warnings = append(s.warnings, text) }
 func (s *site) Log(records ...audit.Record)           { s.records = append(s.records, records...) }
 
+func (s *site) Changing(Change) {
+	if s.fatal == 1 {
+		s.script.Kill()
+	} else if s.fatal > 1 {
+		s.fatal--
+	}
+}
+
 func (s *site) run(source string) string {
 	s.blocks, s.config.Call = nil, s.config.Call+"c"
 	script, m := gatetest.Start(s.T, s.root, source), New(s.config)
+	s.script = script
 	go func() { _ = m.Serve(script.Listener) }()
 	output := script.Wait()
 	m.Stop()
 	if held := m.TakeHeld(); len(held.Changes) > 0 {
 		s.blocks = append(s.blocks, "held: "+held.Subject)
+	}
+	if s.fatal > 0 {
+		s.fatal = 0
+		m.call.journal.Leave("") // unsealed
 	}
 	m.Flush()
 	return output
@@ -160,12 +185,5 @@ func TestLogIsBounded(t *testing.T) {
 	}
 	if first := s.records[0]; first.Op != "rename" || first.Path != s.root+"/old" || first.To != s.root+"/new" || len(s.records) > maxListed+2 || total != 403 {
 		t.Errorf("first %+v, %d records for %d changes", first, len(s.records), total)
-	}
-}
-
-func TestUnsavedFileIsReported(t *testing.T) {
-	s := newSite(t, "head -c 2000000 /dev/zero > big")
-	if s.run("rm big"); len(s.warnings) != 1 || !strings.Contains(s.warnings[0], "cannot bring back big: it is larger than undo.max_file_size") {
-		t.Errorf("warnings %q", s.warnings)
 	}
 }

@@ -10,22 +10,26 @@ import (
 
 	"gsh/internal/kernel/gate"
 	"gsh/internal/sys/fsys"
+	"gsh/internal/undo"
 	"gsh/sandbox"
 )
 
-// SaveTarget stands in for the gate when the shell is about to open path for writing.
-func (m *Monitor) SaveTarget(path string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.saveVisible(fsys.RealPath(path), false)
+// SaveTarget stands in for the gate when the shell is about to open path for
+// writing. Like SaveOperands, it reports whether that may go ahead.
+func (m *Monitor) SaveTarget(path string, appends bool) bool {
+	write := (*undo.Journal).Writing
+	if appends {
+		write = (*undo.Journal).Appending
+	}
+	return m.withConsent(func() bool { return m.saveVisible(fsys.RealPath(path), write) })
 }
 
 // SaveOperands stands in for the gate when the shell is about to run a
 // command in dir. It saves the files that the command names, and for the
 // usual file utilities also what is in its folders and what it will create.
-func (m *Monitor) SaveOperands(args []string, dir string) {
+func (m *Monitor) SaveOperands(args []string, dir string) bool {
 	if len(args) == 0 || onlyReads(filepath.Base(args[0])) {
-		return
+		return true
 	}
 	// Looking past the first word sees through env, timeout and git.
 	utility := ""
@@ -33,25 +37,28 @@ func (m *Monitor) SaveOperands(args []string, dir string) {
 		utility, args = filepath.Base(args[at]), args[at:]
 	}
 	paths := operandsOf(args[1:], dir)
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	return m.withConsent(func() bool {
+		if slices.Contains([]string{"mv", "cp", "install", "ln"}, utility) {
+			return m.saveTransfer(paths, utility == "mv")
+		}
+		return !slices.ContainsFunc(paths, func(path string) bool { return !m.saveOperand(utility, path) })
+	})
+}
+
+func (m *Monitor) saveOperand(utility, path string) bool {
 	switch utility {
 	case "":
-		for _, path := range paths {
-			if path = fsys.RealPath(path); kindAt(path) == gate.Regular {
-				m.saveVisible(path, true)
-			}
+		// It may well only read the file, so one that cannot be saved is no reason to ask.
+		if path = fsys.RealPath(path); kindAt(path) == gate.Regular {
+			m.saveVisible(path, (*undo.Journal).Writing)
 		}
-	case "mv", "cp", "install", "ln":
-		m.saveTransfer(paths)
-	default:
-		for _, path := range paths {
-			m.saveVisible(entryOf(path), true)
-			if utility != "rm" && kindAt(path) == gate.Symlink {
-				m.saveVisible(fsys.RealPath(path), true)
-			}
-		}
+		return true
+	case "rm", "rmdir", "unlink":
+		return m.saveVisible(entryOf(path), (*undo.Journal).RemovingTree)
+	case "chmod", "touch", "mkdir":
+		return m.saveVisible(fsys.RealPath(path), (*undo.Journal).ChmoddingTree)
 	}
+	return m.saveVisible(fsys.RealPath(path), (*undo.Journal).Writing)
 }
 
 func isFileUtility(name string) bool {
@@ -92,45 +99,45 @@ func operandsOf(args []string, dir string) []string {
 }
 
 // saveTransfer saves for a utility whose last operand is where the others go.
-func (m *Monitor) saveTransfer(paths []string) {
-	if len(paths) < 2 || m.call.journal == nil {
-		return
+func (m *Monitor) saveTransfer(paths []string, moves bool) bool {
+	if len(paths) < 2 {
+		return true
 	}
-	destination := fsys.RealPath(paths[len(paths)-1])
-	m.saveVisible(entryOf(paths[len(paths)-1]), false)
-	for _, source := range paths[:len(paths)-1] {
-		to := destination
-		if kindAt(destination) == gate.Directory {
+	last := paths[len(paths)-1]
+	return !slices.ContainsFunc(paths[:len(paths)-1], func(source string) bool {
+		from, to := entryOf(source), entryOf(last)
+		if destination := fsys.RealPath(last); kindAt(destination) == gate.Directory {
 			to = filepath.Join(destination, filepath.Base(source))
+		} else if !moves && !m.saveVisible(destination, (*undo.Journal).Writing) { // cp follows a link
+			return true
 		}
-		if m.config.Profile.Access(to) == sandbox.Writable {
-			m.call.journal.Renaming(entryOf(source), to)
-			m.saveVisible(to, false)
-		}
-	}
+		return !m.saveVisible(to, func(journal *undo.Journal, to string) *undo.Loss {
+			if moves && kindAt(from) != gate.Missing {
+				return journal.Renaming(from, to, kindAt(from) == gate.Directory)
+			}
+			return journal.Copying(from, to)
+		})
+	})
 }
 
 // saveVisible saves a real path. Its change is only a guess, so it is not logged.
-func (m *Monitor) saveVisible(path string, withContent bool) {
-	c, kind := m.call, kindAt(path)
+func (m *Monitor) saveVisible(path string, save func(*undo.Journal, string) *undo.Loss) bool {
+	c, isMissing := m.call, kindAt(path) == gate.Missing
 	if m.throwaway || m.config.Profile.Access(path) != sandbox.Writable {
-		return
+		return true
 	}
-	if kind == gate.Missing && c.scope.Covers(path, false) {
+	if isMissing && c.scope.Covers(path, false) {
+		c.made.Add(path)
 		m.host.Changing(Change{Path: path, Created: true})
 	}
-	switch {
-	case c.journal == nil:
-	case kind == gate.Missing:
-		for ; kindAt(path) == gate.Missing && path != "/"; path = filepath.Dir(path) { // as for mkdir -p
-			c.journal.Creating(path, false)
-		}
-	case withContent:
-		c.journal.SaveTree(path)
-	default:
-		c.journal.Save(path, kind == gate.Directory)
+	if c.journal == nil {
+		return true
 	}
-	m.flushWhenQuiet()
+	for above := path; kindAt(above) == gate.Missing && above != "/"; above = filepath.Dir(above) { // as for mkdir -p
+		c.journal.Creating(above, false)
+	}
+	defer m.flushWhenQuiet()
+	return save(c.journal, path) == nil
 }
 
 // entryOf resolves the links in a path, except one at its end.

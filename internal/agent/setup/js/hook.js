@@ -4,16 +4,36 @@ import { spawn } from "node:child_process";
 const program = $PROGRAM;
 const agent = $AGENT;
 const judged = new RegExp($TOOLS);
+const edits = new RegExp($EDITS);
 
-// hook resolves to "" when gsh lets the event pass, and otherwise to the reason.
+// hook resolves to the reason when gsh refuses the event, and to any note for the model.
 function hook(event) {
   return new Promise((resolve) => {
     const child = spawn(program, ["hook", agent], { stdio: ["pipe", "ignore", "pipe"] });
-    let reason = "";
-    child.stderr.setEncoding("utf8").on("data", (text) => (reason += text));
-    child.on("error", (error) => resolve(`gsh: cannot run ${program}: ${error.message}`));
-    child.on("close", (status) => resolve(status === 0 ? "" : reason.trim() || "gsh: its hook failed"));
+    let said = "";
+    child.stderr.setEncoding("utf8").on("data", (text) => (said += text));
+    child.on("error", (error) => resolve({ reason: `gsh: cannot run ${program}: ${error.message}` }));
+    child.on("close", (status) => resolve(status === 0 ? { note: said } : { reason: said.trim() || "gsh: its hook failed" }));
     child.stdin.on("error", () => {}); // the exit status tells
     child.stdin.end(JSON.stringify(event));
   });
+}
+
+// running holds the edits that are under way, by their ids.
+const running = new Map();
+
+// before resolves to the reason when gsh refuses a tool.
+async function before(event) {
+  const { reason, note } = await hook({ ...event, hook_event_name: "PreToolUse" });
+  if (!reason && edits.test(event.tool_name)) running.set(event.tool_use_id, { event, note });
+  return reason;
+}
+
+// after tells gsh that a tool has run, and resolves to the notes for the model.
+async function after(id) {
+  const started = running.get(id);
+  if (!started) return "";
+  running.delete(id);
+  const { note = "" } = await hook({ ...started.event, hook_event_name: "PostToolUse" });
+  return started.note + note;
 }

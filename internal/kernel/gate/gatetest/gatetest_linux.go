@@ -45,7 +45,8 @@ type Script struct {
 	hung     *time.Timer
 }
 
-func (s *Script) kill() { _ = unix.Kill(-s.command.Process.Pid, unix.SIGKILL) }
+// Kill ends the script and all that it has started.
+func (s *Script) Kill() { _ = unix.Kill(-s.command.Process.Pid, unix.SIGKILL) }
 
 // Start launches source in dir, which is also its home. It skips the test
 // when this process already has a gate.
@@ -68,10 +69,10 @@ func Start(t *testing.T, dir, source string) *Script {
 	if err := errors.Join(s.command.Start(), far.Close()); err != nil {
 		t.Fatal(err)
 	}
-	s.hung = time.AfterFunc(patience, s.kill)
+	s.hung = time.AfterFunc(patience, s.Kill)
 	t.Cleanup(func() {
 		if s.hung.Stop() {
-			s.kill()
+			s.Kill()
 		}
 	})
 	var offer wire.Request

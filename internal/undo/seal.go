@@ -1,0 +1,198 @@
+//go:build unix
+
+package undo
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/fsys"
+)
+
+// Sealed says what a journal came to.
+type Sealed struct {
+	// Files counts the paths that changed.
+	Files int
+	// Held is how many bytes of removed files still take up room, since the journal keeps them.
+	Held int64
+	// Evicted is the older history that has made way.
+	Evicted Eviction
+}
+
+// Seal ends the journal, and drops it if nothing changed after all. What the
+// call's jobs change later starts another.
+func (j *Journal) Seal() (Sealed, error) { return j.seal(0) }
+
+func (j *Journal) seal(outcome flags) (Sealed, error) {
+	if j.file == nil {
+		return Sealed{}, nil
+	}
+	j.resolveAllDoubts()
+	j.noteRefChanges()
+	defer j.close()
+	var s *sealer
+	err := j.withRoom(func() error {
+		s = &sealer{Journal: j, comparer: comparer{j.store.MaxFileSize, j.buffer}, verdicts: j.watch.verdicts()}
+		return s.writeAfters(outcome)
+	})
+	// A file that a job keeps rewriting is saved once more, and then no longer, or it would fill the store.
+	if j.saved, j.seals = s.changed, j.seals+1; j.seals == 1 {
+		j.saved = Seen{}
+	}
+	switch {
+	case err != nil:
+		_ = j.file.Truncate(j.size)
+		return Sealed{}, fmt.Errorf("sealing the undo journal: %w", err)
+	case !s.matters():
+		return Sealed{}, removeJournal(j.file.Name(), j.hasKept)
+	}
+	return Sealed{s.files, s.linked, j.store.account(usage{1, j.size + s.cloned, s.linked}, j.spared)}, nil
+}
+
+// sealer looks at what has become of each path in a journal.
+type sealer struct {
+	*Journal
+	comparer
+	verdicts map[string]flags
+	out      *bufio.Writer
+	written  int64
+	ended    int64
+
+	changed        Seen
+	files, others  int
+	linked, cloned int64
+	// gitNet is zero when the changes to git's state cancel out.
+	gitNet uint64
+}
+
+func (s *sealer) matters() bool {
+	return s.files+s.others > 0 || s.gitNet != 0 || s.call.Kind == ByUndo
+}
+
+func (s *sealer) writeAfters(outcome flags) error {
+	s.out, s.ended = bufio.NewWriterSize(io.NewOffsetWriter(s.file, s.size), 32<<10), s.now()
+	_, err := scan(s.file, s.size, func(r *record) bool {
+		switch {
+		case r.isChange():
+			s.follow(r)
+		case r.tag == gitChanged:
+			s.gitNet ^= netOf(r)
+		case r.tag == remark:
+			s.others++
+		}
+		return true
+	})
+	if err != nil || !s.matters() {
+		return err
+	}
+	s.add(&record{tag: sealed, flags: outcome, ref: s.size + s.written, state: state{
+		size: int64(s.files), sum: uint64(s.linked), id: identity{inode: uint64(s.cloned)},
+	}})
+	return s.out.Flush()
+}
+
+func (s *sealer) add(r *record) {
+	r.at, s.written = s.ended, s.written+r.length()
+	_, _ = s.out.Write(r.append(s.out.AvailableBuffer())) // Flush reports it
+}
+
+// follow writes the after record for a change, unless that has come to nothing.
+func (s *sealer) follow(r *record) {
+	path := r.path
+	if r.isMove() {
+		path = r.target
+	}
+	path, involved := s.renames.follow(path, r.offset)
+	left := record{tag: after, path: path, ref: r.offset, flags: s.verdicts[path]}
+	if r.tag == chmodded || r.isMove() {
+		left.state, left.flags = look(path), anyContent
+	} else {
+		left.state = inspect(path, s.limit, s.comparer.buffer)
+	}
+	if !involved && left.flags != heldOpen && s.isAsItWas(r, &left) {
+		if r.storage == linked || r.storage == cloned {
+			_ = unix.Unlink(keptFile(s.file.Name(), r.offset))
+		}
+		if r.kind == regular && !r.id.is(left.id) {
+			s.add(rebirth(r.id, left.id))
+		}
+		return
+	}
+	s.add(&left)
+	switch r.storage {
+	case linked:
+		s.linked += r.size
+	case cloned:
+		s.cloned += r.size
+	}
+	if s.store.scope.inGit(path) || r.kind == absent && left.kind == absent {
+		s.others++
+	} else if s.changed.Add(path) {
+		s.files++
+	}
+}
+
+func (s *sealer) isAsItWas(r, left *record) bool {
+	switch r.tag {
+	case chmodded:
+		return left.kind == r.kind && left.mode == r.mode
+	case grown:
+		return left.holds(r.id) && left.size == r.size
+	case before:
+		earlier := r.versionIn(s.file.Name())
+		return s.same(&earlier, &version{state: left.state}) && !relinked(r.state, left.state)
+	}
+	return false
+}
+
+// Leave closes the journal of an agent's tool, which has yet to make its
+// changes. [Store.Conclude] seals it, given the same key.
+func (j *Journal) Leave(key string) {
+	if j.file != nil {
+		// Of two tools with one key the later is sealed. The other counts as interrupted.
+		link := j.store.waiting(key)
+		_ = os.Remove(link)
+		_ = os.Symlink(filepath.Base(j.file.Name()), link)
+	}
+	j.close()
+}
+
+// waitingPrefix starts the name of a link to a tool's journal.
+const waitingPrefix = "tool."
+
+func (s Store) waiting(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return filepath.Join(s.Dir, waitingPrefix+hex.EncodeToString(sum[:12]))
+}
+
+// Conclude seals the journal that was left with key, if there is one.
+func (s Store) Conclude(key string) (result Sealed, err error) {
+	link := s.waiting(key)
+	name, err := os.Readlink(link)
+	if err != nil || os.Remove(link) != nil {
+		return result, nil
+	}
+	path := filepath.Join(s.Dir, name)
+	j := &Journal{store: s, buffer: make([]byte, bufferSize)}
+	if j.file, err = os.OpenFile(path, os.O_RDWR, 0); errors.Is(err, os.ErrNotExist) {
+		return result, nil
+	} else if err != nil {
+		return result, err
+	}
+	defer j.close()
+	_ = fsys.LockOpen(int(j.file.Fd()), true) // as in create
+	if j.size, err = j.file.Seek(0, io.SeekEnd); err != nil {
+		return result, err
+	}
+	j.opened, j.hasKept = time.Now(), true
+	return j.Seal()
+}

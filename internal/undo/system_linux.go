@@ -1,0 +1,58 @@
+package undo
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// describe is lstat, with the time of birth.
+func describe(dir int, name string) (state, error) {
+	var x unix.Statx_t
+	if err := unix.Statx(dir, name, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &x); err != nil {
+		return state{}, err
+	}
+	nanoseconds := func(t unix.StatxTimestamp) int64 { return t.Sec*1e9 + int64(t.Nsec) }
+	found := state{
+		uid: x.Uid, gid: x.Gid, size: int64(x.Size), modified: nanoseconds(x.Mtime), shared: x.Nlink > 1,
+		id: identity{inode: x.Ino}, device: unix.Mkdev(x.Dev_major, x.Dev_minor),
+	}
+	if x.Mask&unix.STATX_BTIME != 0 {
+		found.id.born = nanoseconds(x.Btime)
+	}
+	return found.ofType(uint32(x.Mode)), nil
+}
+
+func makeFIFO(dir int, name string) error { return unix.Mkfifoat(dir, name, 0o600) }
+
+// clone makes a file share another's blocks, where the file system can.
+func clone(to, from int) error { return unix.IoctlFileClone(to, from) }
+
+// hasWriter reports whether any process has open for writing the file that fd
+// reads. The kernel grants a read lease only when none has.
+func hasWriter(fd int) bool {
+	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK)
+	if err == nil {
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
+	}
+	return errors.Is(err, unix.EAGAIN)
+}
+
+// holders names, for each file that is open, one process that holds it.
+func holders() map[string]string {
+	found := map[string]string{}
+	links, _ := filepath.Glob("/proc/[0-9]*/fd/*")
+	for _, link := range links {
+		process := filepath.Dir(filepath.Dir(link))
+		pid := filepath.Base(process)
+		if target, err := os.Readlink(link); err == nil && pid != strconv.Itoa(os.Getpid()) && strings.HasPrefix(target, "/") {
+			name, _ := os.ReadFile(process + "/comm")
+			found[target] = strings.TrimSpace(string(name)) + ", pid " + pid
+		}
+	}
+	return found
+}
