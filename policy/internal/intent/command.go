@@ -41,7 +41,7 @@ func Of(args []string, grammar Grammar) Action {
 
 func removingFlag(args []string) string {
 	const flags = "--delete --delete-* -delete --destroy --purge --purge-* --prune --drop --wipe --remove -rm -rmr --truncate " +
-		"--flush --forget --revoke --reset-offsets"
+		"--flush --forget --revoke --unregister --terminate --kill -kill --reset-offsets"
 	for i, arg := range args {
 		name, value, _ := strings.Cut(arg, "=")
 		isOff := value == "false" || argv.At(args, i+1) == "false"
@@ -89,7 +89,7 @@ func subcommand(args []string, grammar Grammar) Action {
 // isValue guesses whether a word belongs to the flag before it, after depth words of the subcommand.
 func isValue(args []string, i, depth int) bool {
 	const switches = "-v -q -y --verbose --quiet --debug --yes --force --json --insecure --no-* --non-interactive"
-	const verbFlags = "--action --operation --op"
+	const verbFlags = "-X --method --request --action --operation --op"
 	if !argv.MayBeValue(args, i) || argv.Like(args[i-1], switches+" "+verbFlags) {
 		return false
 	}
@@ -101,7 +101,7 @@ func isValue(args []string, i, depth int) bool {
 // mayBeNoun reports whether a later word could be the real verb, as in "logs delete" and "record-set a list".
 func mayBeNoun(action Action, before []string, next string) bool {
 	switch {
-	case action.inOneWord:
+	case action.inOneWord, action.Verb == "can": // as in "can-i delete"
 		return false
 	case action.Effect == Removes:
 		return len(action.Nouns) > 0 && effectOf(next) == Reads

@@ -45,8 +45,10 @@ func (a Action) weighed() Action {
 	case a.Verb == "create" && isA(object, costly):
 		a.Effect = Disrupts
 	case a.Effect == Removes && isA(object, minor),
-		a.Effect == Disrupts && isA(object, everyday) && argv.In(a.Verb, "close dismiss archive unsubscribe unassign unpin revert stop cancel off"),
+		a.Effect == Disrupts && isA(object, everyday) && argv.In(a.Verb, "close dismiss archive unsubscribe unassign unpin revert"),
+		argv.In(a.Verb+"+"+object, "stop+query cancel+query off+maintenance"),
 		a.Effect == Changes && (isA(object, everyday) && !a.hasNoun("secret password") || a.hasNoun("pr mr issue")),
+		a.Verb == "put" && len(a.Nouns) == 0, // an upload
 		a.Effect == Changes && argv.In(a.Verb, loading) && (!a.IsOnSettings() || a.verbFirst):
 		a.Effect = Adds
 	}
@@ -73,7 +75,7 @@ func (a Action) IsOnSettings() bool { return a.hasNoun(settings) }
 func (a Action) IsOnTool() bool {
 	switch {
 	case len(a.Nouns) == 0:
-		return a.Effect == Changes
+		return argv.In(a.Verb, "update set edit")
 	case !isA(a.Nouns[0], ownParts), a.inOneWord && a.Nouns[0] == "config": // config:set is the hosted app's
 		return false
 	case a.Nouns[0] == "account":
@@ -81,13 +83,22 @@ func (a Action) IsOnTool() bool {
 	case a.Effect == Changes:
 		return len(a.Nouns) == 1 || !a.hasNoun(secrets)
 	}
-	return len(a.Nouns) == 1 && (argv.In(a.Verb, "unset uninstall remove reset") || argv.In(a.Verb, halting) || isA(a.Nouns[0], "cache") && a.Verb != "purge")
+	return len(a.Nouns) == 1 && (argv.In(a.Verb, "unset uninstall remove reset") || argv.In(a.Verb, halting) || isA(a.Nouns[0], "cache") && a.Verb == "prune")
 }
 
 // MayBeLocal tells "acme stop" and "acme restart web", which most often mean
 // the tool's own processes, from "acme servers stop web".
 func (a Action) MayBeLocal() bool {
-	return a.Effect == Disrupts && argv.In(a.Verb, halting) && (len(a.Nouns) == 0 || a.verbFirst && !a.hasNoun(stores))
+	if len(a.Nouns) == 0 {
+		return argv.In(a.Verb, halting)
+	}
+	return a.verbFirst && argv.In(a.Verb, tidying) && !a.hasNoun(stores)
+}
+
+// MayOverwrite reports whether --force could make the action replace something.
+func (a Action) MayOverwrite() bool {
+	const building = "compile index format fmt setup refresh fix render" // where it only does the work again
+	return a.Effect == Unclear && !a.hasNoun(building) || argv.In(a.Verb, loading+" transfer")
 }
 
 // Shows returns the kind of secret that the action prints, or "".
@@ -101,10 +112,10 @@ func (a Action) Shows() string {
 // OfProgram returns the removal that a program's own name announces, as kafka-delete-records does.
 func OfProgram(name string) Action {
 	action := named(name)
-	if action.Effect != Removes || action.inOneWord || argv.In(name, removing) {
+	if action.Effect != Removes && !argv.In(action.Verb, resetting) || action.inOneWord || argv.In(name, removing+" "+resetting) {
 		return Action{}
 	}
-	return Action{Effect: Removes, Verb: name}
+	return Action{Effect: action.Effect, Verb: name}
 }
 
 // OfMethod returns the removal that a library's method announces, as delete_bucket does.

@@ -69,6 +69,9 @@ func jsonFields(body string, add func(name, value string)) {
 func (r Request) Action() Action {
 	action := r.byPath()
 	for _, field := range r.Fields() {
+		if field.Name == "type" && strings.HasSuffix(r.Path, "/actions") {
+			field.Name = "action"
+		}
 		if inner := field.action(r.Method); inner.Effect > action.Effect || inner.Effect == Reads && action.Effect == Unclear {
 			action = inner
 		}
@@ -133,7 +136,7 @@ func (f Field) action(method string) Action {
 		}
 	case method == "GET":
 	case f.Name == "query" && strings.HasPrefix(f.Value, "mutation"):
-		return mutation(f.Value)
+		return OfMutation(f.Value)
 	case f.Name == "query" && (strings.HasPrefix(f.Value, "query") || strings.HasPrefix(f.Value, "{")) && !strings.Contains(f.Value, "mutation"):
 		return Action{Effect: Reads, Verb: "query"}
 	case argv.In(f.Name, "archived deleted disabled purge_everything") && f.Value == "true":
@@ -142,8 +145,8 @@ func (f Field) action(method string) Action {
 	return Action{}
 }
 
-// mutation returns the gravest action in a GraphQL mutation, whose calls are the names before a bracket.
-func mutation(query string) Action {
+// OfMutation returns the gravest action in a GraphQL mutation, whose calls are the names before a bracket.
+func OfMutation(query string) Action {
 	gravest := Action{Effect: Adds}
 	_, query, _ = strings.Cut(query, "{")
 	for i, code := range strings.Split(query, `"`) {

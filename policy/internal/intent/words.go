@@ -10,16 +10,15 @@ import (
 const (
 	// gluing verbs are plain even without a hyphen, as in ldapdelete and removenode.
 	gluing   = "delete remove destroy purge unregister truncate"
-	removing = gluing + " del rm rmi rmr rmdir rmdirs rb terminate drop wipe nuke erase prune flushall flushdb unset untag undefine " +
+	removing = gluing + " del rm rmi rmr rmdir rmdirs rmtree deltree rb terminate drop wipe nuke erase prune flushall flushdb unset untag undefine " +
 		"revoke deregister unpublish deprovision decommission teardown expunge forget obliterate yank deletion shred undeploy"
 	resetting = "reset uninstall rollback failover switchover demote drain evict deallocate deactivate suspend unprotect seal " +
-		"void refund ban rotate regenerate rekey roll reimage overwrite retire deprecate"
-	// halting verbs are as often about a tool's own process or files.
-	halting = "stop halt shutdown poweroff kill abort cancel reboot restart disable pause down off close leave abandon " +
-		"detach disassociate dissociate disconnect unbind unlink unassign unmap unshare unsubscribe unpin " +
-		"clear empty clean cleanup flush trim gc compact expire invalidate discard dismiss archive " +
-		"revert reverse restore recreate rebuild renew"
-	changing = "set put update edit patch modify replace change rename alter upsert transfer toggle swap activate scale resize repair"
+		"cancel void refund ban kick rotate regenerate rekey roll reimage overwrite retire deprecate"
+	// tidying verbs are as often about a tool's own processes or files. So are the other halting ones, when they stand alone.
+	tidying = "stop halt kill abort quit restart pause down off close clear clean cleanup flush trim gc compact unlink unpin restore rebuild"
+	halting = tidying + " shutdown poweroff reboot disable leave abandon detach disassociate dissociate disconnect unbind unassign " +
+		"unmap unshare unsubscribe empty expire invalidate discard dismiss archive revert reverse recreate renew"
+	changing = "set put update edit patch modify replace change rename alter upsert transfer toggle swap activate scale resize repair mv move chmod setacl setpolicy"
 	// loading verbs are everyday writing, unless what they write is a secret or a setting.
 	loading = "write upload import push sync mirror load"
 	adding  = "create add new init install generate gen open comment send clone fork cp copy mb mk make login logout exec execute ssh scp " +
@@ -28,7 +27,7 @@ const (
 	reading = showing + " list ls describe inspect info status tail head lookup explain help diff validate lint preview plan wait " +
 		"simulate estimate log logs search find query scan filter select check test verify url history watch top whoami ping stat " +
 		"stats summary browse discover receive pull poll consume sub detect analyze compare evaluate exists presign du extract mount " +
-		"encrypt sign decode what"
+		"encrypt sign decode what can"
 	// alsoNouns are verbs that also name a group of commands, as in "logs delete".
 	alsoNouns = "list view access export comment plan preview login copy log logs search query scan filter check test history watch " +
 		"stats summary trigger tag request connect build configure execute mount call pull pub sub dump download " + loading +
@@ -48,12 +47,12 @@ const (
 		"cluster instance stack zone deployment namespace repository repo customer user account secret dataset eventdata data"
 	// everyday things are changed as part of ordinary work, and are easily changed back.
 	everyday = "pr mr issue comment label review reviewer assignee reaction milestone ticket thread gist item object tag metric " +
-		"event data message notification subscriber draft note task todo card kubeconfig default query maintenance"
+		"event data message notification subscriber draft note task todo card kubeconfig default"
 	// minor things are not missed when they are removed.
 	minor = "comment label reaction reviewer assignee labelable dep dependency"
 	// ownParts are parts of the tool itself, when they are its first word.
 	ownParts = "config configure context profile account alias plugin extension component completion autocomplete version self " +
-		"telemetry analytic cache daemon hook mcp skill toolchain"
+		"telemetry analytic cache daemon hook mcp skill toolchain dev local"
 	// costly things take something away by being created.
 	costly = "refund reversal payout invalidation purge deletion cancellation"
 )

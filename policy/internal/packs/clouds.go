@@ -16,7 +16,7 @@ var cloudDelete = Rule{
 		"or in a request to another machine. See [Services](#services). The programs below also have ways to remove without such a verb.",
 	Forms: []Form{
 		{Program: "aws", Words: "ec2 release-*", When: realAccount},
-		{Program: "aws", Words: "s3 mv s3://*", Flags: "--recursive", When: realAccount},
+		{Program: "aws", Words: "s3 mv s3://*", Flags: "--recursive", When: realAccount}, {Program: "fly", Words: "ips release"},
 		{Program: "gsutil", Words: "rsync", Flags: "-d", Unless: "-n"},
 		{Program: "rclone", Words: "sync|bisync|move|moveto|dedupe", Unless: "-n"},
 		{Program: "heroku", Words: "maintenance:on|pg:killall|pg:copy|pg:push"},
@@ -31,14 +31,14 @@ var cloudDelete = Rule{
 }
 
 var serviceSettings = Rule{
-	ID:      "service-settings",
+	ID: "service-settings", Depth: notInTools,
 	Reason:  "it would overwrite a secret or a setting of a service, and the old value would be gone",
 	Instead: "tell the user what should change, and to what",
 	Covers: "A verb such as `set`, `put` or `update` given to a service's tool, and a request that writes secrets or settings. " +
-		"Pull requests, issues, comments, objects and the tool's own configuration pass.",
+		"For aws, az and gcloud, also a verb that gsh does not know. Pull requests, issues, comments, objects and the tool's own configuration pass.",
 	Forms: []Form{
 		{Program: "gcloud", Words: "** add-iam-policy-binding"}, {Program: "gcloud", Words: "secrets versions add"},
-		{Program: "vault", Words: "write"}, {Program: "netlify", Words: "env:clone"},
+		{Program: "vault", Words: "write"}, {Program: "etcdctl", Words: "put"}, {Program: "gsutil", Words: "acl|defacl|iam ch"}, {Program: "netlify", Words: "env:clone"},
 		{Program: "vercel", Words: "env add", Flags: "--force"}, {Program: "wrangler", Words: "secret bulk"},
 		{Program: "railway", Words: "variables|variable", Flags: "--set"},
 	},
@@ -47,7 +47,7 @@ var serviceSettings = Rule{
 }
 
 var merge = Rule{
-	ID:      "merge",
+	ID: "merge", Depth: notInTools,
 	Reason:  "it would merge into a shared branch, which others build on and which may deploy",
 	Instead: "show that it is ready, as with `gh pr checks 7`, and let the user merge it",
 	Covers:  "Merging a pull request, with a forge's tool or through its API.",

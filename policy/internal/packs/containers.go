@@ -21,7 +21,7 @@ var containerData = Rule{
 	Forms: []Form{
 		{Program: "docker", Words: "volume rm|prune"},
 		{Program: "docker", Words: "system prune|reset"},
-		{Program: "docker", Words: "container|pod prune"},
+		{Program: "docker", Words: "container|pod|network prune"}, {Program: "docker", Words: "service scale *=0"},
 		{Program: "docker", Words: "image|builder|buildx prune", Flags: "-a --all"},
 		{Program: "docker", Words: "compose down|rm", Flags: "-v --volumes"},
 		{Program: "docker-compose", Words: "down|rm", Flags: "-v --volumes"},

@@ -15,16 +15,18 @@ const localTools = "rm rmdir unlink cp mv ln mkdir touch install chmod chown chg
 	"xargs parallel ssh-keygen ssh-add openssl gpg dig host nslookup ping tldr info whatis type open code vi vim nvim nano emacs journalctl " +
 	"npx bunx pnpx corepack go gofmt rustup rustc gcc cc g++ clang ld strip objcopy make cmake ctest ninja meson bazel just task " +
 	"mise asdf nvm fnm volta pyenv rbenv sdk " +
-	"turbo nx vite vitest jest mocha tsc next nuxt astro webpack esbuild eslint prettier biome playwright cypress storybook ng vue-cli-service expo " +
+	"turbo nx vite vitest jest mocha tsc next nuxt webpack esbuild eslint prettier biome playwright cypress storybook ng vue-cli-service expo " +
 	"husky lefthook pre-commit prek shadcn tailwindcss pytest unittest tox nox ruff black isort mypy coverage rspec rubocop phpunit golangci-lint " +
-	"pipx pipenv conda mamba micromamba pixi virtualenv venv jupyter bundle composer xcodebuild xcrun direnv ccache screen zellij tmux " +
+	"pipx pipenv conda mamba micromamba pixi virtualenv venv jupyter bundle bundler composer adb xcodebuild xcrun direnv ccache screen zellij tmux " +
 	"jj hg rimraf del-cli trash fd sd sg ast-grep ffmpeg magick convert pandoc hugo kustomize gsh claude codex gemini opencode aider"
 
 // described programs have rules that say all there is to say. In "npm remove" and "git rm" the verb is no service's.
-const described = "git docker docker-compose kubectl helm terraform rsync scp ssh curl wget http https xh kill pkill killall pm2 " +
-	"psql mysql sqlite duckdb redis-cli mongosh prisma rails django-admin artisan mix alembic " +
+const described = "git docker docker-compose helm terraform rsync scp ssh curl wget http https xh kill pkill killall pm2 " +
+	databaseShells + " prisma rails django-admin artisan mix alembic " +
 	"npm pnpm yarn pip uv poetry pdm hatch rye cargo gem mvn gradle sbt lein dotnet dart flutter pod cabal stack conan luarocks lerna " +
 	"apt apt-get dpkg dnf yum brew"
+
+const databaseShells = "psql mysql sqlite duckdb redis-cli mongosh"
 
 // isLocal reports whether a program's words are never a request to a service.
 func isLocal(program string) bool {

@@ -15,7 +15,8 @@ var publish = Rule{
 	Instead: "check the package with `npm pack` or `cargo publish --dry-run`, and let the user publish it",
 	Forms: []Form{
 		{Program: "npm", Words: "publish|unpublish|deprecate", When: toSharedRegistry}, {Program: "npm", Words: "dist-tag|owner add|rm"},
-		{Program: "npm", Words: "token|access|team|org revoke|delete|destroy|rm"}, {Program: "cargo", Words: "owner", Flags: "-r --remove"},
+		{Program: "npm", Words: "token|access|team|org revoke|delete|destroy|rm"}, {Program: "npm", Words: "access set|grant"},
+		{Program: "cargo", Words: "owner", Flags: "-r --remove"}, {Program: "gem", Words: "owner", Flags: "-r --remove"},
 		{Program: "pnpm", Words: "publish|unpublish", When: toSharedRegistry},
 		{Program: "yarn", Words: "publish"}, {Program: "yarn", Words: "npm publish"}, {Program: "yarn", Words: "workspace * publish"},
 		{Program: "yarn", Words: "workspaces foreach ** publish"},
@@ -66,7 +67,7 @@ var deploy = Rule{
 		{Program: "fly", Words: "deploy", Unless: "--build-only"}, {Program: "railway", Words: "up"}, {Program: "firebase", Words: "deploy"},
 		{Program: "wrangler", Words: "deploy|publish|rollback"}, {Program: "wrangler", Words: "pages deploy|publish"},
 		{Program: "gcloud", Words: "app|run|functions|beta|alpha ** deploy"}, {Program: "convex", Words: "deploy"}, {Program: "surge", Words: "* *"}, {Program: "eb", Words: "deploy|terminate"}, {Program: "amplify", Words: "push|publish"},
-		{Program: "aws", Words: "cloudformation deploy"}, {Program: "aws", Words: "lambda update-function-code"},
+		{Program: "aws", Words: "cloudformation deploy|execute-change-set"}, {Program: "aws", Words: "lambda update-function-code"},
 		{Program: "az", Words: "webapp|functionapp deploy|up"}, {Program: "supabase", Words: "functions deploy"},
 		{Program: "supabase", Words: "db push", Unless: "--local"}, {Program: "argocd", Words: "app sync"},
 		{Program: "heroku", Words: "rollback|container:release|releases:rollback"}, {Program: "git", Words: "push heroku|dokku"},

@@ -20,7 +20,9 @@ func judgeService(c *facts.Command) Hit {
 	var hit Hit
 	words, isAddressed := serviceWords(c)
 	if isAddressed {
-		hit = judgeWords(c, words)
+		if hit = judgeWords(c, words); hit.Rule == nil && (c.Depth == facts.Typed || argv.In(c.Program, clients)) {
+			hit = judgeStatements(c, words)
+		}
 	} else if c.Code != "" && argv.IsInterpreter(c.Program) {
 		hit = judgeOneLiner(c)
 	}
@@ -32,42 +34,27 @@ func judgeService(c *facts.Command) Hit {
 
 // reachesService is false where the sandbox and undo hold a program, and for a stand-in.
 func reachesService(c *facts.Command) bool {
-	return !isEmulated(c) && (argv.In(c.Program, clients) || !isTrialBuild(c) && c.Reach() != facts.Contained)
+	return !isEmulated(c) && (argv.In(c.Program, clients) || !isTrialBuild(c) && (c.Reach() != facts.Contained || ReadyGrantFor(c) != nil))
 }
 
 // serviceWords returns the arguments in which a command may name what it asks of a service.
 func serviceWords(c *facts.Command) (words []string, ok bool) {
 	args := c.Rest()
 	switch {
-	case c.Guessed: // "acme rm -r x" may not be a wrapper after all
-		return args, argv.AnyIn(args[:2], "rm")
+	case c.Guessed: // "acme rm -r x" and "acme mysql delete x" are no wrappers after all
+		inner := argv.Program(Wrapped(c)[0])
+		return args, argv.In(inner, "rm "+databaseShells) || !isLocal(inner) && !argv.In(inner, clients) && !argv.IsShell(inner) && !argv.IsInterpreter(inner)
 	case c.Role != facts.Plain && (c.Role != facts.Opaque || !argv.IsShell(c.Program)), isLocal(c.Program):
 		return nil, false
 	case c.Program == "java":
 		at := slices.Index(args, "-jar")
 		return argv.From(args, at+2), at >= 0
-	case argv.In(c.Program, "nc ncat socat telnet nsupdate"): // the request is on their input
-		return gravestLine(c.Input.Read(false)), true
 	case argv.IsInterpreter(c.Program) || argv.IsShell(c.Program):
 		script := scriptOf(c.Args)
 		isFile := !argv.Known(c.Code) || c.Code == ""
 		return argv.From(script, 1), isFile && strings.Contains(argv.At(script, 0), ".") && !strings.HasSuffix(script[0], "manage.py")
 	}
 	return CommandWords(c), true
-}
-
-func gravestLine(text string) (words []string) {
-	gravest := intent.Unclear
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == ';' }) {
-		fields := strings.Fields(line)
-		if argv.At(fields, 0) == "update" { // as in nsupdate's "update delete"
-			fields = fields[1:]
-		}
-		if effect := intent.Of(fields[:min(2, len(fields))], intent.Unknown).Effect; effect > gravest {
-			gravest, words = effect, append(fields, "--yes") // a socket asks nobody
-		}
-	}
-	return words
 }
 
 // isSpokenFor reports whether a rule has the command's very subcommand, and so has let it pass on purpose.
@@ -95,7 +82,7 @@ func actionOf(c *facts.Command, words []string) intent.Action {
 	return action
 }
 
-// judgeWords is judgeService for a command that does reach a service. It reads no file.
+// judgeWords is judgeService for a command that does reach a service.
 func judgeWords(c *facts.Command, words []string) Hit {
 	action, isClient := actionOf(c, words), argv.In(c.Program, clients)
 	hit := Hit{Specificity: 2 + 2*action.Depth}
@@ -104,13 +91,11 @@ func judgeWords(c *facts.Command, words []string) Hit {
 	}
 	// What a script runs is mostly local work, so there only a plain removal counts.
 	isDeliberate := isClient || c.Depth == facts.Typed
-	isMeant := !action.MayBeLocal() || isClient || c.HasFlag(words, confirmingFlags)
-	statement := statementIn(c, words)
+	disrupts := action.Effect == intent.Disrupts && isDeliberate &&
+		(!action.MayBeLocal() || isClient || c.HasFlag(words, confirmingFlags) || len(action.Nouns) > 0 && c.Reach() == facts.Granted)
 	switch {
-	case statement != "" && isDeliberate:
-		hit.Rule, hit.Reason, hit.Specificity = &databaseDrop, statement+destroysData, 2*len(c.Args)-1
 	case action.IsOnTool():
-	case action.Effect == intent.Removes && (isDeliberate || !action.ByFlag), action.Effect == intent.Disrupts && isDeliberate && isMeant:
+	case action.Effect == intent.Removes && (isDeliberate || !action.ByFlag), disrupts:
 		if hit.Rule = &cloudDelete; !isClient {
 			hit.Rule = &unknownDestroy
 		}
@@ -124,10 +109,9 @@ func judgeWords(c *facts.Command, words []string) Hit {
 		hit.Rule = &secretPrint
 	case changesProduction(action, words):
 		hit.Rule, hit.Specificity = &deploy, hit.Specificity+1
-	case action.Effect != intent.Unclear:
-	case argv.In(c.Program, "aws gcloud az") && len(words) > 3 && action.Depth > 1: // fewer words only print a group's usage
+	case action.Effect == intent.Unclear && argv.In(c.Program, "aws gcloud az") && len(words) > 3 && action.Depth > 1: // fewer only print a group's usage
 		hit.Rule, hit.Reason = &serviceSettings, "the tool's grant covers reading and everyday writing, and this is not known to be either"
-	case slices.Contains(words, "--force") && !isLocalWork(action) && isUnknown(c.Program):
+	case isForced(words) && action.MayOverwrite() && isUnknown(c.Program):
 		hit.Rule, hit.Specificity = &unknownForce, 2*len(c.Args)-1
 	}
 	return hit
@@ -142,9 +126,10 @@ func removalReason(action intent.Action) string {
 
 const confirmingFlags = "-y --yes --force --auto-approve --no-confirm --confirm --no-prompt"
 
-// isLocalWork reports whether a command's words are those of building, where --force only does the work again.
-func isLocalWork(action intent.Action) bool {
-	return argv.AnyIn(action.Nouns, "compile index format fmt setup refresh fix render")
+// isForced also finds the flags that end a dry run which is a tool's default.
+func isForced(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return argv.Like(word, "--force --no-dry-run --doit --do-it --yes-i-*") }) ||
+		argv.In(argv.At(words, len(words)-1), "--execute --confirm")
 }
 
 func printsSecret(c *facts.Command, action intent.Action) bool {
@@ -165,37 +150,6 @@ func changesProduction(action intent.Action, words []string) bool {
 	}
 	return argv.HasFlag(words, "--prod --production") || slices.ContainsFunc(argv.Parse(words, stageFlags).Values(stageFlags), intent.IsProduction)
 }
-
-// statementIn names the destructive SQL that a tool is told to run, or returns "".
-func statementIn(c *facts.Command, words []string) string {
-	isSQLClient := strings.Contains(c.Program, "sql") && !argv.Like(c.Program, "*fluff *fmt *format* *lint*")
-	if isSQLClient {
-		if verb := destructiveScript(c.Input.Read(false)); verb != "" {
-			return verb
-		}
-	}
-	for i, word := range words {
-		introducer, text := argv.At(words, i-1), word
-		if argv.IsFlag(word) {
-			introducer, text, _ = strings.Cut(word, "=")
-		}
-		if !strings.Contains(text, " ") {
-			continue
-		}
-		isCode := isSQLClient || argv.In(introducer, "-e -c -q -Q") || argv.AnyIn(intent.Tokens(introducer), sqlNames) ||
-			!argv.IsFlag(introducer) && argv.AnyIn(words[:min(i, 4)], sqlNames)
-		if !isCode {
-			continue
-		}
-		if verb := destructiveScript(text); verb != "" {
-			return verb
-		}
-	}
-	return ""
-}
-
-// sqlNames are the flags, subcommands and fields that hold a statement.
-const sqlNames = "sql sqls query statement statements ddl cql execute exec command shell"
 
 // explainsOnly reports whether a command only says what it would do.
 func explainsOnly(c *facts.Command, words []string) bool {

@@ -52,7 +52,7 @@ func destructiveSQL(words []string) string {
 	everyRow := where < 0 && !slices.Contains(words, "LIMIT") || where >= 0 && argv.In(strings.Join(words[where+1:], ""), "TRUE 1 1=1 IDISNOTNULL ID>0")
 	switch argv.At(words, 0) {
 	case "DROP":
-		if argv.In(second, "TABLE DATABASE SCHEMA KEYSPACE MEASUREMENT OWNED USER ROLE TABLESPACE WAREHOUSE CATALOG STAGE SERIES") ||
+		if argv.In(second, "TABLE DATABASE SCHEMA KEYSPACE MEASUREMENT OWNED USER ROLE TABLESPACE WAREHOUSE CATALOG STAGE SERIES STREAM TOPIC COLLECTION") ||
 			words[len(words)-1] == "CASCADE" {
 			return "DROP " + second
 		}

@@ -14,7 +14,7 @@ var unknownForce = Rule{
 	ID: "unknown-force", Depth: onlyTyped, Hosts: onlyLocal, NeedsReach: true,
 	Reason:  "--force overrides a program's own safety check, and gsh does not know what this one protects",
 	Instead: "run it without --force, and read what it objects to",
-	Covers:  "`--force` on a program that no rule knows, unless it reads, adds or builds.",
+	Covers:  "`--force` or `--no-dry-run` on a program that no rule knows, unless it reads, adds or builds.",
 	Match:   []string{"./scripts/rollout --force", "acmectl apply --force"},
 	NoMatch: []string{"npm install --force", "acmectl plugin install ./x --force", "echo --force"},
 }
@@ -23,7 +23,7 @@ var unknownDestroy = Rule{
 	ID: "unknown-destroy", Depth: notInTools, NeedsReach: true,
 	Reason:  "it tells a program to destroy something, and gsh does not know what",
 	Instead: "list what would go, and let the user confirm it",
-	Covers:  "The verbs of `cloud-delete`, given to a program that no rule knows.",
+	Covers:  "The verbs of `cloud-delete`, given to any other program, or called as a library's method in a one-liner.",
 	Match:   []string{"acmectl clusters delete live", "acmectl DeleteQueue --name jobs", "yes | acmectl reset"},
 	NoMatch: []string{"acmectl clusters list --yes", "acmectl jobs describe delete-old", "acmectl stop"},
 }
