@@ -21,6 +21,8 @@ type Change struct {
 	Created, Lost bool
 	// Writer returns the name of the program that does it. It may be nil.
 	Writer func() string
+	// Ancestors returns the arguments of that program, after those of its ancestors. It may be nil.
+	Ancestors func() [][]string
 }
 
 // Change returns the warnings that a change draws. Call it before the file
@@ -38,6 +40,10 @@ func (p *Policy) Change(change Change) []Warning {
 	if !critical && !loses || packs.IsBuildOutput(name) || change.Writer != nil && argv.Program(change.Writer()) == "git" {
 		return nil
 	}
+	// A package manager is run in order to change its manifest and its lock file.
+	if change.Ancestors != nil && packs.ManagesPackages(change.Ancestors(), path.Base(name)) {
+		return nil
+	}
 	var warnings []Warning
 	if critical && (place.Created == nil || !place.Created(change.Path)) {
 		warnings = append(warnings, Warning{"critical" + keySeparator + change.Path, name + " is a critical file: check that the change is intended"})
@@ -49,14 +55,14 @@ func (p *Policy) Change(change Change) []Warning {
 }
 
 // isCritical matches a pattern with a slash against the whole name, and any
-// other against its last part. New files count only at the top, since archives
-// and generators make many.
+// other against its last part. New files count only for the first kind, since
+// archives and generators make many.
 func (p *Policy) isCritical(name string, created bool) bool {
 	return slices.ContainsFunc(p.settings.Critical, func(pattern string) bool {
 		if strings.Contains(pattern, "/") {
 			return argv.Wildcard(pattern, name) || fsys.WithinAny(name, []string{strings.TrimSuffix(pattern, "/")})
 		}
-		return (!created || !strings.Contains(name, "/")) && argv.Glob(pattern, path.Base(name))
+		return !created && argv.Glob(pattern, path.Base(name))
 	})
 }
 

@@ -37,6 +37,7 @@ type launch struct {
 	veils *veils
 	// cleanUp runs once the process has started, or has failed to.
 	cleanUp []func()
+	traces  []trace
 	platformLaunch
 }
 

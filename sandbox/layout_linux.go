@@ -37,6 +37,9 @@ type mountPoint struct {
 	below *mountPoint
 	// holed is set on a hidden folder that has mounts in it.
 	holed bool
+	// traced is set on a hidden file, and tracedNames in a hidden folder, whose reading leaves a trace.
+	traced      bool
+	tracedNames []string
 }
 
 // kindOf says whether a path exists, and whether it is a folder.
@@ -111,6 +114,7 @@ func layOut(p *Profile, hostSockets, caches []string, kind kindOf) layout {
 		l.mounts = append(l.mounts, m)
 		l.unusedCaches = slices.DeleteFunc(l.unusedCaches, func(cache string) bool { return cache == m.cache })
 	}
+	l.markTraced(p)
 	return l
 }
 

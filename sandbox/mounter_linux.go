@@ -99,7 +99,7 @@ func (m mounter) symlink(target, path string) {
 
 func (m mounter) writeFile(path, content string) {
 	what := "create " + path
-	file := m.Call(what, unix.SYS_OPENAT, workingDir(), spawn.Text(path), spawn.Int(unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL), spawn.Int(0o644))
+	file := m.Call(what, unix.SYS_OPENAT, workingDir(), spawn.Text(path), spawn.Int(unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL), spawn.Int(0o444))
 	m.Call(what, unix.SYS_WRITE, file.Result(), spawn.Text(content), spawn.Int(len(content)))
 	m.Call(what, unix.SYS_CLOSE, file.Result())
 }

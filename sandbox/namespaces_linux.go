@@ -35,7 +35,7 @@ func (namespacesBackend) confine(l *launch) error {
 	mounts := layOut(l.profile, hostSockets(l.profile), l.layered, kindOnHost)
 	l.veils = veilsOf(l.profile, mounts)
 	l.lent = lentFiles(l.profile, l.descriptors())
-	m.build(mounts, l.lent, terminalOf(l.descriptors()), l.sharedNamespaces&unix.CLONE_NEWPID != 0)
+	l.traces = m.build(mounts, l.lent, terminalOf(l.descriptors()), l.sharedNamespaces&unix.CLONE_NEWPID != 0)
 	// Only the gate can lead on from a stand-in address.
 	if l.profile.Gated && !l.profile.Network.Open {
 		m.bind(resolverFile, "/etc/resolv.conf").Optional()
@@ -65,7 +65,7 @@ func enterCall(plan *spawn.Plan, pidfd, shared int) *spawn.Step {
 }
 
 // build turns a copy of init's mounts into the call's.
-func (m mounter) build(l layout, lent []lentFile, terminal string, ownProc bool) {
+func (m mounter) build(l layout, lent []lentFile, terminal string, ownProc bool) []trace {
 	// Everything of the host's is copied before anything is covered.
 	copies := make([]*spawn.Step, len(l.mounts))
 	for i, point := range l.mounts {
@@ -90,7 +90,7 @@ func (m mounter) build(l layout, lent []lentFile, terminal string, ownProc bool)
 	}
 	m.installSystemFolders(l.writableRoot, ownProc)
 	m.reopen(lent, false) // while everything is read-only, and nothing hidden
-	masks := m.makeMasks(l.mounts)
+	masks, traces := m.makeMasks(l.mounts)
 	for i, point := range l.mounts {
 		switch {
 		case copies[i] != nil:
@@ -101,13 +101,20 @@ func (m mounter) build(l layout, lent []lentFile, terminal string, ownProc bool)
 			m.unmount(point.cache).Unless(moved)
 		default:
 			m.mount("hide "+point.path, masks[point], point.path, "", unix.MS_BIND, "").Ignore(unix.ENOENT)
+			if len(traces) > 0 && !point.traced && point.tracedNames == nil && strings.HasPrefix(masks[point], callFolder) {
+				m.setAttributes(point.path, 0, readOnly).Ignore(unix.ENOENT)
+			}
 		}
+	}
+	if len(traces) > 0 {
+		m.setAttributes(callFolder, 0, readOnly)
 	}
 	// Where it is staged, nothing hides a cache's secrets.
 	for _, cache := range l.unusedCaches {
 		m.unmount(cache)
 	}
 	m.reopen(lent, true)
+	return traces
 }
 
 func (m mounter) installSystemFolders(writableRoot, ownProc bool) {
@@ -132,7 +139,7 @@ func (m mounter) installSystemFolders(writableRoot, ownProc bool) {
 
 // makeMasks returns what to mount on each hidden path. Most need only a blank;
 // the others are made in a tmpfs of the call's own.
-func (m mounter) makeMasks(points []*mountPoint) map[*mountPoint]string {
+func (m mounter) makeMasks(points []*mountPoint) (masks map[*mountPoint]string, traces []trace) {
 	masks, made := map[*mountPoint]string{}, 0
 	for _, point := range points {
 		if below := point.below; below != nil && below.access == Hidden {
@@ -144,27 +151,30 @@ func (m mounter) makeMasks(points []*mountPoint) map[*mountPoint]string {
 		}
 		switch {
 		case point.access != Hidden:
-		case point.holed || point.standIn != nil && !point.folder:
+		case point.holed || point.traced || point.standIn != nil && !point.folder:
 			if made++; made == 1 {
-				m.tmpfs(callFolder, "mode=755")
+				m.mount("mount a tmpfs", "tmpfs", callFolder, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_STRICTATIME, "mode=755")
 			}
 			masks[point] = callFolder + "/" + strconv.Itoa(made)
 			if point.holed {
 				m.mkdir(masks[point], 0o755)
 				m.writeFile(masks[point]+noticeName, hiddenNotice)
-			} else {
+			} else if point.standIn != nil {
 				m.writeFile(masks[point], point.standIn.Content)
+			} else {
+				m.touch(masks[point])
 			}
+			traces = append(traces, m.layTraces(point, masks[point])...)
 		case point.folder:
 			masks[point] = blankFolder
 		default:
 			masks[point] = blankFile
 		}
 	}
-	if made > 0 {
+	if made > 0 && len(traces) == 0 {
 		m.setAttributes(callFolder, 0, readOnly)
 	}
-	return masks
+	return masks, traces
 }
 
 // terminalOf returns the path of the terminal on a standard descriptor, or "".

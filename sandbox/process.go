@@ -40,6 +40,7 @@ type Process struct {
 	settle func()
 	// leftGroup is set when signals for the caller's group no longer reach the process's.
 	leftGroup bool
+	traces    []trace
 
 	// mounts is the call's mount namespace, or noFD. Surveys hold treeLock for
 	// reading, since the namespace identifies the call only while it is open.
@@ -53,6 +54,9 @@ type Process struct {
 	ownsUplink bool
 	onBlocked  func(Blocked)
 }
+
+// trace is a mask that shows whether it has been read, and the path that it stands for.
+type trace struct{ mask, path string }
 
 // Enter must be the first thing that main does. In a keeper, which is this
 // program started again, it does not return.
@@ -117,6 +121,7 @@ func start(profile *Profile, command Command, self string) (*Process, error) {
 		return nil, err
 	}
 	p.env, p.heir, p.settle, p.leftGroup = l.Env, l.heir, l.settle, l.OwnGroup && !command.OwnGroup
+	p.traces = l.traces
 	_ = keeper.send(message{verb: started, pid: p.pid}, p.mounts) // a dead keeper takes its sandbox along
 	if p.uplink, p.ownsUplink = command.Uplink, command.Uplink == nil; p.ownsUplink {
 		p.uplink = uplink.New(blockReporter{p.onBlocked, map[string]bool{}})

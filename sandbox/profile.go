@@ -49,6 +49,8 @@ type Profile struct {
 	DotenvFolders, ShownDotenvs []string
 	// Shortfalls say what the profile should cover and does not.
 	Shortfalls []string
+	// Traced are hidden files of which [Process.Sought] can say whether they were read.
+	Traced []string
 	// Readable paths are read-only exceptions below hidden ones.
 	Readable []string
 	// Sockets and Devices are the host's that stay usable, unless hidden.

@@ -9,7 +9,7 @@ import (
 )
 
 // TestBothBackends runs the scripts in both/ once with each of Linux's backends.
-// They find it in $BACKEND, and in the user's config.
+// They find it in $BACKEND, as a condition such as [landlock], and in the user's config.
 func TestBothBackends(t *testing.T) {
 	for _, backend := range []string{"namespaces", "landlock"} {
 		t.Run(backend, func(t *testing.T) {
@@ -19,6 +19,7 @@ func TestBothBackends(t *testing.T) {
 			}
 			testscript.Run(t, testscript.Params{
 				Dir: "both", WorkdirRoot: root, Cmds: commands, RequireExplicitExec: true,
+				Condition: func(name string) (bool, error) { return name == backend, nil },
 				Setup: func(env *testscript.Env) error {
 					dir := filepath.Join(env.WorkDir, "home", ".config", "gsh")
 					env.Setenv("BACKEND", backend)

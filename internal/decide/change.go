@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gsh/internal/config"
 	"gsh/internal/draft"
@@ -61,8 +62,14 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 			return d.stop(protected, c.Op, file.Path)
 		case access == sandbox.Hidden:
 			ruling := d.stop(secret, c.Op, file.Path)
-			ruling.File.Hidden, ruling.File.BySandbox = true, !d.Workspace.Contains(file.Path)
+			// The mask of a traced path is no read-only mount.
+			isTraced := slices.ContainsFunc(profile.Traced, func(path string) bool {
+				return file.Path == path || filepath.Dir(file.Path) == filepath.Dir(path) && profile.Access(filepath.Dir(path)) == sandbox.Hidden
+			})
+			ruling.File.Hidden, ruling.File.BySandbox = true, !d.Workspace.Contains(file.Path) && !isTraced
 			return ruling
+		case access == sandbox.ReadOnly && d.makesStandardFolder(c):
+			return rewrite(func() error { return draft.MakeFolder(file.Path) })
 		case access == sandbox.ReadOnly:
 			ruling := d.stop(d.whyReadOnly(), c.Op, file.Path)
 			ruling.File.BySandbox = true
@@ -132,6 +139,14 @@ func (d *Decider) whyReadOnly() rule {
 		return unlisted
 	}
 	return outside
+}
+
+// makesStandardFolder recognises a tool that makes the parent of its own folder.
+// An empty one does no harm, and the tool's next step shows what to ask for.
+func (d *Decider) makesStandardFolder(c Change) bool {
+	name, _ := strings.CutPrefix(c.File.Path, d.Place.Home+"/")
+	return c.Op == gate.Mkdir && (name == ".config" || name == ".local/share") && !d.Preview && d.whyReadOnly() == outside &&
+		filepath.Base(c.By.Program()) != "go" // for its telemetry
 }
 
 // mayGo reports whether a change only removes a path that the profile guards

@@ -19,9 +19,6 @@ var (
 		instead: "signal only what you started, which `gsh ps` lists, or ask the user to"}
 )
 
-// HostSocket explains a refused connection to a socket file.
-func HostSocket(path string) policy.Finding { return hostSocket.deny("connecting to " + path) }
-
 // HostProcess explains a refused signal.
 func HostProcess(pid string) policy.Finding { return hostProcess.deny("signalling process " + pid) }
 

@@ -31,6 +31,7 @@ var toolCaches = [...]toolCache{
 	{variable: "BUN_INSTALL_CACHE_DIR", usual: ".bun/install/cache"},
 	{variable: "PIP_CACHE_DIR"},
 	{variable: "UV_CACHE_DIR"},
+	{variable: "UV_TOOL_DIR", usual: ".local/share/uv/tools"}, // uvx takes a lock there
 	{variable: "CARGO_HOME", usual: ".cargo", downloads: true},
 	{variable: "GRADLE_USER_HOME", usual: ".gradle"},
 	{variable: "NUGET_PACKAGES", usual: ".nuget/packages", downloads: true},
@@ -72,11 +73,13 @@ func (b *builder) addCaches() {
 	}
 }
 
+const pnpmStoreVariable = "pnpm_config_store_dir"
+
 // addPnpmStore names pnpm's store outright: left to itself, pnpm looks for one
 // that it can link from, and makes one in the project. npm warns about the older
 // of the two variables, so they are set only where pnpm is in use.
 func (b *builder) addPnpmStore(spares string) {
-	variables := [...]string{"npm_config_store_dir", "pnpm_config_store_dir"}
+	variables := [...]string{"npm_config_store_dir", pnpmStoreVariable}
 	dir := cmp.Or(b.Env.Get(variables[0]), b.Env.Get(variables[1]))
 	if home := b.Env.Get("PNPM_HOME"); dir == "" && home != "" {
 		dir = filepath.Join(home, "store")
@@ -86,7 +89,8 @@ func (b *builder) addPnpmStore(spares string) {
 		return
 	}
 	isLocked := func(dir string) bool { _, found := b.listings.find(dir, "pnpm-lock.yaml"); return found }
-	inUse := strings.Contains(b.Script, "pnpm") || isLocked(b.Workspace.Root) || isLocked(b.Dir)
+	runsNpm := strings.Contains(b.Script, "npm ") || strings.Contains(b.Script, "npx ")
+	inUse := strings.Contains(b.Script, "pnpm") || !runsNpm && (isLocked(b.Workspace.Root) || isLocked(b.Dir))
 	cache.Spare = filepath.Join(spares, "pnpm")
 	for _, variable := range variables {
 		if inUse {

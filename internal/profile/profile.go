@@ -81,6 +81,7 @@ func Build(in Input) (sandbox.Profile, environ.List, error) {
 	b.addCredentials()
 	b.hideByKind()
 	b.hideDotenvs()
+	b.traceSecrets()
 	b.hideSockets()
 	b.protectOwnFiles()
 	b.protectWorkspace()

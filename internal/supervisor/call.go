@@ -45,6 +45,8 @@ type call struct {
 	// ran is set once some part of the call may have had an effect.
 	ran      atomic.Bool
 	finished atomic.Bool
+	// succeeded is set when the call has ended with status 0.
+	succeeded atomic.Bool
 	// asksAtEnd is set when the call has left changes that a person must answer.
 	asksAtEnd atomic.Bool
 	// returned is set when an interactive shell has come to the end of the line.
@@ -75,6 +77,12 @@ type call struct {
 	foreseen []policy.Finding
 	// commands are the latest that the shell has started.
 	commands []policy.Finding
+	// sought and closedSockets are the hidden files and the host's sockets that processes have tried.
+	sought, closedSockets []string
+	// putOff are the notes that are given only if the call fails.
+	putOff []func()
+	// pnpmStores holds, by folder, the store that the user's own pnpm expects there.
+	pnpmStores map[string]string
 	// told holds the notes already given.
 	told map[string]bool
 }

@@ -18,6 +18,7 @@ type gateHost struct{ *guard }
 
 func (h gateHost) Screen(process policy.Process) bool {
 	process.Path, process.Args = h.unmasked(process.Path, "", process.Args)
+	h.lendPnpmStore(h.call.Load(), process.Args, process.Dir)
 	passes, timeout := h.decider.Load().Passes(process)
 	h.call.Load().clock.Load().extend(timeout)
 	return passes
@@ -64,7 +65,9 @@ func (h gateHost) Moving(from, to string) { h.here.Session.Move(from, to, h.here
 func (h gateHost) Changing(change monitor.Change) {
 	if !change.Folder {
 		writer := func() string { return filepath.Base(change.Process.Program()) }
-		for _, warning := range h.decider.Load().Rules.Change(policy.Change{Path: change.Path, Created: change.Created, Lost: change.Lost, Writer: writer}) {
+		for _, warning := range h.decider.Load().Rules.Change(policy.Change{
+			Path: change.Path, Created: change.Created, Lost: change.Lost, Writer: writer, Ancestors: change.Process.Chain,
+		}) {
 			h.warnOnce(warning)
 		}
 	}
@@ -72,6 +75,9 @@ func (h gateHost) Changing(change monitor.Change) {
 }
 
 func (h gateHost) Explain(block monitor.Block) {
+	if !block.Matters && h.didWithout(h.call.Load()) {
+		return
+	}
 	closing := steering.NoOtherRoute
 	if block.Text = block.Subject(); block.Needs.Widens() {
 		closing = h.requestForOrigin(h.call.Load(), block.Chain, block.Rule, block.Reason, block.Needs)

@@ -94,12 +94,14 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	if err != nil {
 		return err
 	}
+	g.lendPnpmStore(g.call.Load(), h.run.Args, h.run.Dir)
 	go Guarded(func() { g.attach(conn, nil) })
 	state := g.await(signalsFrom(stub, func() { g.process.End(endGrace) }))
 	// The grant was for this command, not for what it leaves behind.
 	g.process.End(endGrace)
 	g.process.Release()
 	state.Code = g.settleHeld(g.call.Load(), state.Code)
+	g.call.Load().returnPnpmStores()
 	g.gate.flush()
 	g.uplink.Flush()
 	g.here.Session.Flush()

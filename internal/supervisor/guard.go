@@ -188,6 +188,7 @@ func (g *guard) conclude(c *call, state sandbox.State, role shellRole) sandbox.S
 	}
 	<-g.server.attached
 	pipes := g.detachOutput()
+	g.noteSought(c, statusOf(state))
 	lingering := g.process.Release()
 	g.server.stop()
 	g.gate.stop()
@@ -211,6 +212,8 @@ func (g *guard) finish(c *call, status int) int {
 		return status
 	}
 	status = g.settleHeld(c, g.settleOutput(c, status))
+	c.succeeded.Store(status == 0)
+	c.returnPnpmStores()
 	g.gate.flush()
 	g.uplink.Flush()
 	g.here.Session.Flush()
@@ -226,6 +229,7 @@ func (g *guard) finish(c *call, status int) int {
 	g.explainInterruption(c, status)
 	g.offerGrants(c, status)
 	g.explainUDP(c, status)
+	g.explainMissed(c, status)
 	c.mu.Lock()
 	if c.refusal != nil {
 		end.Verdict, end.Rule = c.refusal.Verdict.String(), c.refusal.Rule

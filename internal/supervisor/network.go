@@ -9,6 +9,7 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/decide"
+	"gsh/internal/network/hostpattern"
 	"gsh/internal/network/proxy"
 	"gsh/internal/network/uplink"
 	"gsh/internal/steering"
@@ -33,6 +34,8 @@ func (l networkListener) Refused(refusal proxy.Refusal) {
 		ruling := l.decide(c, connection, l.wrapper.author(nil))
 		if ruling.Verdict == policy.Allow {
 			l.uplink.Allow(ruling.Grant.Network, proxy.Approved)
+		} else if hostpattern.IsTelemetry(refusal.Host) && !strings.Contains(c.command, strings.Split(refusal.Host, ":")[0]) {
+			c.ifItFails(refusal.Host, func() { l.explainRefusal(c, connection, ruling) })
 		} else if c.tell("blocked\x00"+refusal.Host+refusal.Reason) && c.refusals.Add(1) <= maxRefusals {
 			l.explainRefusal(c, connection, ruling)
 		}

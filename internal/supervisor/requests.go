@@ -116,6 +116,7 @@ func (g *guard) judgeCommand(c *call, request *wire.Request, author decide.Autho
 	c.noteUnmet(ruling)
 	if !request.Has(wire.Builtin) {
 		c.noteStarted(ruling.Finding)
+		g.lendPnpmStore(c, args, request.Dir)
 		g.logProgram(c, request)
 	}
 	if ruling.Grant.Widens() && request.Path != "" && g.here.Config.Sandbox.Enabled {

@@ -121,6 +121,9 @@ type Reply struct {
 	later func() Reply
 }
 
+// Fails reports whether the reply makes the call fail.
+func (r Reply) Fails() bool { return r.errno != 0 }
+
 // Proceed lets the kernel carry out the call.
 func Proceed() Reply { return Reply{} }
 

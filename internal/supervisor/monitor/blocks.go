@@ -28,6 +28,8 @@ type Block struct {
 	policy.Finding
 	// Chain holds the arguments of the first process to be stopped, after those of its ancestors.
 	Chain [][]string
+	// Matters is set unless all that was stopped is a tool's own state, which it may do without.
+	Matters bool
 
 	verb  string
 	named []string
@@ -63,7 +65,9 @@ func (m *Monitor) block(ruling decide.Ruling, process gate.Process, op gate.Op) 
 			continue
 		}
 		m.call.log.addBlocked(op, finding)
-		if b := m.blockFor(finding, process); b.add(ruling.File.Doing, m.shorten(finding.Text)) {
+		b := m.blockFor(finding, process)
+		b.Matters = b.Matters || !m.isToolsState(finding.Text, process)
+		if b.add(ruling.File.Doing, m.shorten(finding.Text)) {
 			b.Needs = b.Needs.With(finding.Needs)
 			m.flushWhenQuiet()
 		}
@@ -101,6 +105,15 @@ func (m *Monitor) isWorthANote(change gate.Change, ruling decide.Ruling) bool {
 	return unix.Access(seen, unix.W_OK) == unix.EROFS || sameFile(seen, existing)
 }
 
+// isToolsState reports whether a path lies where programs keep their settings,
+// logs and telemetry, and the process was not told to write it.
+func (m *Monitor) isToolsState(path string, process gate.Process) bool {
+	home := m.config.User.Home
+	isState := strings.HasPrefix(path, home+"/.") || fsys.WithinAny(path, []string{home + "/Library", "/var/log", "/var/cache", "/var/run", "/run"})
+	names := func(arg string) bool { return strings.Contains(arg, filepath.Base(path)) }
+	return isState && !m.config.Workspace.Contains(path) && !slices.ContainsFunc(process.Args(), names)
+}
+
 func sameFile(a, b string) bool {
 	first, err := os.Stat(a)
 	second, err2 := os.Stat(b)
@@ -124,7 +137,7 @@ func isProbe(path string) bool {
 		}
 	}
 	// Go's telemetry, rustup and others make their folders before anything else.
-	for _, standard := range [...]string{"/.config", "/.cache", "/.local", "/.local/share", "/.local/state", "/.rustup"} {
+	for _, standard := range [...]string{"/.config", "/.cache", "/.local", "/.local/state", "/.rustup"} {
 		if strings.HasSuffix(path, standard) {
 			return true
 		}

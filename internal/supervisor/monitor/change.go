@@ -31,6 +31,7 @@ func (h handler) Change(change gate.Change) gate.Reply {
 			return reply
 		}
 	}
+	h.noteInstall(change)
 	switch {
 	case ruling.File.BySandbox:
 		if h.isWorthANote(change, ruling) {

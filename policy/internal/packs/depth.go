@@ -26,10 +26,7 @@ var toolForms = []Form{
 // DepthUnder says who chose to run a program, from its ancestors' arguments.
 func DepthUnder(ancestors [][]string) facts.Depth {
 	for i, args := range ancestors {
-		if len(args) == 1 { // npm and others put their command in their title
-			args = strings.Fields(args[0])
-		}
-		if len(args) == 0 {
+		if args = fromTitle(args); len(args) == 0 {
 			continue
 		}
 		// What git starts through a shell is an alias, a hook or rebase --exec.
@@ -41,6 +38,15 @@ func DepthUnder(ancestors [][]string) facts.Depth {
 		}
 	}
 	return facts.Scripted
+}
+
+// fromTitle returns the words of a program that has put its command in its title,
+// as npm does. The room that is left over reads as empty arguments.
+func fromTitle(args []string) []string {
+	if len(args) > 0 && strings.Join(args[1:], "") == "" {
+		return strings.Fields(args[0])
+	}
+	return args
 }
 
 // runsHooks recognises a commit. Its descendants are the hooks that the user
@@ -71,15 +77,42 @@ func scriptOf(args []string) []string {
 	return argv.ParseLeading(args[1:], "-W -X -r --require").Operands
 }
 
-func isTool(args []string) bool {
+// commandOf names a program as the user types it. It returns nil for no arguments.
+func commandOf(args []string) *facts.Command {
 	if len(args) == 0 {
-		return false
+		return nil
 	}
 	name := argv.Program(args[0])
 	for _, suffix := range [...]string{".js", ".cjs", ".mjs", "-cli"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
-	c := &facts.Command{Args: args, Program: name}
+	return &facts.Command{Args: args, Program: name}
+}
+
+func isTool(args []string) bool {
+	c := commandOf(args)
+	if c == nil {
+		return false
+	}
+	name := c.Program
 	return argv.In(name, selfContained) || strings.HasSuffix(name, ".test") || argv.In(name, "git-submodule git-filter-branch git-subtree") ||
 		anyForm(toolForms, c) || anyForm(installs, c)
+}
+
+// ManagesPackages reports whether a file is a manifest or a lock file, and one of
+// the programs is a package manager that is changing the project's dependencies.
+func ManagesPackages(programs [][]string, name string) bool {
+	isLock := argv.Like(name, lockFiles+" npm-shrinkwrap.json")
+	if !isLock && !argv.In(name, "package.json pnpm-workspace.yaml go.mod Cargo.toml pyproject.toml Pipfile Gemfile composer.json") {
+		return false
+	}
+	return slices.ContainsFunc(programs, func(args []string) bool {
+		args = fromTitle(args)
+		manages := func(args []string) bool {
+			c := commandOf(args)
+			return c != nil && (anyForm(installs, c) || c.Program == "go" && argv.At(args, 1) == "mod" ||
+				isLock && argv.In(c.Program, "npm pnpm yarn bun deno cargo go uv poetry pdm bundle composer mix nix"))
+		}
+		return len(args) > 0 && (manages(args) || manages(scriptOf(args)))
+	})
 }

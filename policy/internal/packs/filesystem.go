@@ -92,6 +92,7 @@ var systemPackages = Rule{
 		{Program: "pnpm", Words: "install|i|add|uninstall|remove|rm|update|up", Flags: "-g --global"},
 		{Program: "bun", Words: "install|i|add|remove|rm", Flags: "-g --global"},
 		{Program: "yarn", Words: "global add|remove|upgrade"},
+		{Program: "uv", Words: "tool install|upgrade|uninstall"},
 		{Program: "pip", Words: "install|uninstall", Flags: "--break-system-packages"},
 	},
 	Match:   []string{"apt install ripgrep", "npm i -g typescript"},

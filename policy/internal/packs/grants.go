@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sensitive/dotenv"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -182,12 +184,18 @@ func EnvFiles(c *facts.Command) []string {
 	var found []string
 	for _, dir := range slices.Compact([]string{c.Dir, c.Workspace}) {
 		for name := range strings.SplitSeq(".env .env.local .env.development .env.development.local .dev.vars", " ") {
-			if path := filepath.Join(dir, name); dir != "" && facts.Exists(path) && IsSecret(c, path) {
+			if path := filepath.Join(dir, name); dir != "" && facts.Exists(path) && IsSecret(c, path) && !holdsOnlySettings(path) {
 				found = append(found, path)
 			}
 		}
 	}
 	return found
+}
+
+// holdsOnlySettings reports whether a .env file's stand-in is as good as the file.
+func holdsOnlySettings(path string) bool {
+	content, err := fsys.Read(path, fsys.SmallFile)
+	return err == nil && !slices.ContainsFunc(dotenv.Parse(content), dotenv.Entry.IsSecret)
 }
 
 // RemoteHosts returns the other machines that a command names by URL.
