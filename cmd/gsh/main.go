@@ -15,6 +15,9 @@ import (
 	"gsh/sandbox"
 )
 
+// statusNotFound is what bash exits with when its script is missing.
+const statusNotFound = 127
+
 func main() {
 	supervisor.Guarded(func() { os.Exit(run()) })
 }
@@ -30,8 +33,14 @@ func run() int {
 	if status, played := playRole(wire.Role(argv[0]), argv[1:]); played {
 		return status
 	}
-	if len(argv) > 1 && !supervisor.ShellOnly(argv[0]) && cli.Handles(argv[1]) {
+	if len(argv) > 1 && !supervisor.ShellOnly(argv[0]) && cli.Handles(argv[1]) && !cli.YieldsToScript(argv[1]) {
 		return runSubcommand(argv[1:])
+	}
+	if len(argv) > 1 && !supervisor.ShellOnly(argv[0]) && !strings.HasPrefix(argv[1], "-") {
+		if hint := cli.Mistyped(argv[1]); hint != "" {
+			fmt.Fprint(os.Stderr, hint)
+			return statusNotFound
+		}
 	}
 	argv, human := withoutHuman(argv)
 	invocation, err := interp.ParseInvocation(argv)

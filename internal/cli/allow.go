@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/audit"
 	"gsh/internal/approval"
+	"gsh/internal/cli/logview"
 	"gsh/internal/decide"
 	"gsh/internal/site"
 	"gsh/policy"
@@ -104,27 +105,16 @@ func sessionNamed(here *site.Site, name string) (string, error) {
 	if name == latestSession && here.Session.Declared {
 		return here.Session.Text, nil
 	}
-	var found []string
-	latest := ""
-	for entry, err := range audit.NewReader(here.User.StateOf(here.Workspace)).Entries() {
-		if err != nil || entry.Event != audit.Start && entry.Event != audit.Prompt {
-			continue
-		}
-		if latest = entry.Session; strings.HasPrefix(latest, name) && !slices.Contains(found, latest) {
-			found = append(found, latest)
-		}
+	dir := here.User.StateOf(here.Workspace)
+	if name != latestSession {
+		id, err := logview.Unique(name, logview.Sessions(dir, name))
+		return cmp.Or(id, name), err
 	}
-	switch {
-	case name == latestSession && latest == "":
-		return "", errors.New("no session has run in this workspace yet; use --project, or name one with --session=ID")
-	case name == latestSession:
-		return latest, nil
-	case len(found) > 1 && !slices.Contains(found, name):
-		return "", fmt.Errorf("%d sessions start with %.40q; give more of the id", len(found), name)
-	case len(found) == 1:
-		return found[0], nil
+	id, err := logview.LatestSession(dir)
+	if err != nil {
+		err = fmt.Errorf("%w; use --project, or name one with --session=ID", err)
 	}
-	return name, nil
+	return id, err
 }
 
 func kindNames() (names []string) {

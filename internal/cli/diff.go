@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gsh/internal/cli/logview"
 	"gsh/internal/cli/review"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
@@ -50,7 +51,7 @@ the change, and files that hold secrets are named but not shown.
 				return err
 			}
 			chosen, err := selectSpan(w, by)
-			if err != nil && !errors.Is(err, review.ErrEmpty) {
+			if err != nil && !errors.Is(err, logview.ErrEmpty) {
 				return err
 			}
 			changes, err := w.History.Changes(chosen.Entries, paths)

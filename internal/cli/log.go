@@ -5,29 +5,29 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"slices"
+	"iter"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"gsh/audit"
 	"gsh/internal/cli/logview"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
-	"gsh/internal/sys/term"
 )
 
 type logOptions struct {
-	filter                                   logview.Filter
-	since, until                             string
-	last                                     uint
-	asJSON, follow, verbose, verify, summary bool
+	filter                                        logview.Filter
+	since, until                                  string
+	last                                          uint
+	asJSON, follow, verbose, verify, summary, all bool
 }
 
 func newLogCommand() *cobra.Command {
 	var o logOptions
 	command := &cobra.Command{
-		Use:   "log [--json] [--denied] [--since T] [--follow] [--verify [FILE...]] [--summary]",
+		Use:   "log [--json] [--all] [--denied] [--since T] [--follow] [--verify [FILE...]] [--summary]",
 		Short: "Read this workspace's audit log",
 		Long: `Read this workspace's audit log, one line to a call, in local time.
 
@@ -45,6 +45,7 @@ A time T is an age (30m, 2d), a time of day (14:05), a date (2026-03-01,
 	}
 	flags := command.Flags()
 	flags.BoolVar(&o.asJSON, "json", false, "print the records as JSON Lines")
+	flags.BoolVar(&o.all, "all", false, "the logs of every workspace, merged by time")
 	flags.BoolVar(&o.filter.Denied, "denied", false, "only what was denied, left unapproved or blocked")
 	flags.BoolVar(&o.filter.Failed, "failed", false, "only calls that ended with a status other than 0")
 	flags.StringVar(&o.since, "since", "", "only from the time `T` on")
@@ -56,10 +57,12 @@ A time T is an age (30m, 2d), a time of day (14:05), a date (2026-03-01,
 	flags.StringVar(&o.filter.Text, "grep", "", "only commands, paths, hosts and prompts that hold `TEXT`")
 	flags.UintVarP(&o.last, "last", "n", 0, "only the last `N` lines")
 	flags.BoolVarP(&o.follow, "follow", "f", false, "keep printing as calls happen")
-	flags.BoolVarP(&o.verbose, "verbose", "v", false, "add call ids, file changes and scripts' programs, and shorten nothing")
+	flags.BoolVarP(&o.verbose, "verbose", "v", false, "add call and session ids, file changes and scripts' programs, and shorten nothing")
 	flags.BoolVar(&o.verify, "verify", false, "check that no record was edited or removed, here or in a collector's files; exit 1 if one was")
-	flags.BoolVar(&o.summary, "summary", false, "list the most frequent refusals, with what would allow each")
+	flags.BoolVar(&o.summary, "summary", false, "list the most frequent refusals, with the way forward for each; `gsh status` sums up a session")
 	command.MarkFlagsMutuallyExclusive("verify", "summary", "follow")
+	command.MarkFlagsMutuallyExclusive("all", "verify")
+	command.MarkFlagsMutuallyExclusive("all", "summary")
 	return command
 }
 
@@ -83,17 +86,25 @@ func (o *logOptions) run(out, stderr io.Writer) (err error) {
 	if o.verify {
 		return verifyLog(out, dir, o.asJSON)
 	}
-	source := logSource{options: o, reader: audit.NewReader(dir), stderr: stderr}
-	if o.summary {
-		items, err := source.items(0)
-		if err != nil {
-			return err
+	dirs := []string{dir}
+	if o.all {
+		dirs, _ = fsys.List(filepath.Dir(dir), -1)
+		for i, name := range dirs {
+			dirs[i] = filepath.Join(filepath.Dir(dir), name)
 		}
-		return summarizeLog(out, items, o)
 	}
-	lines, err := source.lines(0)
-	if o.last > 0 && uint(len(lines)) > o.last {
-		lines = lines[uint(len(lines))-o.last:]
+	if err := o.completeIDs(dirs, stderr); err != nil {
+		return err
+	}
+	source := newLogSource(o, dirs, stderr)
+	var lines []string
+	var entries []audit.Entry
+	if o.last > 0 && !o.summary {
+		lines, err = source.lastLines(int(min(o.last, 1<<28)))
+	} else if entries, err = source.fresh(); o.summary && err == nil {
+		return summarizeLog(out, source.items(entries, 0), o)
+	} else {
+		lines = source.lines(entries, 0)
 	}
 	if err == nil && !source.found && !o.asJSON && !o.follow {
 		fmt.Fprintf(stderr, "gsh: nothing is logged for the workspace %s\n", safetext.Line(here.Workspace.Root))
@@ -105,56 +116,33 @@ func (o *logOptions) run(out, stderr io.Writer) (err error) {
 		if err := errors.Join(err, buffered.Flush()); err != nil || !o.follow {
 			return err
 		}
-		lines, err = source.lines(time.Second)
+		entries, err = source.fresh()
+		lines = source.lines(entries, time.Second)
 	}
 }
 
-// logSource yields what is new in a log and passes the filter.
-type logSource struct {
-	options *logOptions
-	reader  *audit.Reader
-	feed    logview.Feed
-	stderr  io.Writer
-	// found is set once a record has been read, and warned once damage has been reported.
-	found, warned bool
-}
-
-func (s *logSource) each(use func(audit.Entry)) error {
-	for entry, err := range s.reader.Entries() {
-		switch {
-		case err == nil:
-			s.found = true
-			use(entry)
-		case !errors.Is(err, audit.ErrDamaged):
-			return err
-		case !s.warned:
-			s.warned = true
-			fmt.Fprintf(s.stderr, "gsh: warning: %s; `gsh log --verify` says where\n", safetext.Line(err.Error()))
+// completeIDs turns the starts of ids into whole ones. One that is not in the log yet may come.
+func (o *logOptions) completeIDs(dirs []string, stderr io.Writer) error {
+	for _, field := range []struct {
+		what string
+		id   *string
+		ids  func(dir, prefix string) iter.Seq[string]
+	}{{"session", &o.filter.Session, logview.Sessions}, {"call", &o.filter.Call, logview.Calls}} {
+		if *field.id == "" {
+			continue
+		}
+		var sources []iter.Seq[string]
+		for _, dir := range dirs {
+			sources = append(sources, field.ids(dir, *field.id))
+		}
+		switch whole, err := logview.Unique(*field.id, sources...); {
+		case err != nil:
+			return statusError{err, 2}
+		case whole != "":
+			*field.id = whole
+		case !o.follow:
+			fmt.Fprintf(stderr, "gsh: no %s in the log has the ID %.40q\n", field.what, *field.id)
 		}
 	}
 	return nil
-}
-
-func (s *logSource) items(patience time.Duration) ([]*logview.Item, error) {
-	err := s.each(func(entry audit.Entry) { s.feed.Add(entry.Record) })
-	return slices.DeleteFunc(s.feed.Take(patience), func(item *logview.Item) bool {
-		return item.Detail && !s.options.verbose || !s.options.filter.Match(item.Record)
-	}), err
-}
-
-func (s *logSource) lines(patience time.Duration) (lines []string, err error) {
-	if s.options.asJSON {
-		err = s.each(func(entry audit.Entry) {
-			if s.options.filter.Match(entry.Record) {
-				lines = append(lines, string(entry.Line))
-			}
-		})
-		return lines, err
-	}
-	items, err := s.items(patience)
-	format := logview.Format{Painter: term.PainterFor(os.Stdout), Verbose: s.options.verbose}
-	for _, item := range items {
-		lines = append(lines, format.Line(item)+"\n")
-	}
-	return lines, err
 }

@@ -87,30 +87,34 @@ func summarizeLog(out io.Writer, items []*logview.Item, o *logOptions) error {
 	return nil
 }
 
-// remedyFor returns the lines of configuration that would let a refused thing pass.
+// remedyFor returns the lines of configuration that would let a refused thing
+// pass. It never offers to switch a safety rule off, or to open a secret for good.
 func remedyFor(here *site.Site, refusal logview.Refusal) string {
 	latest := refusal.Latest
+	const caseByCase = "# A safety rule: approve it when it asks, or run it yourself\n"
 	switch {
 	case latest.Host != "":
 		return config.FormatRule(policy.Rule{Action: policy.Allow, Grant: policy.Grant{Network: []string{latest.Host}}}, here.User.Home)
+	case latest.Event == audit.Blocked && (latest.Rule == "outside-workspace" || latest.Rule == "allow-list"):
+		return config.FormatRule(policy.Rule{Action: policy.Allow, Grant: policy.Grant{Write: []string{latest.Path}}}, here.User.Home)
 	case latest.Event == audit.Blocked && latest.Path != "":
-		grant := policy.Grant{Write: []string{latest.Path}}
-		if latest.Op == "read" {
-			grant = policy.Grant{Read: grant.Write}
-		}
-		return config.FormatRule(policy.Rule{Action: policy.Allow, Grant: grant}, here.User.Home)
+		return caseByCase
 	}
 	rules := here.Config.Policy.Rules
 	if i := slices.IndexFunc(rules, func(r policy.Rule) bool { return r.ID == latest.Rule && r.Action != policy.Allow }); i >= 0 {
 		return "# Change or remove that rule in " + safetext.Line(rules[i].Origin) + "\n"
 	}
+	isBuiltin := slices.ContainsFunc(policy.Builtins(), func(b policy.Builtin) bool { return b.ID == latest.Rule })
+	if isBuiltin && latest.Rule != "write-outside" || latest.Rule == "unsaved" {
+		return caseByCase
+	}
 	// The log holds no rule for "always", and today's configuration may differ: ask again.
 	decision := decideOn(here, refusal.Offence(), latest.Dir)
-	if rule := decision.Always; decision.Verdict == policy.Ask && decision.Rule == latest.Rule && (len(rule.Command) > 0 || rule.Grant.Widens()) {
+	rule := decision.Always
+	if opensSecret := len(rule.Grant.Read)+len(rule.Grant.Env) > 0 || rule.Grant.NoSandbox; opensSecret {
+		return caseByCase
+	} else if decision.Verdict == policy.Ask && decision.Rule == latest.Rule && (len(rule.Command) > 0 || rule.Grant.Widens()) {
 		return config.FormatRule(rule, here.User.Home)
-	}
-	if slices.ContainsFunc(policy.Builtins(), func(b policy.Builtin) bool { return b.ID == latest.Rule }) {
-		return "# For every command that the rule covers; above the file's first [table]:\ndisabled_rules = " + config.QuoteList([]string{latest.Rule}) + "\n"
 	}
 	if latest.Rule == "mode-ask" || latest.Rule == "mode-ask-all" {
 		return "# Allow the command with a [[rule]], or choose another mode\n"

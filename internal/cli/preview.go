@@ -23,9 +23,9 @@ import (
 )
 
 func newPreviewCommand() *cobra.Command {
-	var withDiff bool
+	var withDiff, asJSON bool
 	command := &cobra.Command{
-		Use:   "preview [--diff] [--] COMMAND",
+		Use:   "preview [--diff] [--json] [--] COMMAND",
 		Short: "Run a command on a throwaway layer, and list what it would change",
 		Long: `Run a command on a throwaway layer with no network, and list what it would
 create, change and delete. The workspace, the temp folders and running jobs stay
@@ -38,7 +38,7 @@ Exit status: as for gsh -c.`,
 				return statusError{fmt.Errorf("no command to preview; usage: gsh %s", command.Use), wire.StatusSyntax}
 			}
 			status, err := supervisor.Preview(strings.Join(args, " "), func(outcome supervisor.Outcome) error {
-				return showPreview(command.OutOrStdout(), outcome, withDiff)
+				return showPreview(command.OutOrStdout(), outcome, withDiff, asJSON)
 			})
 			if err != nil {
 				return statusError{err, wire.StatusNoGuards}
@@ -48,10 +48,11 @@ Exit status: as for gsh -c.`,
 	}
 	command.Flags().SetInterspersed(false)
 	command.Flags().BoolVar(&withDiff, "diff", false, "also show the changes to the files' content")
+	command.Flags().BoolVar(&asJSON, "json", false, "print the list as one line of JSON, after the command's own output")
 	return command
 }
 
-func showPreview(to io.Writer, outcome supervisor.Outcome, withDiff bool) error {
+func showPreview(to io.Writer, outcome supervisor.Outcome, withDiff, asJSON bool) error {
 	here := outcome.Site
 	scope := undo.NewScope(here.User, here.Workspace)
 	var listed []preview.Change
@@ -68,6 +69,10 @@ func showPreview(to io.Writer, outcome supervisor.Outcome, withDiff bool) error 
 	if err != nil {
 		return fmt.Errorf("cannot read the preview's changes: %w", err)
 	}
+	slices.SortStableFunc(listed, func(a, b preview.Change) int { return strings.Compare(a.Path, b.Path) })
+	if asJSON {
+		return printJSON(to, reportPreview(outcome, listed, unlisted, withDiff))
+	}
 	out, root := bufio.NewWriter(to), here.Workspace.Root
 	if len(listed) == 0 {
 		fmt.Fprintln(out, "gsh: preview: no file in the work tree would change")
@@ -75,7 +80,6 @@ func showPreview(to io.Writer, outcome supervisor.Outcome, withDiff bool) error 
 		fmt.Fprintf(out, "gsh: preview: %d to create, %d to change, %d to delete; nothing was changed\n",
 			counts[preview.Create], counts[preview.Modify], counts[preview.Delete])
 	}
-	slices.SortStableFunc(listed, func(a, b preview.Change) int { return strings.Compare(a.Path, b.Path) })
 	for _, change := range listed {
 		name := nameIn(root, change.Path)
 		if change.IsFolder {
@@ -102,6 +106,42 @@ func showPreview(to io.Writer, outcome supervisor.Outcome, withDiff bool) error 
 		}
 	}
 	return out.Flush()
+}
+
+// previewReport is what `gsh preview --json` prints.
+type previewReport struct {
+	Changes []previewChange `json:"changes"`
+	// Also counts, by folder, the changes that are not listed.
+	Also map[string]int `json:"also"`
+	Asks []previewAsk   `json:"asks"`
+}
+
+type previewChange struct {
+	Action preview.Action `json:"action"`
+	Path   string         `json:"path"`
+	Folder bool           `json:"folder,omitempty"`
+	Detail string         `json:"detail,omitempty"`
+	Diff   string         `json:"diff,omitempty"`
+}
+
+type previewAsk struct {
+	Text string `json:"text"`
+	Rule string `json:"rule"`
+}
+
+func reportPreview(outcome supervisor.Outcome, listed []preview.Change, unlisted map[string]int, withDiff bool) previewReport {
+	report := previewReport{[]previewChange{}, unlisted, []previewAsk{}}
+	for _, change := range listed {
+		item := previewChange{change.Action, strings.TrimPrefix(change.Path, outcome.Site.Workspace.Root+"/"), change.IsFolder, change.Detail, ""}
+		if withDiff && !change.IsFolder {
+			item.Diff = outcome.Stage.Diff(change, item.Path)
+		}
+		report.Changes = append(report.Changes, item)
+	}
+	for _, finding := range outcome.Asks {
+		report.Asks = append(report.Asks, previewAsk{finding.Text, finding.Rule})
+	}
+	return report
 }
 
 // isPlainFile reports whether out is a file on disk, where a patch must stay exact.

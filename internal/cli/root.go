@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -79,6 +80,9 @@ func Reach(args []string) supervisor.Reach {
 	}
 	if args[0] == "policy" && slices.Contains(args, "import") || args[0] == "log" && namesCollectedFiles(args[1:]) {
 		return anywhere // on the host it could read a file that the sandbox hides
+	}
+	if args[0] == "log" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--all") }) {
+		return personOnly // other workspaces are none of a call's business
 	}
 	return subcommands[at].reach
 }

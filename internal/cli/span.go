@@ -26,8 +26,8 @@ const spanHelp = `SPAN is --session[=ID] (the workspace's latest by default), --
 N prompts), --since T, or --from ID (that call and all after it). They can be
 combined. An ID can be any unique prefix, and T is as for gsh log.`
 
-// What a flag holds when it is given without a value.
-const bareSession, barePrompt = "latest", "1"
+// barePrompt is the value of a bare --prompt.
+const barePrompt = "1"
 
 // spanFlags are the flags by which status, diff and undo name a part of the history.
 type spanFlags struct{ session, prompts, since, from string }
@@ -38,7 +38,7 @@ func (f *spanFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.prompts, "prompt", "", "the last `N` prompts")
 	flags.StringVar(&f.since, "since", "", "the calls from the time `T` on")
 	flags.StringVar(&f.from, "from", "", "the call with this `ID`, and all after it")
-	flags.Lookup("session").NoOptDefVal, flags.Lookup("prompt").NoOptDefVal = bareSession, barePrompt
+	flags.Lookup("session").NoOptDefVal, flags.Lookup("prompt").NoOptDefVal = latestSession, barePrompt
 	command.ValidArgsFunction = completeUndoIDs
 	_ = command.RegisterFlagCompletionFunc("from", completeUndoIDs) // the flag exists
 }
@@ -66,14 +66,14 @@ func (f spanFlags) read(command *cobra.Command, args []string) (by review.Select
 		return by, nil, usageError("the ID is empty")
 	case f.prompts == barePrompt && strings.Trim(args[0], "0123456789") == "":
 		f.prompts = args[0]
-	case f.session == bareSession:
+	case f.session == latestSession:
 		f.session = args[0]
 	case f != spanFlags{}:
 		return by, nil, usageError("give either an ID or a span; paths go after --")
 	default:
 		by.ID = args[0]
 	}
-	if by.BySession, by.From = f.session != "", f.from; f.session != bareSession {
+	if by.BySession, by.From = f.session != "", f.from; f.session != latestSession {
 		by.Session = f.session
 	}
 	if by.Prompts, err = strconv.Atoi(f.prompts); f.prompts != "" && (err != nil || by.Prompts < 1) {
@@ -99,7 +99,7 @@ func openHistory() (*review.Workspace, error) {
 func selectSpan(w *review.Workspace, by review.Selector) (review.Span, error) {
 	by.BySession = by.BySession || by.IsZero()
 	span, err := w.Select(by)
-	if _, ambiguous := errors.AsType[*review.AmbiguousError](err); ambiguous {
+	if _, ambiguous := errors.AsType[*logview.AmbiguousError](err); ambiguous {
 		err = statusError{err, wire.StatusSyntax}
 	}
 	return span, err

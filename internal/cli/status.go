@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/internal/cli/review"
+	"gsh/internal/cli/logview"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
 )
@@ -37,7 +37,7 @@ wait, and what is still running.
 				return err
 			}
 			chosen, err := selectSpan(w, by)
-			if isEmpty := errors.Is(err, review.ErrEmpty); isEmpty && !asJSON {
+			if isEmpty := errors.Is(err, logview.ErrEmpty); isEmpty && !asJSON {
 				_, err = io.WriteString(command.OutOrStdout(), "Nothing has run in "+safetext.Line(w.Workspace.Root)+".\n")
 				return err
 			} else if err != nil && !isEmpty {

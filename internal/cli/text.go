@@ -1,10 +1,7 @@
 package cli
 
-import "fmt"
+import "gsh/internal/sys/safetext"
 
 func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return safetext.Counted(n, noun)
 }

@@ -3,6 +3,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -71,6 +72,8 @@ type call struct {
 	approved []policy.Finding
 	// refusal is the first finding that stopped something.
 	refusal *policy.Finding
+	// request is the id of the first that the call left waiting.
+	request string
 	// unmet are the commands that ran without a grant which they may need.
 	unmet []policy.Finding
 	// foreseen are the commands of the line that are known to lack one.
@@ -95,7 +98,10 @@ func (r *referee) newCall(command, dir string) (*call, error) {
 		c.startBy = c.started.Add(limit)
 	}
 	var err error
-	if c.number, err = r.here.Session.CountCall(r.here.Workspace.Root); err != nil && r.here.Config.Audit.Required {
+	for again := true; again; again = r.makeRoom(err) {
+		c.number, err = r.here.Session.CountCall(r.here.Workspace.Root)
+	}
+	if err != nil && r.here.Config.Audit.Required {
 		return nil, &LogError{fmt.Errorf("cannot write the session's state: %w; make it writable, or point XDG_STATE_HOME at a folder that is", err)}
 	}
 	r.call.Store(c)
@@ -158,6 +164,12 @@ func (c *call) hasTold(key string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.told[key]
+}
+
+func (c *call) noteRequest(id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.request = cmp.Or(c.request, id)
 }
 
 func (c *call) noteRefusal(finding policy.Finding) {

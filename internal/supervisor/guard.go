@@ -150,6 +150,7 @@ func (g *guard) admit(c *call, source policy.Line) (rewritten string, admitted b
 	start := g.record(c, audit.Start)
 	start.Verdict, start.Original = policy.Allow.String(), c.original
 	if !admitted {
+		start.Request = c.request
 		start.Verdict, start.Rule, start.Reason, start.Part = c.refusal.Verdict.String(), c.refusal.Rule, c.refusal.Reason, c.refusal.Text
 	}
 	if err := g.append(start); err != nil && admitted {
@@ -231,6 +232,7 @@ func (g *guard) finish(c *call, status int) int {
 	g.explainUDP(c, status)
 	g.explainMissed(c, status)
 	c.mu.Lock()
+	end.Request = c.request
 	if c.refusal != nil {
 		end.Verdict, end.Rule = c.refusal.Verdict.String(), c.refusal.Rule
 	}

@@ -77,6 +77,7 @@ func (r *referee) file(request approval.Request) string {
 	}
 	request.Findings = ledger{r, r.call.Load()}.withForeseen(request.Findings)
 	id, err := r.approvals.File(request)
+	r.call.Load().noteRequest(id)
 	switch {
 	case err != nil:
 		return fmt.Sprintf("No request could be filed: %v", err)

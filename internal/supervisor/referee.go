@@ -133,6 +133,7 @@ func (r *referee) ask(c *call, questions []policy.Finding, steer *policy.Steer) 
 		return nil
 	case answer.Waiting:
 		steer.RequestID = answer.ID
+		c.noteRequest(answer.ID)
 	}
 	steer.Answer = answer.Say
 	return &questions[0]
@@ -146,7 +147,9 @@ func (r *referee) request(c *call, findings []policy.Finding) approval.Request {
 
 func (r *referee) refuse(c *call, finding policy.Finding, when moment, steer policy.Steer) outcome {
 	if when != beforeRunning {
-		r.note(r.findingRecord(c, audit.Verdict, finding))
+		record := r.findingRecord(c, audit.Verdict, finding)
+		record.Request = steer.RequestID
+		r.note(record)
 	}
 	if when == inStartupFile {
 		return outcome{skipped: true}

@@ -15,6 +15,7 @@ import (
 	"gsh/internal/steering"
 	"gsh/internal/supervisor/relay"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/undo"
 	"gsh/policy"
 )
 
@@ -93,13 +94,28 @@ func (r *reporter) append(records ...audit.Record) error {
 	if records = r.wrapper.logged(records); r.log == nil || len(records) == 0 {
 		return nil
 	}
-	if err := r.log.AppendBy(r.call.Load().giveUpAt(time.Now()), records...); err != nil && r.here.Config.Audit.Required {
+	var err error
+	for again := true; again; again = r.makeRoom(err) {
+		err = r.log.AppendBy(r.call.Load().giveUpAt(time.Now()), records...)
+	}
+	if err != nil && r.here.Config.Audit.Required {
 		return &LogError{err}
 	}
 	if err := r.log.SyslogError(); err != nil && r.here.Session.Once("syslog") {
 		r.warn("records are not reaching syslog: %v", err)
 	}
 	return nil
+}
+
+// makeRoom gives up the oldest undo history if err says that the disk is full,
+// and reports whether the write is worth repeating.
+func (r *reporter) makeRoom(err error) bool {
+	if err == nil {
+		return false
+	}
+	store := undo.StoreOf(r.here.User, r.here.Workspace, r.here.Config.Undo)
+	store.OnFullDisk = func(evicted undo.Eviction) { r.warn("%s", evicted) }
+	return store.MakeRoom(err)
 }
 
 // note writes a record of something that has already happened.

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"gsh/internal/git"
+	"gsh/internal/sys/safetext"
 )
 
 // gitValue is one thing in git's state, as it goes back in time.
@@ -217,11 +218,7 @@ func describeGit(steps []gitStep) (lines []Planned) {
 		lines = append(lines, line)
 	}
 	for _, obstacle := range slices.SortedFunc(maps.Keys(staged), func(a, b error) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) }) {
-		files := fmt.Sprint(staged[obstacle], " files")
-		if staged[obstacle] == 1 {
-			files = "1 file"
-		}
-		lines = append(lines, Planned{Action: Restore, Git: "git's index, for " + files, Obstacle: obstacle})
+		lines = append(lines, Planned{Action: Restore, Git: "git's index, for " + safetext.Counted(staged[obstacle], "file"), Obstacle: obstacle})
 	}
 	return lines
 }

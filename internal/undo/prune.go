@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/safetext"
 )
 
 const (
@@ -53,11 +54,7 @@ type Eviction struct {
 }
 
 func (e Eviction) String() string {
-	calls := fmt.Sprint(e.Calls, " calls")
-	if e.Calls == 1 {
-		calls = "1 call"
-	}
-	return fmt.Sprintf("%s from %s or earlier can no longer be undone, because %s", calls, e.Until.Format("2006-01-02 15:04"), e.Why)
+	return fmt.Sprintf("%s from %s or earlier can no longer be undone, because %s", safetext.Counted(e.Calls, "call"), e.Until.Format("2006-01-02 15:04"), e.Why)
 }
 
 // account adds a journal to the tally, and prunes the store if that is due. The

@@ -27,4 +27,6 @@ func clone(int, int) error { return errors.ErrUnsupported }
 // macOS has no leases, so gsh cannot tell who writes a file.
 func hasWriter(int) bool { return false }
 
+func isPlainAndUnused(int) bool { return false }
+
 func holders() map[string]string { return nil }

@@ -42,6 +42,18 @@ func hasWriter(fd int) bool {
 	return errors.Is(err, unix.EAGAIN)
 }
 
+// isPlainAndUnused reports whether the file that fd reads is open nowhere else,
+// and has no extended attribute that a new one would lack.
+func isPlainAndUnused(fd int) bool {
+	var names [256]byte
+	n, err := unix.Flistxattr(fd, names[:])
+	if err != nil && !errors.Is(err, unix.ENOTSUP) || n > 0 && string(names[:n]) != "security.selinux\x00" {
+		return false
+	}
+	_, err = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_WRLCK)
+	return err == nil // closing fd gives the lease up
+}
+
 // holders names, for each file that is open, one process that holds it.
 func holders() map[string]string {
 	found := map[string]string{}

@@ -34,6 +34,15 @@ type Change struct {
 	before, after []byte
 }
 
+// IsUpgrade reports whether the file is as an earlier release wired it, which still works.
+func (c Change) IsUpgrade() bool {
+	if c.part.former == nil || c.before == nil {
+		return false
+	}
+	wired, err := c.part.former(c.before)
+	return err == nil && same(wired, c.before)
+}
+
 // Verb returns "create", "change" or "delete".
 func (c Change) Verb() string {
 	switch {

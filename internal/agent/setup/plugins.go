@@ -1,8 +1,10 @@
 package setup
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,6 +34,18 @@ func plugin(l layout, name agent.Name, body string) string {
 	).Replace(hookJS) + "\n" + body
 }
 
+// pluginFile takes any plugin of gsh's that runs the same program for an earlier release's.
+func pluginFile(path, about string, l layout, name agent.Name, body string) part {
+	p := ownFile(path, about, plugin(l, name, body))
+	p.former = func(content []byte) ([]byte, error) {
+		if program, _ := json.Marshal(l.Program); bytes.Contains(content, []byte(ownMark)) && bytes.Contains(content, fmt.Appendf(nil, "const program = %s;", program)) {
+			return content, nil
+		}
+		return p.add(content)
+	}
+	return p
+}
+
 func opencode() wiring {
 	return wiring{
 		title: "opencode",
@@ -48,7 +62,7 @@ func opencode() wiring {
 			return []part{
 				shellLink(l),
 				settingsFile(file, "shell names that link", withComments, settings...),
-				ownFile(code, "a plugin that "+pluginJob, plugin(l, agent.Opencode, opencodeJS)),
+				pluginFile(code, "a plugin that "+pluginJob, l, agent.Opencode, opencodeJS),
 			}
 		},
 		obstacles: func(_ Machine, _ layout, root string) (found []Obstacle) {
@@ -67,7 +81,7 @@ func pi() wiring {
 			return []part{
 				shellLink(l),
 				settingsFile(filepath.Join(l.Settings, "settings.json"), "shellPath names that link", plainJSON, shellSetting{l.shell(), []string{"shellPath"}}),
-				ownFile(filepath.Join(l.Settings, "extensions", "gsh.js"), "an extension that "+pluginJob, plugin(l, agent.Pi, piJS)),
+				pluginFile(filepath.Join(l.Settings, "extensions", "gsh.js"), "an extension that "+pluginJob, l, agent.Pi, piJS),
 			}
 		},
 		obstacles: func(_ Machine, _ layout, root string) []Obstacle {

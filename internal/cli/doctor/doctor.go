@@ -155,7 +155,11 @@ func (r *report) agent(here *site.Site, machine setup.Machine, name agent.Name) 
 		return
 	}
 	for _, change := range plan.Changes {
-		r.add(Failed, subject, "its wiring is missing or out of date in "+change.Path, rewire)
+		if change.IsUpgrade() {
+			r.add(Warning, subject, "another release of gsh wired it in "+change.Path+", so undo may mistake later edits for its tools'", rewire)
+		} else {
+			r.add(Failed, subject, "its wiring is missing or out of date in "+change.Path, rewire)
+		}
 	}
 	for _, obstacle := range machine.Obstacles(name, here.Workspace) {
 		if obstacle.Partial {

@@ -12,10 +12,12 @@ import (
 // Item is one line: a whole call, or an event that is not part of a call's summary.
 type Item struct {
 	audit.Record
-	// Files counts a call's file changes.
+	// Files counts the user's files that a call changed.
 	Files int
 	// Detail marks what only a verbose view shows.
 	Detail bool
+	// Blocks are what the sandbox kept from a call.
+	Blocks []*Item
 
 	arrived time.Time
 	taken   bool
@@ -25,10 +27,15 @@ type Item struct {
 
 // Feed joins each call's records into one item.
 type Feed struct {
+	// MidWay is set when the records start in the middle of a log. A call that began before them gets no item.
+	MidWay bool
+
 	queue []*Item
 	open  map[string]*Item
 	// approvers holds who approved the calls that are about to start.
 	approvers map[string]string
+	// tool is the latest use of an agent's own tool.
+	tool string
 }
 
 // Add takes the log's next record.
@@ -47,9 +54,22 @@ func (f *Feed) Add(record audit.Record) {
 			if item = call.finish(record); item == nil {
 				return
 			}
+		} else if f.MidWay {
+			return
+		}
+	case audit.Tool:
+		f.tool = record.Call
+	case audit.Blocked:
+		if call != nil {
+			call.Blocks = append(call.Blocks, item)
 		}
 	case audit.File:
-		if item.Detail = !record.Refused(); call != nil && item.Detail {
+		// Earlier releases logged an undo, and a tool's edit, as nothing but this.
+		if item.Detail = !record.Refused(); record.Op == "undo" {
+			item.Event, item.Detail = audit.Undo, false
+		} else if record.Command != "" && call == nil && record.Call != f.tool {
+			item.Event, item.Detail = audit.Tool, false
+		} else if call != nil && item.Detail && record.Op != "other" && record.Op != "mkdir" {
 			call.Files += max(record.Count, 1)
 		}
 	case audit.Verdict:
@@ -71,10 +91,11 @@ func (f *Feed) Add(record audit.Record) {
 func (call *Item) finish(end audit.Record) *Item {
 	item := call
 	if call.taken {
-		item = &Item{Record: call.Record, Files: call.Files}
+		item = &Item{Record: call.Record, Files: call.Files, Blocks: call.Blocks}
 		item.Time = end.Time
 	}
 	item.Event, item.Status, item.Duration, item.By = audit.End, end.Status, end.Duration, cmp.Or(end.By, call.By)
+	item.Request = cmp.Or(end.Request, item.Request)
 	if end.Verdict != "" {
 		item.Verdict, item.Rule, item.Reason, item.Part = end.Verdict, end.Rule, cmp.Or(end.Reason, call.Reason), cmp.Or(end.Part, call.Part)
 	}

@@ -17,18 +17,27 @@ type Format struct {
 	Painter term.Painter
 	// Live leaves out the date and names each item's workspace.
 	Live bool
-	// Verbose adds call ids and directories, and never shortens a command.
+	// Workspaces names each item's workspace, after the date.
+	Workspaces bool
+	// Verbose adds call and session ids and directories, and never shortens a command.
 	Verbose bool
+
+	// session is that of the line before.
+	session string
 }
 
 const longestText = 400
 
-// Line returns an item as one line of escaped text, without the newline.
-func (f Format) Line(item *Item) string {
+// Line returns an item as one line of escaped text, without the newline. It names
+// the item's session when that is another than the line before's.
+func (f *Format) Line(item *Item) string {
 	faint := func(text string) string { return f.Painter.Paint(term.Faint, text) }
 	line := faint(item.Time.Local().Format(time.DateTime))
 	if f.Live {
 		line = faint(item.Time.Local().Format(time.TimeOnly)) + " " + fmt.Sprintf("%-12s", safetext.Line(filepath.Base(item.Workspace)))
+	}
+	if f.Workspaces {
+		line += " " + fmt.Sprintf("%-12s", safetext.Line(filepath.Base(item.Workspace)))
 	}
 	if f.Verbose {
 		line += " " + faint(fmt.Sprintf("%-8s", safetext.Line(item.Call)))
@@ -39,10 +48,22 @@ func (f Format) Line(item *Item) string {
 		took = brief(item.Duration)
 	}
 	line += fmt.Sprintf("  %s %s  %s", f.Painter.Paint(style, fmt.Sprintf("%-8s", safetext.Line(word))), faint(fmt.Sprintf("%6s", took)), f.text(subject(item)))
-	if notes := f.notes(item); len(notes) > 0 {
+	notes := f.notes(item)
+	if item.Session != "" && (f.Verbose || item.Session != f.session) && !f.Live {
+		f.session, notes = item.Session, append(notes, f.text(strings.TrimSpace(item.Agent+" session "+f.shortID(item.Session))))
+	}
+	if len(notes) > 0 {
 		line += faint("  # " + strings.Join(notes, "; "))
 	}
 	return line
+}
+
+// shortID cuts a UUID down to a start that is as good as unique. Some begin with a time.
+func (f Format) shortID(id string) string {
+	if len(id) == 36 && strings.Count(id, "-") == 4 && !f.Verbose {
+		return id[:13]
+	}
+	return id
 }
 
 func (f Format) text(text string) string {
@@ -70,7 +91,11 @@ func outcome(item *Item) (string, term.Style) {
 	case item.Verdict == "deny":
 		return "denied", term.Red
 	case item.Verdict == "ask":
-		return "asked", term.Yellow
+		return "refused", term.Yellow
+	case len(item.Blocks) > 0 && item.Event == audit.End:
+		return "blocked", term.Red
+	case item.Event == audit.Tool:
+		return "edit", term.Green
 	case item.Event == audit.Start:
 		return "started", term.Plain
 	case item.Event == audit.Verdict:
@@ -89,7 +114,7 @@ func outcome(item *Item) (string, term.Style) {
 
 func subject(item *Item) string {
 	switch {
-	case item.Event == audit.Start || item.Event == audit.End:
+	case item.Event == audit.Start || item.Event == audit.End || item.Event == audit.Tool:
 		return strings.TrimRight(item.Command, "\n")
 	case item.To != "":
 		return item.Path + " -> " + item.To
@@ -116,9 +141,17 @@ func (f Format) notes(item *Item) (notes []string) {
 	add(item.Event == audit.Connect, fmt.Sprintf("%d bytes sent, %d received; allowed by %s", item.Sent, item.Received, item.Rule))
 	add(item.Event == audit.Listen, fmt.Sprintf("port %d in the sandbox", item.Port))
 	add(item.Original != "", "a hook rewrote: "+item.Original)
+	add(item.Request != "", "request "+item.Request)
+	if item.Event == audit.Undo {
+		add(true, safetext.Counted(item.Count, "change")+" put back, as "+item.Call)
+		add(item.Reason != "", item.Reason)
+		return notes
+	}
+	if len(item.Blocks) > 0 && item.Status != nil && !item.Refused() {
+		add(true, fmt.Sprint("exit ", *item.Status))
+	}
 	add(item.By != "", "approved by "+item.By)
-	add(item.Files == 1, "1 file change")
-	add(item.Files > 1, fmt.Sprintf("%d file changes", item.Files))
+	add(item.Files > 0, safetext.Counted(item.Files, "file change"))
 	add(item.Count > 1, fmt.Sprintf("%d in all", item.Count))
 	add(f.Verbose && item.Dir != "" && item.Dir != item.Workspace, "in "+item.Dir)
 	return notes

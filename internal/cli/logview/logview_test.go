@@ -16,7 +16,7 @@ func end(call string, status int, verdict, rule string) audit.Record {
 func lines(items []*Item) (shown []string) {
 	for _, item := range items {
 		if !item.Detail {
-			shown = append(shown, strings.Join(strings.Fields(Format{}.Line(item))[2:], " "))
+			shown = append(shown, strings.Join(strings.Fields((&Format{}).Line(item))[2:], " "))
 		}
 	}
 	return shown
@@ -42,7 +42,7 @@ func TestOneLineToACall(t *testing.T) {
 	items := feed.Take(0)
 	want := []string{
 		"prompt tidy up",
-		`ok 1.5s make\n\x1b[2J # approved by me; 2 file changes`,
+		`blocked 1.5s make\n\x1b[2J # exit 0; approved by me; 2 file changes`,
 		"denied 1.5s $x id # why (rule privilege)",
 		"blocked example.com:443 # closed",
 		`rejected deploy # k7f3; by me; "later"`,

@@ -5,7 +5,6 @@
 package review
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"gsh/audit"
+	"gsh/internal/cli/logview"
 	"gsh/internal/site"
 	"gsh/internal/undo"
 )
@@ -67,27 +67,16 @@ type Span struct {
 	Title string
 }
 
-// AmbiguousError is returned for a prefix of several ids.
-type AmbiguousError struct {
-	Prefix string
-	IDs    []string
-}
+func (w *Workspace) logDir() string { return w.User.StateOf(w.Workspace) }
 
-func (e *AmbiguousError) Error() string {
-	return fmt.Sprintf("%d IDs start with %q; give more of it", len(e.IDs), e.Prefix)
-}
-
-// ErrEmpty is returned when the workspace has had no session.
-var ErrEmpty = errors.New("nothing has run in this workspace")
-
-// records yields the log's records that hold text, newest first. Those that cannot be read are `gsh log`'s to report.
 func (w *Workspace) records(text string) iter.Seq[audit.Record] {
-	return func(yield func(audit.Record) bool) {
-		for entry, err := range audit.Backward(w.User.StateOf(w.Workspace), text) {
-			if err == nil && !yield(entry.Record) {
-				return
-			}
-		}
+	return logview.Records(w.logDir(), text)
+}
+
+// ofEntries yields one field of each entry.
+func (w *Workspace) ofEntries(field func(undo.Entry) string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		_ = slices.ContainsFunc(w.History.Entries, func(e undo.Entry) bool { return !yield(field(e)) })
 	}
 }
 
@@ -151,27 +140,9 @@ func (s Span) includes(session string, at time.Time) bool {
 	return (s.Session == "" || s.Session == session) && !at.Before(s.Since)
 }
 
-// Unique returns the one id that prefix starts, or "" if there is none. A whole id always counts.
-func Unique(prefix string, ids iter.Seq[string]) (string, error) {
-	var matches []string
-	for id := range ids {
-		if id == prefix {
-			return id, nil
-		} else if strings.HasPrefix(id, prefix) && !slices.Contains(matches, id) {
-			matches = append(matches, id)
-		}
-	}
-	if len(matches) > 1 {
-		return "", &AmbiguousError{prefix, matches}
-	}
-	return strings.Join(matches, ""), nil
-}
-
 // findCall looks in the store, and then in the log, which also has the calls that changed nothing.
 func (w *Workspace) findCall(prefix string) (undo.Call, error) {
-	id, err := Unique(prefix, func(yield func(string) bool) {
-		_ = slices.ContainsFunc(w.History.Entries, func(e undo.Entry) bool { return !yield(e.ID) })
-	})
+	id, err := logview.Unique(prefix, w.ofEntries(func(e undo.Entry) string { return e.ID }))
 	if entry, found := w.History.Find(id); found || err != nil {
 		return entry.Call, err
 	}
@@ -179,7 +150,7 @@ func (w *Workspace) findCall(prefix string) (undo.Call, error) {
 	for r := range w.records(prefix) {
 		started[r.Call] = r.Time
 	}
-	if id, err = Unique(prefix, maps.Keys(started)); id == "" && err == nil {
+	if id, err = logview.Unique(prefix, maps.Keys(started)); id == "" && err == nil {
 		err = fmt.Errorf("no saved call has the ID %q; it may have changed no file, or have expired; see `gsh undo --list`", prefix)
 	}
 	return undo.Call{ID: id, Started: started[id]}, err
@@ -187,28 +158,13 @@ func (w *Workspace) findCall(prefix string) (undo.Call, error) {
 
 func (w *Workspace) findSession(prefix string) (string, error) {
 	if prefix == "" {
-		for r := range w.records("") {
-			// A person who looks things over at gsh's own prompt has not begun a session to review.
-			isReview := r.Agent == "" && strings.HasPrefix(strings.TrimSpace(r.Command), "gsh ")
-			if r.Session != "" && (r.Event == audit.Prompt || r.Event == audit.Tool || r.Event == audit.Start && !isReview) {
-				return r.Session, nil
-			}
-		}
-		if at := slices.IndexFunc(w.History.Entries, func(e undo.Entry) bool { return e.Session != "" }); at >= 0 {
+		latest, err := logview.LatestSession(w.logDir())
+		if at := slices.IndexFunc(w.History.Entries, func(e undo.Entry) bool { return e.Session != "" }); err != nil && at >= 0 {
 			return w.History.Entries[at].Session, nil
 		}
-		return "", ErrEmpty
+		return latest, err
 	}
-	id, err := Unique(prefix, func(yield func(string) bool) {
-		if slices.ContainsFunc(w.History.Entries, func(e undo.Entry) bool { return !yield(e.Session) }) {
-			return
-		}
-		for r := range w.records(prefix) {
-			if !yield(r.Session) {
-				return
-			}
-		}
-	})
+	id, err := logview.Unique(prefix, w.ofEntries(func(e undo.Entry) string { return e.Session }), logview.Sessions(w.logDir(), prefix))
 	if id == "" && err == nil {
 		err = fmt.Errorf("no session in this workspace has the ID %q; `gsh log` names each session", prefix)
 	}

@@ -18,13 +18,6 @@ import (
 // The rows that one screen has for a section, and the characters for a row.
 const maxRows, maxFileRows, maxRow = 6, 20, 160
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func row(text string) string { return safetext.Line(safetext.Shorten(strings.TrimSpace(text), maxRow)) }
 
 // Totals sums files up, as in "2 files changed, +3 -1".
@@ -33,7 +26,7 @@ func Totals(files []File) string {
 	for _, file := range files {
 		added, removed = added+file.Added, removed+file.Removed
 	}
-	return fmt.Sprintf("%s changed, +%d -%d", counted(len(files), "file"), added, removed)
+	return fmt.Sprintf("%s changed, +%d -%d", safetext.Counted(len(files), "file"), added, removed)
 }
 
 // FileRows returns a line for each file.
@@ -79,7 +72,7 @@ func (s Status) Brief() string {
 		noun  string
 	}{{len(s.Commits), "commit"}, {len(s.Hosts), "host"}, {len(s.Refusals), "refusal"}, {len(s.Waiting), "waiting request"}, {len(s.Jobs), "running job"}} {
 		if part.count > 0 {
-			parts = append(parts, counted(part.count, part.noun))
+			parts = append(parts, safetext.Counted(part.count, part.noun))
 		}
 	}
 	return strings.Join(parts, "; ")
@@ -113,7 +106,7 @@ func (s Status) Text(painter term.Painter) string {
 	section(onBranch, s.gitRows(), 2*maxRows, "git log")
 	section("Cannot be undone", rowsOf(s.Irreversible, func(what string) string { return what }), maxRows, "gsh log")
 	section("Hosts reached", rowsOf(s.Hosts, func(h Host) string {
-		return fmt.Sprintf("%s  %s, %s sent, %s received", h.Host, counted(h.Connections, "connection"), amount(h.Sent), amount(h.Received))
+		return fmt.Sprintf("%s  %s, %s sent, %s received", h.Host, safetext.Counted(h.Connections, "connection"), amount(h.Sent), amount(h.Received))
 	}), maxRows, "gsh log")
 	section("Refused", rowsOf(s.Refusals, func(r Refusal) string {
 		text := safetext.Shorten(r.Text, maxRow/2) + "  # " + cmp.Or(r.Rule, r.Reason)
@@ -150,7 +143,7 @@ func (s Status) heading() string {
 		}
 		heading += ", " + started.Format("2006-01-02 15:04") + " to " + ended.Format(layout)
 	}
-	heading += ": " + counted(s.Calls, "call") + ", " + counted(s.Edits, "tool edit")
+	heading += ": " + safetext.Counted(s.Calls, "call") + ", " + safetext.Counted(s.Edits, "tool edit")
 	if s.Undone > 0 {
 		heading += fmt.Sprintf(", %d undone", s.Undone)
 	}

@@ -19,7 +19,7 @@ type client struct {
 var clients = []client{
 	{
 		name: "claude", program: "$CLIENTS/@anthropic-ai/claude-code-linux-$ARCH/claude", flags: "--permission-mode default -p",
-		files:     map[string]string{".claude/settings.json": `{"permissions": {"allow": ["Bash", "Read"]}}`},
+		files:     map[string]string{".claude/settings.json": `{"permissions": {"allow": ["Bash", "Read", "Write", "Edit"]}}`},
 		env:       []string{"ANTHROPIC_BASE_URL=$URL", "ANTHROPIC_API_KEY=made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
 		shellTool: "Bash", commandKey: "command", readTool: "Read", pathKey: "file_path",
 	},

@@ -20,6 +20,9 @@ type step struct {
 	input object
 }
 
+// freeform is the key of an input that is plain text, as Codex's patches are.
+const freeform = "freeform"
+
 // model calls one tool a turn, and keeps what the agent answers.
 type model struct {
 	shellTool string
@@ -27,6 +30,8 @@ type model struct {
 
 	mu      sync.Mutex
 	answers map[string]string
+	// latest is the last request that offered the shell.
+	latest string
 }
 
 func stepID(i int) string { return fmt.Sprint("step_", i, "_id") }
@@ -35,6 +40,13 @@ func (m *model) answer(i int) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.answers[stepID(i)]
+}
+
+// wasTold reports whether the conversation holds a text, in any of its messages.
+func (m *model) wasTold(text string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return strings.Contains(m.latest, text)
 }
 
 // collect finds the tool results in a request, whichever vendor's it is.
@@ -66,6 +78,7 @@ func (m *model) next(body []byte) int {
 		return -1
 	}
 	m.collect(request)
+	m.latest = string(body)
 	for i := range m.steps {
 		if _, answered := m.answers[stepID(i)]; !answered {
 			return i
@@ -130,6 +143,9 @@ func openAIReply(id string, call *step) []object {
 	item := object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": farewell}}}
 	if call != nil {
 		item = object{"type": "function_call", "call_id": id, "name": call.tool, "arguments": encode(call.input)}
+	}
+	if call != nil && call.input[freeform] != nil {
+		item = object{"type": "custom_tool_call", "call_id": id, "name": call.tool, "input": call.input[freeform]}
 	}
 	response := object{"id": "resp_" + id}
 	return []object{

@@ -124,6 +124,8 @@ func save(journal *undo.Journal, change gate.Change, isFolder bool) *undo.Loss {
 	default:
 		if change.Op == gate.Write && change.Flags&syscall.O_APPEND != 0 {
 			return journal.Appending(change.Path)
+		} else if change.Op == gate.Truncate && change.Flags&syscall.O_TRUNC != 0 {
+			return journal.Emptying(change.Path)
 		}
 		return journal.Writing(change.Path)
 	}

@@ -199,17 +199,17 @@ func TestPushCannotBeUndone(t *testing.T) {
 func TestWhatCannotBeSavedIsAskedAbout(t *testing.T) {
 	s := newSite(t, "seq 300000 | tee big committed > app.log; git add committed; git commit -qm one")
 	start := s.snapshot()
-	for _, source := range []string{"rm big", "echo more >> big", "mv big other; chmod 600 other", "gzip big", "sed -i 1d big", "ln big other; rm big"} {
+	for _, source := range []string{"rm big", "echo > big", "echo more >> big", "mv big other; chmod 600 other", "gzip big", "sed -i 1d big", "ln big other; rm big"} {
 		if s.run(source); s.asked > 0 || s.warnings != nil {
 			t.Fatalf("%s: %d questions, warnings %q", source, s.asked, s.warnings)
 		}
 		s.undoAndCompare(start, source)
 	}
-	if s.run("echo > big; mv big other; truncate -s 1 other; mv other big"); s.asked != 2 {
+	if s.run("true <> big; mv big other; truncate -s 1 other; mv other big"); s.asked != 2 {
 		t.Errorf("%d questions", s.asked)
 	}
 	s.compare(start, "two refusals")
-	if s.run("echo > committed; echo > app.log; seq 300000 > own; echo > own"); s.asked != 2 || len(s.warnings) != 2 {
+	if s.run("seq 300000 > own; truncate -s 1 committed app.log own"); s.asked != 2 || len(s.warnings) != 2 {
 		t.Errorf("%d questions, warnings %q", s.asked, s.warnings)
 	}
 }

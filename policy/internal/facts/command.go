@@ -118,6 +118,8 @@ type History struct {
 	// UntrackedSaved are set when such changes may have been committed or stashed.
 	// Applied is set after git stash apply.
 	Applied, Staged, Stashed, TrackedSaved, UntrackedSaved bool
+	// RefsChanged is set after a git command that may make or move a branch or a tag.
+	RefsChanged bool
 	// IgnoresChanged is set once a .gitignore may have been written.
 	IgnoresChanged bool
 	// KubeContext is the cluster that the line has switched to.

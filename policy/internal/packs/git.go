@@ -59,8 +59,10 @@ var gitHistory = Rule{
 	ID: "git-history", Depth: notInTools, Hosts: onlyLocal,
 	Reason:  "it would delete commits, or the records from which they can be recovered",
 	Instead: "leave them, or use `git branch -d NAME`, which deletes only what is merged",
+	Covers:  "That includes a `git reset --hard` that drops commits which are on no remote and no other branch.",
 	Forms: []Form{
 		{Program: "git", Words: "stash drop|clear", Loses: stashLoses},
+		{Program: "git", Words: "reset", Loses: resetDrops, Instead: "`git branch backup` first, which keeps them"},
 		{Program: "git", Words: "branch", Loses: branchLoses},
 		{Program: "git", Words: "reflog expire|delete|drop", Unless: "-n", When: inKeptRepo},
 		{Program: "git", Words: "gc", Flags: "--prune=now --prune=all --prune=0", When: inKeptRepo},

@@ -3,6 +3,7 @@ package packs
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gsh/internal/git"
@@ -105,6 +106,20 @@ func resetLoses(m match) string {
 	return treeLoses(m)
 }
 
+// resetDrops judges the commits that a hard reset takes off the branch.
+func resetDrops(m match) string {
+	o := argv.Parse(m.rest, "").Unabbreviated("--hard --help")
+	repo, kept := keptRepo(m.Command)
+	// The next checkpoint sees what the line has done to the refs, and the words that it has yet to expand.
+	if !kept || !o.Has("--hard") || len(o.Operands) == 0 || !argv.Known(o.Operands[0]) || m.Earlier.RefsChanged {
+		return ""
+	}
+	if count := repo.Drops(o.Operands[0]); count > 0 {
+		return "it would drop " + strconv.Itoa(count) + " commit(s) that are on no remote and no other branch"
+	}
+	return ""
+}
+
 func checkoutLoses(m match) string {
 	o := argv.Parse(m.rest, "-b -B --orphan").Unabbreviated("--force")
 	paths, fromCommit := o.Operands, false
@@ -185,6 +200,7 @@ func worktreeLoses(m match) string {
 func recordGit(c *facts.Command) {
 	words, earlier := gitWords(c), c.Earlier
 	o := argv.Parse(argv.From(words, 1), "-m -F -C --message")
+	earlier.RefsChanged = earlier.RefsChanged || argv.In(argv.At(words, 0), "branch tag push fetch pull checkout switch")
 	switch argv.At(words, 0) {
 	case "add":
 		earlier.Staged = true

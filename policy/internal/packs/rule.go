@@ -85,6 +85,8 @@ type Form struct {
 	// When adds a condition. Loses does too, and says what would be lost.
 	When  func(match) bool
 	Loses func(match) (reason string)
+	// Instead, if set, replaces the rule's.
+	Instead string
 	// Writes returns the protected file that a yes has to open.
 	Writes func(match) (path string)
 }
@@ -179,7 +181,7 @@ func (f *Form) judge(rule *Rule, c *facts.Command) (Hit, bool) {
 	if !ok || c.Role != facts.Runner && (argv.HasFlag(c.Rest(), harmlessFlags) || (argv.At(m.rest, len(m.rest)-1) == "help" || slices.Equal(m.rest, []string{"-h"})) && f.Words != "") {
 		return Hit{}, false
 	}
-	hit := Hit{Rule: rule, Specificity: 2 + 2*len(strings.Fields(f.Words))}
+	hit := Hit{Rule: rule, Instead: f.Instead, Specificity: 2 + 2*len(strings.Fields(f.Words))}
 	if f.Flags != "" || f.When != nil || f.Loses != nil {
 		hit.Specificity++
 	}
