@@ -43,7 +43,7 @@ func (sh *shell) startJob(s *tree.Stmt, stages tree.List, input, output *files.F
 		sub := sh.subshell(inTurn)
 		reader, writer := sh.connect(i < len(stages)-1)
 		sub.attach(input, cmp.Or(writer, output))
-		input, sub.group, sub.async, sub.staged, sub.loops = reader, j, true, stage, 0
+		input, sub.group, sub.async, sub.loops = reader, j, true, 0
 		if !j.grouped {
 			sub.ignored |= signalBit(unix.SIGINT) | signalBit(unix.SIGQUIT)
 		}
@@ -57,6 +57,7 @@ func (sh *shell) startJob(s *tree.Stmt, stages tree.List, input, output *files.F
 
 // detach has a process of its own run s, as sub would.
 func (sh *shell) detach(sub *shell, s *tree.Stmt) *task {
+	sub.detached, sub.staged = true, s
 	end := sub.live(func() {
 		if sub.startsAtOnce(s) {
 			sub.stmt(s, true)
@@ -66,6 +67,7 @@ func (sh *shell) detach(sub *shell, s *tree.Stmt) *task {
 	})
 	t := sub.handed
 	if t != nil {
+		t.parent = sh.watcher()
 		go sh.proc.reap(t, sub.group)
 	} else {
 		// The program could not start, but the script still needs an id to wait for.

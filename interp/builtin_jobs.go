@@ -173,13 +173,13 @@ func builtinWait(sh *shell, args []string) (status int) {
 	case len(ids) == 0:
 		return sh.waitForAll()
 	}
-	for i := 0; i < len(ids) && !f.has('n') && sh.pending.Load() == 0; i++ {
+	for i := 0; i < len(ids) && !f.has('n') && sh.interruptions() == 0; i++ {
 		var j *job
 		if j, last, status = sh.waitable(ids[i]); last != nil {
 			status = sh.waitFor(j, last)
 		}
 	}
-	if reports && last != nil && sh.pending.Load() == 0 {
+	if reports && last != nil && sh.interruptions() == 0 {
 		sh.setReference(variable, strconv.Itoa(last.pid))
 	}
 	return status
@@ -204,13 +204,46 @@ func (sh *shell) waitable(id string) (j *job, t *task, status int) {
 	return j, t, 0
 }
 
+// interruptions returns the signals whose traps are due and cut a wait short.
+// The CHLD trap runs while the wait goes on.
+func (sh *shell) interruptions() uint64 {
+	pending := sh.pending.Load()
+	for number := 1; sh.inTrap && number <= lastSignal; number++ {
+		if sh.trapping[number] {
+			pending &^= uint64(signalBit(syscall.Signal(number)))
+		}
+	}
+	if sh.options[optPosix] {
+		return pending
+	}
+	return pending &^ uint64(signalBit(unix.SIGCHLD))
+}
+
 // interruptedStatus is that of a wait that a trapped signal has cut short.
-func (sh *shell) interruptedStatus() int { return 129 + bits.TrailingZeros64(sh.pending.Load()) }
+func (sh *shell) interruptedStatus() int { return 129 + bits.TrailingZeros64(sh.interruptions()) }
+
+// awaitJobs is await for the wait builtin. It returns false if a trap cuts it short.
+func (sh *shell) awaitJobs(done func() bool) (finished bool) {
+	childTrapDue := func() bool {
+		return signalSet(sh.pending.Load()).has(unix.SIGCHLD) && !sh.trapping[unix.SIGCHLD]
+	}
+	for {
+		sh.await(func() bool {
+			finished = done()
+			return finished || sh.interruptions() != 0 || childTrapDue()
+		})
+		if finished || sh.interruptions() != 0 {
+			return finished
+		}
+		sh.runChildTraps()
+		sh.builtin = "wait"
+	}
+}
 
 // waitFor waits for a process, and for the rest of its job if it has one.
 func (sh *shell) waitFor(j *job, t *task) int {
 	var stopped syscall.Signal
-	finished := sh.await(true, func() bool {
+	finished := sh.awaitJobs(func() bool {
 		if j == nil {
 			return t.done
 		}
@@ -242,12 +275,12 @@ func (sh *shell) ownJobs() []*job {
 
 func (sh *shell) waitForAll() int {
 	for _, j := range sh.ownJobs() {
-		if sh.waitFor(j, j.tasks[len(j.tasks)-1]); sh.pending.Load() != 0 {
+		if sh.waitFor(j, j.tasks[len(j.tasks)-1]); sh.interruptions() != 0 {
 			return sh.interruptedStatus()
 		}
 	}
 	if _, t := sh.jobOf(sh.lastJob); t != nil {
-		if sh.waitFor(nil, t); sh.pending.Load() != 0 {
+		if sh.waitFor(nil, t); sh.interruptions() != 0 {
 			return sh.interruptedStatus()
 		}
 	}
@@ -268,7 +301,7 @@ func (sh *shell) waitForAny(ids []string) (*task, int) {
 		return nil, 127
 	}
 	at := -1
-	if !sh.await(true, func() bool {
+	if !sh.awaitJobs(func() bool {
 		at = slices.IndexFunc(candidates, func(j *job) bool { return allDone(j.tasks) })
 		return at >= 0
 	}) {

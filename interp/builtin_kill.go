@@ -4,9 +4,11 @@ package interp
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -70,24 +72,41 @@ func (sh *shell) kill(target string, s syscall.Signal) int {
 func (sh *shell) signalProcess(pid int, s syscall.Signal) error {
 	p := sh.proc
 	if pid > firstID {
-		err := error(unix.ESRCH)
-		p.update(func() {
-			if sub := p.named[pid]; sub != nil {
-				if err = nil; s != 0 {
-					sub.pending.Or(uint64(signalBit(s)))
-				}
-			}
-		})
+		return p.signalSubshell(pid, s)
+	}
+	var trapped, ignored bool
+	var before int
+	p.update(func() { trapped, ignored, before = p.root.trapped.has(s), p.ignored.has(s), p.delivered })
+	// The kernel hands a signal to another thread, while this one runs on.
+	switch group := unix.Getpgrp(); {
+	case pid == os.Getpid() && (trapped || endsShell(s) && s != unix.SIGKILL):
+		p.root.signalSelf(s)
+		return nil
+	case (pid == 0 || pid == -group) && (trapped || slices.Contains(deadly[:], s)):
+		p.catchDeadly()
+		err := unix.Kill(pid, s)
+		if err == nil && !ignored {
+			p.awaitWithin(time.Second, func() bool { return p.delivered > before })
+		}
+		p.consultWitness()
 		return err
 	}
-	// The kernel would hand the signal to another thread, while this one ran on.
-	var trapped bool
-	p.update(func() { trapped = p.trapped.has(s) })
-	if pid == os.Getpid() && (trapped || endsShell(s) && s != unix.SIGKILL) {
-		p.deliver(s)
-		return nil
-	}
 	return unix.Kill(pid, s)
+}
+
+// signalSubshell signals a subshell by its id, or the program that it has become.
+func (p *process) signalSubshell(id int, s syscall.Signal) (err error) {
+	p.update(func() {
+		switch sub := p.named[id]; {
+		case sub == nil:
+			err = unix.ESRCH
+		case sub.handed != nil:
+			err = unix.Kill(sub.handed.pid, s)
+		case s != 0:
+			sub.receive(s)
+		}
+	})
+	return err
 }
 
 func (sh *shell) translateSignals(specs []string) (status int) {

@@ -53,7 +53,7 @@ func (sh *shell) stmt(s *tree.Stmt, last bool) {
 		}
 	default:
 		// A function that sets an ERR trap and fails does not spring it.
-		trapped := len(sh.traps.m) > 0 && sh.traps.m[trapErr] != ""
+		trapped := len(sh.traps.m) > 0 && sh.traps.m[trapErr] != "" && sh.staged != s
 		if sh.command(s, last) && sh.status != 0 {
 			sh.failed(s, trapped)
 		}
@@ -72,7 +72,7 @@ func (sh *shell) failed(s *tree.Stmt, trapped bool) {
 		sh.runTrap(trapErr)
 	}
 	if sh.options[optErrexit] && sh.flow == flowOn {
-		sh.exit(sh.status)
+		sh.exitOnFailure()
 	}
 }
 
@@ -102,14 +102,14 @@ func (sh *shell) command(s *tree.Stmt, last bool) (own bool) {
 }
 
 func (sh *shell) redirected(s *tree.Stmt, last bool) (own bool) {
-	var undo undoList
-	defer sh.restore(&undo)
-	if !sh.redirect(s.Redirects, &undo) {
+	mark := len(sh.displaced)
+	defer sh.restore(mark)
+	if !sh.redirect(s.Redirects) {
 		sh.setStatus(1)
 		return true
 	}
 	if last && sh.disposable() {
-		sh.settle(&undo)
+		sh.settle(mark)
 	}
 	return sh.compound(s, last)
 }

@@ -105,14 +105,14 @@ func (sh *shell) call(f *function, args []string) int {
 	outerArgs, loops, line := sh.args, sh.loops, sh.line
 	sh.frames = append(sh.frames, frame{name: args[0], source: f.source, line: line, function: true, args: args[1:]})
 	sh.args, sh.loops = args[1:], 0
-	sh.vars.Push(true)
+	depth := sh.vars.Push(true)
 	var hidden map[int]string
 	if len(sh.traps.m) > 0 {
 		hidden = sh.hideTraps(f.attributes&vars.Traced != 0)
 	}
 	defer func() {
 		sh.restoreOptions()
-		sh.vars.Pop()
+		sh.vars.Pop(depth)
 		sh.frames, sh.args, sh.loops, sh.line = sh.frames[:len(sh.frames)-1], outerArgs, loops, line
 		sh.calls--
 		sh.revealTraps(hidden)

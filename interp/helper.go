@@ -21,9 +21,10 @@ import (
 
 // What a helper is asked to do, as its first argument.
 const (
-	helpJob    = "job"    // FD: run the snapshot that FD holds
-	helpExec   = "exec"   // FD TRAITS PATH ARGV...: become a program
-	helpScript = "script" // PATH ARG...: run a script that has no #! line
+	helpJob     = "job"     // FD: run the snapshot that FD holds
+	helpExec    = "exec"    // FD TRAITS PATH ARGV...: become a program
+	helpScript  = "script"  // PATH ARG...: run a script that has no #! line
+	helpWitness = "witness" // die of the signals that the process group gets
 )
 
 // snapshotVersion changes with the layout of a snapshot.
@@ -39,6 +40,8 @@ func RunHelper(args []string, config Config) int {
 		config.Invocation = Invocation{Name: "bash", Script: args[1], Zero: args[1], Args: args[2:]}
 		config.Files = slices.DeleteFunc(wire.Inherited(), func(fd int) bool { return fd <= 2 })
 		return Run(config)
+	case len(args) == 1 && args[0] == helpWitness:
+		return runWitness()
 	case len(args) == 2 && args[0] == helpJob:
 		if fd, err := strconv.Atoi(args[1]); err == nil {
 			return runJob(fd, config)

@@ -52,12 +52,17 @@ func (in *input) fill() bool {
 	var n int
 	n, in.err = in.file.Read(in.buffer[:size])
 	in.unused, in.ready = in.buffer[:n], in.ready-n
+	if n == 0 && !rewindable && !in.sh.root {
+		// The writer may have died of a signal that is meant for this shell too.
+		in.sh.proc.consultWitness()
+		in.sh.checkHalt()
+	}
 	return n > 0
 }
 
 // wait waits for a byte where a signal or the deadline may cut that short.
 func (in *input) wait() bool {
-	for timed := !in.deadline.IsZero(); in.ready <= 0 && (timed || in.sh.proc.alert.Load() || in.sh.id > firstID); {
+	for timed := !in.deadline.IsZero(); in.ready <= 0 && (timed || !in.sh.root || in.sh.signallable()); {
 		slice := pollSlice
 		if timed {
 			if slice = min(slice, time.Until(in.deadline)); slice < 0 {

@@ -133,6 +133,7 @@ func (sh *shell) converse(first string) {
 		if first == "" {
 			sh.survive(sh.attend)
 			sh.reportJobs()
+			sh.proc.restWitness(0)
 			if sh.moves("") {
 				return
 			}

@@ -82,17 +82,13 @@ func (p *process) returnTerminal() {
 func (sh *shell) foreground(j *job) int {
 	p, settings := sh.proc, j.settings
 	var stopped syscall.Signal
+	sh.startWaiting()
 	func() {
 		defer p.update(func() {
 			j.hasTerminal = false
 			p.giveTerminal(p.ownGroup)
 		})
-		sh.await(false, func() bool {
-			// Ctrl-C reaches only the programs, so it has to stop the builtins too.
-			if slices.ContainsFunc(j.tasks, func(t *task) bool { return t.signal == unix.SIGINT }) && j.live == 0 && !p.trapped.has(unix.SIGINT) {
-				sh.halt.reason.CompareAndSwap(0, int32(unix.SIGINT))
-				p.changed.Broadcast()
-			}
+		sh.await(func() bool {
 			stopped = j.stopped
 			return stopped != 0 || allDone(j.tasks)
 		})
@@ -105,12 +101,19 @@ func (sh *shell) foreground(j *job) int {
 		files.SetTerminal(p.terminal, settings)
 	}
 	if stopped != 0 {
+		sh.stopWaiting()
 		sh.addJob(j)
 		sh.printError("\n")
 		return 128 + int(stopped)
 	}
 	sh.removeJob(j)
-	sh.afterProgram(last.ending)
+	sh.catchUp()
+	interrupted := slices.IndexFunc(j.tasks, func(t *task) bool { return t.signal == unix.SIGINT })
+	if interrupted >= 0 {
+		sh.afterChild(j.tasks[interrupted].ending)
+	} else {
+		sh.afterChild(ending{})
+	}
 	sh.reportDeath(last, j.command)
 	return sh.pipelineStatus(j.tasks)
 }

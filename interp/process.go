@@ -3,6 +3,7 @@
 package interp
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"sync"
@@ -48,14 +49,21 @@ type process struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	halt    *halt
-	// trapped and ignored are the root shell's signals with a trap and without effect.
-	trapped, ignored signalSet
+	// ignored holds the signals that the process ignores, for the root shell.
+	ignored signalSet
+	// delivered counts the signals that have come.
+	delivered int
+	// subshells holds those that are running. The last ended at lastSubshell, if
+	// there was a witness.
+	subshells    map[*shell]bool
+	lastSubshell time.Time
+	witness      *witness
+	// endings counts the tasks that have ended.
+	endings int
 	// cleansUp is set once any shell has had an EXIT trap.
 	cleansUp bool
 	// waited holds the programs that shells are waiting for.
 	waited map[int]bool
-	// interrupted is a SIGINT that waits to see what the program makes of it.
-	interrupted bool
 	// standIn is the program that gets this process's signals, after an exec
 	// that could not replace it.
 	standIn int
@@ -71,7 +79,7 @@ const firstID = 1 << 22
 func newProcess(config Config, root *shell) *process {
 	p := &process{
 		config: config, root: root, started: time.Now(), pid: root.id, parent: max(1, os.Getppid()),
-		terminal: -1, halt: &halt{}, lastID: firstID, waited: map[int]bool{},
+		terminal: -1, halt: &halt{}, lastID: firstID, waited: map[int]bool{}, subshells: map[*shell]bool{},
 	}
 	p.changed.L = &p.mu
 	p.initSignals()
@@ -121,15 +129,18 @@ func (p *process) stop(h *halt, reason int32) (first bool) {
 	return first
 }
 
+// stopping reports whether checkHalt would end the running commands.
+func (sh *shell) stopping() bool { return sh.halt.reason.Load() != 0 || sh.doom.Load() != 0 }
+
 func (sh *shell) checkHalt() {
-	switch reason := int(sh.halt.reason.Load()); reason {
+	switch reason := cmp.Or(sh.halt.reason.Load(), sh.doom.Load()); reason {
 	case 0:
 	case haltRefused:
 		panic(jump{kind: haltAll, status: statusRefused})
 	case haltLimit:
 		panic(jump{kind: haltAll, status: 1})
 	default:
-		panic(jump{kind: haltAll, status: 128 + reason, signal: syscall.Signal(reason)})
+		sh.die(syscall.Signal(reason))
 	}
 }
 
@@ -139,9 +150,12 @@ func (sh *shell) resume() {
 	if sh.halt = (&halt{}); sh.proc.running.Load() > 0 {
 		sh.vars = sh.vars.Clone()
 	}
-	if sh.root {
-		sh.proc.update(func() { sh.proc.halt = sh.halt })
-	}
+	sh.proc.update(func() {
+		sh.doom.Store(0)
+		if sh.waiting, sh.interrupted = false, false; sh.root {
+			sh.proc.halt = sh.halt
+		}
+	})
 }
 
 var errRefused = errors.New("refused")
@@ -157,37 +171,43 @@ func (sh *shell) refused(refusal error) error {
 
 // attend acts on a halt or on signals, between commands.
 func (sh *shell) attend() {
-	if sh.halt.reason.Load() != 0 || sh.pending.Load() != 0 {
+	if sh.stopping() || sh.pending.Load() != 0 {
 		sh.checkHalt()
 		sh.runPendingTraps()
 	}
 }
 
-// await waits until done, which runs under the process's lock, returns true. It
-// returns false if it is interruptible and a trap is due.
-func (sh *shell) await(interruptible bool, done func() bool) (finished bool) {
+// await waits until done, which runs under the process's lock, returns true.
+func (sh *shell) await(done func() bool) {
 	p := sh.proc
 	p.mu.Lock()
-	for finished = done(); !finished && sh.halt.reason.Load() == 0 && (!interruptible || sh.pending.Load() == 0); finished = done() {
+	for !done() && !sh.stopping() {
 		p.changed.Wait()
 	}
 	p.mu.Unlock()
 	sh.checkHalt()
-	return finished
 }
+
+// signallable reports whether a signal may have to cut this shell's waits short.
+func (sh *shell) signallable() bool { return sh.proc.alert.Load() || sh.id > firstID }
 
 // block runs work, which blocks, in such a way that a halt is still noticed.
 func (sh *shell) block(work func()) {
-	if !sh.proc.alert.Load() {
+	if sh.signallable() {
+		sh.aside(work)
+	} else {
 		work()
-		return
 	}
+}
+
+// aside runs work on another goroutine, and waits for it or for a halt.
+func (sh *shell) aside(work func()) {
 	done := false
 	go func() {
 		work()
 		sh.proc.update(func() { done = true })
 	}()
-	sh.await(false, func() bool { return done })
+	sh.await(func() bool { return done })
 }
 
 // ending is how a program or a subshell ended.
@@ -199,6 +219,8 @@ type ending struct {
 
 // finish returns the process's exit status, unless it dies by a signal first.
 func (p *process) finish(end ending) int {
+	p.awaitCleanUps()
+	p.dismissWitness()
 	if end.signal != 0 {
 		return signals.Die(end.signal)
 	}
@@ -210,6 +232,18 @@ type task struct {
 	pid  int
 	done bool
 	ending
+	// order is highest for the task that ended last.
+	order int
+	// parent, if set, is the shell whose CHLD trap the end raises.
+	parent *shell
+}
+
+// conclude notes a task's end. It needs the lock.
+func (p *process) conclude(t *task, end ending) {
+	p.endings++
+	if t.ending, t.done, t.order = end, true, p.endings; t.parent != nil {
+		t.parent.countChild()
+	}
 }
 
 // reap waits for a program to end. j is the job that it is part of, or nil.
@@ -236,12 +270,14 @@ func (p *process) reap(t *task, j *job) {
 			end = ending{128 + int(status.Signal()), status.Signal(), status.CoreDump()}
 		}
 		p.update(func() {
-			t.ending, t.done = end, true
-			if delete(p.waited, t.pid); j != nil {
-				p.leave(j)
+			p.conclude(t, end)
+			if delete(p.waited, t.pid); j == nil {
+				return
+			}
+			if p.leave(j); j.hasTerminal && end.signal == unix.SIGINT {
+				p.interruptJob(j)
 			}
 		})
-		p.childEnded()
 		return
 	}
 }

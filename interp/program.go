@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"golang.org/x/sys/unix"
@@ -188,6 +189,9 @@ func (sh *shell) execute(program Program, env []string, l launch) (int, error) {
 			return 0, err
 		}
 	}
+	if sh.root {
+		sh.proc.restWitness(time.Second)
+	}
 	j := sh.group
 	if sh.controlsJobs() {
 		j = sh.newForeground(sh.current)
@@ -204,7 +208,7 @@ func (sh *shell) execute(program Program, env []string, l launch) (int, error) {
 		return 0, err
 	case final && !sh.root:
 		// The parent waits, after this subshell has let go of its files.
-		sh.handed = t
+		sh.proc.update(func() { sh.handed = t })
 		if l.replace {
 			sh.traps.clear()
 			sh.exit(0)
@@ -213,30 +217,29 @@ func (sh *shell) execute(program Program, env []string, l launch) (int, error) {
 	case l.replace:
 		sh.standIn(t)
 	case j != sh.group:
-		j.tasks = []*task{t}
+		j.tasks, t.parent = []*task{t}, sh.watcher()
 		go sh.proc.reap(t, j)
 		return sh.foreground(j), nil
 	}
-	return sh.wait(t, sh.current), nil
+	return sh.wait(t, sh.current).status, nil
 }
 
 // wait waits for a program in the foreground, which s started.
-func (sh *shell) wait(t *task, s *tree.Stmt) int {
-	if sh.proc.alert.Load() {
-		group := sh.group
-		sh.block(func() { sh.proc.reap(t, group) })
-	} else {
-		sh.proc.reap(t, sh.group)
-	}
-	sh.afterProgram(t.ending)
+func (sh *shell) wait(t *task, s *tree.Stmt) ending {
+	sh.startWaiting()
+	group := sh.group
+	sh.block(func() { sh.proc.reap(t, group) })
+	sh.foregroundEnded()
+	sh.catchUp()
+	sh.afterChild(t.ending)
 	sh.reportDeath(t, s)
-	return t.status
+	return t.ending
 }
 
 func (sh *shell) reportDeath(t *task, s *tree.Stmt) {
 	switch {
 	case t.signal == 0 || t.signal == unix.SIGINT || t.signal == unix.SIGPIPE || s == nil:
-	case t.signal == unix.SIGTERM || sh.proc.interactive:
+	case t.signal == unix.SIGTERM || sh.proc.interactive || sh.trapped.has(t.signal):
 		sh.printError(t.describe() + "\n")
 	default:
 		sh.warn("%5d %-24s%s", t.pid, t.describe(), s)
@@ -279,7 +282,7 @@ func (sh *shell) notFound(l launch) int {
 	case f != nil:
 		sub := sh.subshell(inTurn)
 		sub.functions.remove(handler)
-		return sh.join(sub, sub.live(func() { sub.call(f, append([]string{handler}, l.args...)) }), nil)
+		return sh.join(sub, sh.inForeground(sub, func() { sub.call(f, append([]string{handler}, l.args...)) }), nil).status
 	case strings.ContainsFunc(name, unicode.IsControl):
 		sh.warn("%s: command not found", quote.Reusable(name))
 	default:

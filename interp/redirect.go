@@ -22,26 +22,23 @@ import (
 // maxDescriptor bounds the numbers that a script may use.
 const maxDescriptor = 1 << 16
 
-// undoList holds what redirections replaced.
-type undoList []displaced
-
+// displaced is what a redirection replaced.
 type displaced struct {
 	number int
 	file   *files.File
 }
 
-// commit makes the redirections permanent.
-func (u *undoList) commit() {
-	for _, d := range *u {
-		d.file.Release()
+// commit makes permanent the redirections since mark, a length of sh.displaced.
+func (sh *shell) commit(mark int) {
+	for ; len(sh.displaced) > mark; sh.displaced = sh.displaced[:len(sh.displaced)-1] {
+		sh.displaced[len(sh.displaced)-1].file.Release()
 	}
-	*u = nil
 }
 
 // settle is commit for a shell's last command. The guard explains itself on the
 // process's standard error, which in a job follows the job's own.
-func (sh *shell) settle(undo *undoList) {
-	if undo.commit(); !sh.root || !sh.proc.stderr.Closed() || sh.files.Get(2) == nil {
+func (sh *shell) settle(mark int) {
+	if sh.commit(mark); !sh.root || !sh.proc.stderr.Closed() || sh.files.Get(2) == nil {
 		return
 	}
 	if fd, err := sh.files.Get(2).FD(); err == nil {
@@ -49,8 +46,10 @@ func (sh *shell) settle(undo *undoList) {
 	}
 }
 
-func (sh *shell) restore(undo *undoList) {
-	for _, d := range slices.Backward(*undo) {
+// restore undoes the redirections since mark.
+func (sh *shell) restore(mark int) {
+	for ; len(sh.displaced) > mark; sh.displaced = sh.displaced[:len(sh.displaced)-1] {
+		d := sh.displaced[len(sh.displaced)-1]
 		sh.files.Set(d.number, d.file)
 	}
 }
@@ -63,13 +62,13 @@ func (sh *shell) expire(mark int) {
 	}
 }
 
-func (sh *shell) replace(number int, file *files.File, undo *undoList) {
-	*undo = append(*undo, displaced{number, sh.files.Swap(number, file)})
+func (sh *shell) replace(number int, file *files.File) {
+	sh.displaced = append(sh.displaced, displaced{number, sh.files.Swap(number, file)})
 }
 
-func (sh *shell) redirect(redirects []*tree.Redirect, undo *undoList) bool {
+func (sh *shell) redirect(redirects []*tree.Redirect) bool {
 	for _, r := range redirects {
-		if err := sh.redirectOne(r, undo); err != nil {
+		if err := sh.redirectOne(r); err != nil {
 			if !errors.Is(err, errRefused) {
 				sh.warn("%v", err)
 			}
@@ -81,15 +80,15 @@ func (sh *shell) redirect(redirects []*tree.Redirect, undo *undoList) bool {
 
 func badDescriptor(name any) error { return fmt.Errorf("%v: Bad file descriptor", name) }
 
-func (sh *shell) redirectOne(r *tree.Redirect, undo *undoList) error {
+func (sh *shell) redirectOne(r *tree.Redirect) error {
 	if limit, limited := sh.limits.m[unix.RLIMIT_NOFILE]; r.FD < 0 || r.FD >= maxDescriptor || limited && uint64(r.FD) >= limit.Cur {
 		return badDescriptor(r.FD)
 	}
 	switch {
 	case r.Document != nil:
-		return sh.install(r, files.NewDocument(sh.text(r.Document)), undo)
+		return sh.install(r, files.NewDocument(sh.text(r.Document)))
 	case r.Operator == syntax.WordHdoc:
-		return sh.install(r, files.NewDocument(sh.text(r.Target)+"\n"), undo)
+		return sh.install(r, files.NewDocument(sh.text(r.Target)+"\n"))
 	}
 	target := r.Target.Value
 	if sh.options[optPosix] && !sh.interactive {
@@ -104,7 +103,7 @@ func (sh *shell) redirectOne(r *tree.Redirect, undo *undoList) error {
 	operator := r.Operator
 	if operator == syntax.DplIn || operator == syntax.DplOut {
 		if target == "" || strings.Trim(strings.TrimSuffix(target, "-"), "0123456789") == "" {
-			return sh.duplicate(r, target, undo)
+			return sh.duplicate(r, target)
 		}
 		if operator == syntax.DplIn || r.FD != 1 || r.Variable != "" {
 			return fmt.Errorf("%s: ambiguous redirect", target)
@@ -118,14 +117,14 @@ func (sh *shell) redirectOne(r *tree.Redirect, undo *undoList) error {
 		return fmt.Errorf("%s: %s", target, describe(err))
 	}
 	if operator == syntax.RdrAll || operator == syntax.AppAll {
-		sh.replace(2, file.Retain(), undo)
+		sh.replace(2, file.Retain())
 	}
-	return sh.install(r, file, undo)
+	return sh.install(r, file)
 }
 
-func (sh *shell) install(r *tree.Redirect, file *files.File, undo *undoList) error {
+func (sh *shell) install(r *tree.Redirect, file *files.File) error {
 	if r.Variable == "" {
-		sh.replace(r.FD, file, undo)
+		sh.replace(r.FD, file)
 		return nil
 	}
 	number := sh.files.Free(10, 1)
@@ -134,7 +133,7 @@ func (sh *shell) install(r *tree.Redirect, file *files.File, undo *undoList) err
 		return fmt.Errorf("%s: cannot assign fd to variable", r.Variable)
 	}
 	if sh.options[optVarredirClose] {
-		sh.replace(number, file, undo)
+		sh.replace(number, file)
 	} else {
 		sh.files.Set(number, file)
 	}
@@ -142,7 +141,7 @@ func (sh *shell) install(r *tree.Redirect, file *files.File, undo *undoList) err
 }
 
 // duplicate is n>&m, n>&m- and n>&-.
-func (sh *shell) duplicate(r *tree.Redirect, target string, undo *undoList) error {
+func (sh *shell) duplicate(r *tree.Redirect, target string) error {
 	if target == "-" {
 		number := r.FD
 		if r.Variable != "" {
@@ -151,7 +150,7 @@ func (sh *shell) duplicate(r *tree.Redirect, target string, undo *undoList) erro
 				return fmt.Errorf("%s: ambiguous redirect", r.Variable)
 			}
 		}
-		sh.replace(number, nil, undo)
+		sh.replace(number, nil)
 		return nil
 	}
 	digits, moves := strings.CutSuffix(target, "-")
@@ -163,7 +162,7 @@ func (sh *shell) duplicate(r *tree.Redirect, target string, undo *undoList) erro
 	if err != nil || file == nil {
 		return badDescriptor(strings.TrimSuffix(r.Target.Text, "-"))
 	}
-	if err = sh.install(r, file.Retain(), undo); moves {
+	if err = sh.install(r, file.Retain()); moves {
 		sh.files.Set(from, nil)
 	}
 	return err
@@ -211,7 +210,7 @@ func (sh *shell) open(name string, flag int) (*files.File, error) {
 func (sh *shell) openGuarded(name string, flag int, source bool) (*files.File, error) {
 	if number, own := descriptorNamed(name); own {
 		if file := sh.files.Get(number); file != nil {
-			return file.Retain(), nil
+			return file.Reopen(flag), nil
 		}
 		return nil, unix.ENOENT
 	}
@@ -239,7 +238,7 @@ func (sh *shell) openGuarded(name string, flag int, source bool) (*files.File, e
 		mode, creates = mode&^uint32(sh.umask), unix.Access(sh.locate(name), unix.F_OK) != nil
 	}
 	for {
-		fd, err := unix.Open(sh.locate(name), flag|unix.O_CLOEXEC, mode)
+		fd, err := sh.openPath(sh.locate(name), flag|unix.O_CLOEXEC, mode)
 		if err == nil && creates {
 			_ = unix.Fchmod(fd, mode) // undoes the process's own umask, where the file system allows
 		}
@@ -247,6 +246,21 @@ func (sh *shell) openGuarded(name string, flag int, source bool) (*files.File, e
 			return adopt(fd, err)
 		}
 	}
+}
+
+// openPath lets a signal end the wait for the other end of a FIFO.
+func (sh *shell) openPath(name string, flag int, mode uint32) (fd int, err error) {
+	var status unix.Stat_t
+	if sh.root && !sh.signallable() || unix.Stat(name, &status) != nil || status.Mode&unix.S_IFMT != unix.S_IFIFO {
+		return unix.Open(name, flag, mode)
+	}
+	type result struct {
+		fd  int
+		err error
+	}
+	var opened result
+	sh.aside(func() { opened.fd, opened.err = unix.Open(name, flag, mode) })
+	return opened.fd, opened.err
 }
 
 func adopt(fd int, err error) (*files.File, error) {

@@ -47,7 +47,7 @@ func Run(config Config) int {
 		sh.readStartupFiles(in)
 		switch {
 		case in.HasCommand:
-			sh.origin = "-c"
+			sh.origin, sh.inText = "-c", sh.here()
 			sh.interpret(parse.NewReader(in.Command, 1), true)
 		case in.Script != "":
 			sh.runScript(in.Script)

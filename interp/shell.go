@@ -42,8 +42,20 @@ const statusRefused = 126
 type shell struct {
 	state
 	files files.Table
+	// displaced holds what the running commands' redirections replaced.
+	displaced []displaced
+	// inText is where the outermost -c, eval, source or $( ) began, and inCall
+	// where the innermost function or builtin with redirections did.
+	inText, inCall place
+	// ownScopes is the number of scopes that a subshell began with.
+	ownScopes int
 	// pending has bit n-1 set while the trap for signal n waits to run.
 	pending atomic.Uint64
+	// doom is a signal that has come, and that ends this shell alone.
+	doom atomic.Int32
+	reception
+	// detached is set for a shell that only starts a job's process.
+	detached bool
 	// root is set for the shell that owns the process's directory and signals.
 	root bool
 	// id is $BASHPID, or 0 until a subshell is asked for it.
@@ -225,7 +237,7 @@ func (sh *shell) subshell(overlap overlap) *shell {
 	}
 	sh.functions.lent, sh.aliases.lent, sh.hashed.lent, sh.disabled.lent = true, true, true, true
 	sh.completions.lent, sh.traps.lent, sh.limits.lent = true, true, true
-	sub := &shell{state: sh.state, files: sh.files.Clone(true)}
+	sub := &shell{state: sh.state, files: sh.files.Clone(true), ownScopes: sh.vars.Depth()}
 	if overlap == independent {
 		sub.vars, sub.base = sh.vars.Clone(), sh.physicalDir()+"/"
 	} else {
@@ -289,10 +301,6 @@ func attempt(work func()) (caught jump) {
 	return jump{}
 }
 
-// exit ends the shell. The EXIT trap runs first, while it can still see the
-// locals of the functions that are running.
-func (sh *shell) exit(status int) { panic(jump{kind: exitShell, status: sh.runExitTrap(status)}) }
-
 // abort reports an error that abandons the current complete command.
 func (sh *shell) abort(format string, args ...any) {
 	sh.complain(format, args...)
@@ -301,7 +309,7 @@ func (sh *shell) abort(format string, args ...any) {
 
 func (sh *shell) discard() {
 	if sh.options[optPosix] && !sh.interactive {
-		sh.exit(sh.fatalStatus())
+		sh.exitOnError()
 	}
 	panic(jump{kind: discardLine, status: 1})
 }
@@ -318,7 +326,7 @@ func (sh *shell) fatal(format string, args ...any) {
 	if sh.warn(format, args...); sh.interactive {
 		panic(jump{kind: discardAll, status: 1})
 	}
-	sh.exit(sh.fatalStatus())
+	sh.exitOnError()
 }
 
 func (sh *shell) fatalStatus() int {

@@ -4,7 +4,6 @@ package interp
 
 import (
 	"fmt"
-	"math/bits"
 	"os"
 	"os/signal"
 	"runtime"
@@ -13,8 +12,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"gsh/internal/sys/signals"
 )
 
 // signalSet has bit n-1 set for signal n.
@@ -97,24 +94,6 @@ func (p *process) settle(caught syscall.Signal) {
 	<-done
 }
 
-func (p *process) deliver(s syscall.Signal) {
-	p.update(func() {
-		switch {
-		case p.standIn != 0:
-			_ = unix.Kill(p.standIn, s) // it may have just ended
-		case p.trapped.has(s):
-			p.root.pending.Or(uint64(signalBit(s)))
-		case p.ignored.has(s), !endsShell(s), s == unix.SIGPIPE, p.interactive && s == unix.SIGTERM:
-		case s == unix.SIGINT && len(p.waited) > 0:
-			p.interrupted = true
-		case p.cleansUp:
-			p.halt.reason.CompareAndSwap(0, int32(s))
-		default:
-			os.Exit(signals.Die(s))
-		}
-	})
-}
-
 func endsShell(s syscall.Signal) bool {
 	switch s {
 	case 0, unix.SIGQUIT, unix.SIGCHLD, unix.SIGCONT, unix.SIGURG, unix.SIGWINCH, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGSTOP:
@@ -123,45 +102,30 @@ func endsShell(s syscall.Signal) bool {
 	return true
 }
 
-// childEnded raises the CHLD trap once for each program. The kernel's own
-// signals merge.
-func (p *process) childEnded() {
-	if p.alert.Load() {
-		p.update(func() { p.root.pending.Or(uint64(p.trapped & signalBit(unix.SIGCHLD))) })
-	}
-}
-
-// afterProgram acts on the signals that came while a program ran. As in bash,
-// SIGINT ends the shell only if it ended the program too.
-func (sh *shell) afterProgram(end ending) {
-	p := sh.proc
-	var trapped signalSet
-	var interrupted bool
-	p.update(func() { trapped, interrupted = p.trapped&^signalBit(unix.SIGCHLD), p.ignored.has(unix.SIGINT) })
-	if trapped != 0 {
-		p.settle(syscall.Signal(bits.TrailingZeros64(uint64(trapped)) + 1))
-	} else if end.signal == unix.SIGINT && !interrupted {
-		p.settle(unix.SIGINT)
-	}
-	p.update(func() {
-		// Under job control only the program gets the terminal's SIGINT.
-		interrupted = p.interrupted || p.terminal >= 0 && !trapped.has(unix.SIGINT)
-		p.interrupted = p.interrupted && len(p.waited) > 0
-	})
-	if interrupted && end.signal == unix.SIGINT {
-		p.stop(sh.halt, int32(unix.SIGINT))
-	}
-	sh.checkHalt()
-}
-
 // raise acts on a signal that the shell has brought on itself.
 func (sh *shell) raise(s syscall.Signal) {
+	if !sh.root {
+		sh.proc.consultWitness()
+		sh.checkHalt()
+	}
 	switch action, trapped := sh.traps.m[int(s)]; {
 	case action != "":
 		sh.pending.Or(uint64(signalBit(s)))
 	case !trapped && !sh.ignored.has(s) && endsShell(s) && !sh.interactive:
-		panic(jump{kind: exitShell, status: 128 + int(s), signal: s})
+		sh.die(s)
 	}
+}
+
+// die abandons the commands because of a signal. Unless the shell will prompt
+// again, its EXIT trap runs here, among the locals and redirections of the moment.
+func (sh *shell) die(s syscall.Signal) {
+	if !sh.interactive {
+		if sh.resume(); s == unix.SIGKILL {
+			sh.traps.clear()
+		}
+		sh.runExitTrap(sh.status)
+	}
+	panic(jump{kind: haltAll, status: 128 + int(s), signal: s})
 }
 
 // signalName returns a signal's name without SIG, or "".

@@ -64,9 +64,8 @@ func (sh *shell) assignments(s *tree.Stmt, c *tree.Simple) int {
 	}
 	sh.lastArg = ""
 	if len(s.Redirects) > 0 {
-		var undo undoList
-		defer sh.restore(&undo)
-		if !sh.redirect(s.Redirects, &undo) {
+		defer sh.restore(len(sh.displaced))
+		if !sh.redirect(s.Redirects) {
 			return 1
 		}
 	}
@@ -87,20 +86,26 @@ func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, lists ma
 		temporary = sh.expandBindings(c.Assigns)
 	}
 	sh.traceCommand(args)
-	var undo undoList
-	defer sh.restore(&undo)
-	if !sh.redirectCommand(args[0], s.Redirects, &undo) {
+	mark, outerCall := len(sh.displaced), sh.inCall
+	defer func() {
+		sh.restore(mark)
+		sh.inCall = outerCall
+	}()
+	if len(s.Redirects) > 0 {
+		sh.inCall = sh.here()
+	}
+	if !sh.redirectCommand(args[0], s.Redirects) {
 		if special && !sh.interactive {
 			sh.exit(1)
 		}
 		return 1
 	}
 	if last = last && (len(s.Redirects) == 0 || sh.subshells > 0); last && sh.disposable() {
-		sh.settle(&undo)
+		sh.settle(mark)
 	}
 	if len(temporary) > 0 {
 		depth := sh.vars.Push(false)
-		defer sh.vars.Pop()
+		defer sh.closeScope(depth)
 		for _, b := range temporary {
 			sh.bind(b, depth)
 		}
@@ -108,7 +113,7 @@ func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, lists ma
 	sh.lists, sh.keepRedirects = lists, false
 	status := sh.dispatch(args, last)
 	if sh.keepRedirects && (args[0] == "exec" || args[0] == "command") {
-		sh.settle(&undo)
+		sh.settle(mark)
 	}
 	sh.keepRedirects = false
 	return status
@@ -116,11 +121,14 @@ func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, lists ma
 
 // redirectCommand keeps an error in a program's redirections from ending the
 // shell, because bash expands those in the child.
-func (sh *shell) redirectCommand(name string, redirects []*tree.Redirect, undo *undoList) (ok bool) {
-	if sh.functions.m[name] != nil || sh.findBuiltin(name) != nil {
-		return sh.redirect(redirects, undo)
+func (sh *shell) redirectCommand(name string, redirects []*tree.Redirect) (ok bool) {
+	if len(redirects) == 0 || sh.functions.m[name] != nil || sh.findBuiltin(name) != nil {
+		return sh.redirect(redirects)
 	}
-	if caught := attempt(func() { ok = sh.redirect(redirects, undo) }); caught.kind == haltAll {
+	exiting := sh.trapping[trapExit]
+	sh.trapping[trapExit] = true
+	caught := attempt(func() { ok = sh.redirect(redirects) })
+	if sh.trapping[trapExit] = exiting; caught.kind == haltAll {
 		panic(caught)
 	}
 	return ok
@@ -141,12 +149,22 @@ func (sh *shell) dispatch(args []string, last bool) (status int) {
 
 // disposable reports whether the shell may vanish with its last command.
 func (sh *shell) disposable() bool {
-	for _, action := range sh.traps.m {
-		if action != "" {
+	for number, action := range sh.traps.m {
+		if action != "" && number != trapDebug && number != trapReturn && (number != trapErr || !sh.stagesSimple()) {
 			return false
 		}
 	}
 	return !sh.interactive
+}
+
+// stagesSimple reports whether the shell exists only to run one simple command
+// of a pipeline or a job. Its failure is then for the parent's ERR trap.
+func (sh *shell) stagesSimple() bool {
+	if sh.staged == nil {
+		return false
+	}
+	_, simple := sh.staged.Command.(*tree.Simple)
+	return simple
 }
 
 // binding is an assignment that lasts for one command.
@@ -154,7 +172,7 @@ type binding struct{ name, value string }
 
 func (sh *shell) expandBindings(words []*tree.Word) (bindings []binding) {
 	depth := sh.vars.Push(false)
-	defer sh.vars.Pop()
+	defer sh.closeScope(depth)
 	for _, word := range words {
 		a := word.Assign
 		if a.Subscript != nil {

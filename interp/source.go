@@ -4,6 +4,7 @@ package interp
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -134,11 +135,11 @@ func clip(text string) string {
 // evaluate runs text in this shell, and reports whether it parsed.
 func (sh *shell) evaluate(text, origin string, line int) bool {
 	sh.enter()
-	outerOrigin, outerLine := sh.origin, sh.line
-	sh.origin = origin
+	outerOrigin, outerLine, outerText := sh.origin, sh.line, sh.inText
+	sh.origin, sh.inText = origin, cmp.Or(sh.inText, sh.here())
 	sh.traceLevel++
 	defer func() {
-		sh.origin, sh.line = outerOrigin, outerLine
+		sh.origin, sh.line, sh.inText = outerOrigin, outerLine, outerText
 		sh.traceLevel--
 		sh.calls--
 	}()

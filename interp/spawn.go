@@ -68,7 +68,7 @@ func (sh *shell) spawn(program Program, env []string, j *job) (*task, error) {
 	p.mu.Lock()
 	ignored := p.ignored
 	p.mu.Unlock()
-	if !sh.async && !ignored.has(unix.SIGINT) {
+	if !sh.detached && !ignored.has(unix.SIGINT) {
 		p.interrupts.Do(func() { p.catch(unix.SIGINT) })
 	}
 	if sh.umask < 0 && sh.ignored == ignored && len(sh.limits.m) == 0 || p.config.Helper == nil {
@@ -144,7 +144,7 @@ func (sh *shell) fork(program Program, env []string, layout []uintptr, j *job) (
 	}
 	if j != nil {
 		j.live++
-	} else if !sh.async {
+	} else if !sh.detached {
 		p.waited[pid] = true
 	}
 	return &task{pid: pid}, nil
@@ -191,6 +191,7 @@ func (sh *shell) become(program Program, env []string, demanded bool) (possible 
 			}
 		}
 	}
+	sh.proc.dismissWitness()
 	sh.proc.returnTerminal()
 	restoreSignal(unix.SIGQUIT)
 	if err = sh.traits().adopt(); err == nil {
@@ -212,6 +213,7 @@ func (sh *shell) become(program Program, env []string, demanded bool) (possible 
 func (sh *shell) standIn(t *task) {
 	p := sh.proc
 	p.update(func() { p.standIn = t.pid })
+	p.restWitness(0)
 	p.catchDeadly()
 	p.catch(unix.SIGQUIT)
 	sh.files.Close()

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 	"mvdan.cc/sh/v3/syntax"
@@ -18,49 +19,79 @@ import (
 
 // live runs work as a subshell's whole life.
 func (sh *shell) live(work func()) ending {
-	end := sh.complete(work)
-	if sh.files.Close(); sh.id != 0 {
-		sh.proc.update(func() { delete(sh.proc.named, sh.id) })
+	end, p := sh.complete(work), sh.proc
+	sh.files.Close()
+	p.update(func() {
+		if delete(p.subshells, sh); p.witness != nil {
+			p.lastSubshell = time.Now()
+		}
+		if sh.handed == nil {
+			delete(p.named, sh.id)
+		}
+	})
+	return end
+}
+
+// inForeground runs a subshell on this goroutine. join comes next.
+func (sh *shell) inForeground(sub *shell, work func()) ending {
+	sh.proc.enrol(sub)
+	sh.startWaiting()
+	return sub.live(work)
+}
+
+// join returns how a subshell ended, after waiting for the program that it may
+// have left to finish for it. s is the command to name if a signal killed it.
+func (sh *shell) join(sub *shell, end ending, s *tree.Stmt) ending {
+	if sub.handed != nil {
+		defer sub.dropName()
+		return sh.wait(sub.handed, s)
+	}
+	end.status &= 0xff
+	sh.foregroundEnded()
+	sh.afterChild(end)
+	if end.signal != 0 {
+		sh.reportDeath(&task{pid: sub.id, ending: end}, s)
 	}
 	return end
 }
 
-// join returns the status of a subshell that has run, after waiting for the
-// program that it may have left to finish for it.
-func (sh *shell) join(sub *shell, end ending, s *tree.Stmt) int {
-	if sub.handed != nil {
-		return sh.wait(sub.handed, s)
+func (sh *shell) dropName() {
+	if sh.id != 0 {
+		sh.proc.update(func() { delete(sh.proc.named, sh.id) })
 	}
-	sh.checkHalt()
-	return end.status & 0xff
 }
 
 // start runs a subshell on a goroutine of its own.
 func (sh *shell) start(sub *shell, work func()) *task {
-	p, t := sh.proc, &task{}
+	p, t := sh.proc, &task{parent: sh.watcher()}
 	if p.running.Load() >= maxRunning {
 		sub.files.Close()
 		sh.overLimit("more than %d subshells at once", maxRunning)
 	}
 	p.running.Add(1)
+	p.enrol(sub)
 	go func() {
 		end, pid := sub.live(work), sub.id
 		if sub.handed != nil {
 			p.reap(sub.handed, sub.group)
 			end, pid = sub.handed.ending, sub.handed.pid
+			sub.dropName()
 		}
 		end.status &= 0xff
 		p.running.Add(-1)
-		p.update(func() { t.ending, t.done, t.pid = end, true, cmp.Or(t.pid, pid) })
+		p.update(func() {
+			t.pid = cmp.Or(t.pid, pid)
+			p.conclude(t, end)
+		})
 	}()
 	return t
 }
 
 func (sh *shell) parenthesized(s *tree.Stmt, c *tree.Subshell, last bool) int {
 	body := func(sub *shell) {
-		var undo undoList
-		ok := sub.redirect(s.Redirects, &undo)
-		if sub.settle(&undo); !ok {
+		mark := len(sub.displaced)
+		ok := sub.redirect(s.Redirects)
+		if sub.settle(mark); !ok {
 			sub.exit(1)
 		}
 		sub.list(c.Body, true)
@@ -69,7 +100,7 @@ func (sh *shell) parenthesized(s *tree.Stmt, c *tree.Subshell, last bool) int {
 		sh.current = s
 	}
 	switch {
-	case last && sh.subshells > 0 && sh.disposable():
+	case last && sh.subshells > 0 && (sh.staged == s || sh.disposable()):
 		// This keeps a background job's subshell in the process that $! names.
 		if sh.loops, sh.jobs = 0, nil; sh.staged != s {
 			sh.nesting++
@@ -84,7 +115,7 @@ func (sh *shell) parenthesized(s *tree.Stmt, c *tree.Subshell, last bool) int {
 	}
 	sub := sh.subshell(inTurn)
 	sub.loops, sub.jobs = 0, nil
-	return sh.join(sub, sub.live(func() { body(sub) }), s)
+	return sh.join(sub, sh.inForeground(sub, func() { body(sub) }), s).status
 }
 
 // connect returns the pipe to the next stage, or nothing after the last.
@@ -138,11 +169,10 @@ func (sh *shell) pipeline(s *tree.Stmt, c *tree.Pipeline) {
 		tasks = append(tasks, sh.start(sub, func() { sub.stmt(stage, true) }))
 	}
 	if inShell {
-		var undo undoList
-		sh.replace(0, input, &undo)
-		input = nil
 		func() {
-			defer sh.restore(&undo)
+			defer sh.restore(len(sh.displaced))
+			sh.replace(0, input)
+			input = nil
 			sh.stmt(c.Stages[len(stages)], false)
 		}()
 		tasks = append(tasks, &task{done: true, ending: ending{status: sh.status}})
@@ -154,19 +184,27 @@ func (sh *shell) pipeline(s *tree.Stmt, c *tree.Pipeline) {
 			return
 		}
 	} else {
-		sh.await(false, func() bool { return allDone(tasks) })
-		final := tasks[len(tasks)-1]
-		if at := slices.IndexFunc(tasks, func(t *task) bool { return t.signal == unix.SIGINT && t.pid > 0 && t.pid < firstID }); at >= 0 {
-			sh.afterProgram(tasks[at].ending)
-		} else {
-			sh.afterProgram(ending{})
-		}
-		sh.reportDeath(final, s)
+		sh.startWaiting()
+		sh.await(func() bool { return allDone(tasks) })
+		sh.catchUp()
+		sh.afterChild(decisive(tasks))
+		sh.reportDeath(tasks[len(tasks)-1], s)
 	}
 	sh.status, sh.pipeStatus = sh.pipelineStatus(tasks), make([]int, len(tasks))
 	for i, t := range tasks {
 		sh.pipeStatus[i] = t.status
 	}
+}
+
+// decisive returns the ending by which a pipeline counts as killed or not: that
+// of the stage that ended last, unless it only ran out of readers.
+func decisive(stages []*task) ending {
+	last := slices.MaxFunc(stages, func(a, b *task) int { return a.order - b.order })
+	at := slices.IndexFunc(stages, func(t *task) bool { return t.signal != 0 && t.signal != unix.SIGPIPE })
+	if at >= 0 && last.signal == unix.SIGPIPE {
+		return stages[at].ending
+	}
+	return last.ending
 }
 
 func allDone(tasks []*task) bool {
@@ -207,7 +245,8 @@ func (sh *shell) substitute(s *tree.Substitution) string {
 	sub.output, sub.options[optVerbose] = capture, false
 	sub.options[optErrexit] = sh.options[optErrexit] && sh.options[optInheritErrexit]
 	sub.traceLevel++
-	end := sub.live(func() {
+	sub.inText = sub.here()
+	end := sh.inForeground(sub, func() {
 		if !sub.copyFile(list) {
 			sub.list(list, true)
 		}
@@ -220,7 +259,13 @@ func (sh *shell) substitute(s *tree.Substitution) string {
 	} else {
 		data, err = capture.Finish()
 	}
-	sh.status, sh.substituted = sh.join(sub, end, nil), true
+	// Unlike any other child, a substitution cannot take a SIGINT for its parent.
+	interrupted := sh.stopWaiting()
+	if end = sh.join(sub, end, nil); interrupted || end.signal == unix.SIGINT {
+		sh.signalSelf(unix.SIGINT)
+		sh.checkHalt()
+	}
+	sh.status, sh.substituted = end.status, true
 	if errors.Is(err, files.ErrTooLarge) {
 		sh.overLimit("command substitution: more than 128 MB of output")
 	}
@@ -238,9 +283,8 @@ func (sh *shell) copyFile(list tree.List) bool {
 	if !ok || len(list) > 1 || len(c.Words)+len(c.Assigns) > 0 || len(s.Redirects) != 1 || s.Redirects[0].Operator != syntax.RdrIn || s.Redirects[0].FD != 0 {
 		return false
 	}
-	var undo undoList
-	defer undo.commit()
-	if sh.status = statusOf(sh.redirect(s.Redirects, &undo)); sh.status == 0 {
+	defer sh.commit(len(sh.displaced))
+	if sh.status = statusOf(sh.redirect(s.Redirects)); sh.status == 0 {
 		data, err := sh.files.Get(0).ReadAll(maxText)
 		if errors.Is(err, files.ErrTooLarge) {
 			sh.overLimit("command substitution: more than 128 MB of output")

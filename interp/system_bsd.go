@@ -3,9 +3,13 @@
 package interp
 
 import (
+	"os"
+	"os/signal"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/signals"
 )
 
 func overrideSignal(syscall.Signal, bool) bool { return false }
@@ -19,3 +23,13 @@ func heldByRuntime(fd int) bool {
 }
 
 func systemResources() []resource { return nil }
+
+// dieOf has a signal end the process, as soon as Go's runtime passes it on.
+func dieOf(s syscall.Signal) {
+	incoming := make(chan os.Signal, 1)
+	signal.Notify(incoming, s)
+	go func() {
+		<-incoming
+		os.Exit(signals.Die(s))
+	}()
+}

@@ -70,3 +70,6 @@ func systemResources() []resource {
 		{'x', unix.RLIMIT_LOCKS, 1, "file locks", ""},
 	}
 }
+
+// dieOf has a signal end the process at once.
+func dieOf(s syscall.Signal) { overrideSignal(s, false) }

@@ -50,7 +50,7 @@ func (sh *shell) resetTraps() {
 	}
 	sh.outerTraps = outer
 	sh.traps.clear()
-	sh.trapping[trapExit] = false
+	clear(sh.trapping[:trapDebug])
 	for number, action := range outer {
 		if action == "" || sh.inherits(number) {
 			sh.traps.set(number, action)
@@ -125,29 +125,28 @@ func (sh *shell) runTrap(number int) int {
 func (sh *shell) runPendingTraps() {
 	for number := 1; number <= lastSignal; number++ {
 		bit := uint64(signalBit(syscall.Signal(number)))
-		if sh.trapping[number] || sh.pending.And(^bit)&bit == 0 {
-			continue
-		}
-		if sh.traps.m[number] == "" {
+		switch {
+		case sh.trapping[number], sh.pending.And(^bit)&bit == 0:
+		case number == int(unix.SIGCHLD):
+			sh.runChildTraps()
+		case sh.traps.m[number] == "":
 			sh.raise(syscall.Signal(number))
-		} else if sh.runTrap(number); number == int(unix.SIGCHLD) {
-			sh.pending.And(^bit) // the trap's own programs do not count
+		default:
+			sh.runTrap(number)
 		}
 	}
 }
 
-// runExitTrap runs the EXIT trap once, and returns the status to exit with.
-func (sh *shell) runExitTrap(status int) int {
-	if sh.traps.m[trapExit] == "" || sh.trapping[trapExit] {
-		return status
+// runChildTraps runs the CHLD trap once for each child that has ended.
+func (sh *shell) runChildTraps() {
+	var due int
+	sh.proc.update(func() {
+		sh.pending.And(^uint64(signalBit(unix.SIGCHLD)))
+		due, sh.endedChildren = sh.endedChildren, 0
+	})
+	for range due {
+		sh.runTrap(int(unix.SIGCHLD))
 	}
-	sh.status, sh.tolerant = status, 0
-	sh.traceLevel--
-	if caught := sh.protect(func() { sh.runTrap(trapExit) }); caught.kind >= exitShell {
-		status = caught.status
-	}
-	sh.traps.remove(trapExit)
-	return status
 }
 
 func builtinTrap(sh *shell, args []string) int {
@@ -188,37 +187,46 @@ func (sh *shell) setTrap(number int, action string) {
 	if action == "-" {
 		sh.traps.remove(number)
 	} else if sh.traps.set(number, action); number == trapExit {
+		p.update(func() { sh.cleansUp = true })
 		p.catchDeadly()
 	}
-	if !isSignal || s == unix.SIGKILL || s == unix.SIGSTOP {
+	if isSignal && s != unix.SIGKILL && s != unix.SIGSTOP {
+		sh.dispose(s, action == "", action != "" && action != "-")
+	}
+}
+
+// dispose has a signal ignored, trapped or left to its default.
+func (sh *shell) dispose(s syscall.Signal, ignore, trap bool) {
+	p, bit := sh.proc, signalBit(s)
+	if !ignore && !trap && (sh.trapped|sh.ignored)&bit == 0 {
 		return
 	}
-	bit := signalBit(s)
-	if sh.ignored &^= bit; action == "" {
-		sh.ignored |= bit
-	}
-	if !sh.root {
-		return
-	}
-	var changed bool
 	p.update(func() {
-		changed = action != "-" || (p.trapped|p.ignored)&bit != 0
-		p.trapped, p.ignored = p.trapped&^bit, p.ignored&^bit
-		if action == "" && s != unix.SIGCHLD && s != unix.SIGURG {
-			p.ignored |= bit
-		} else if action != "" && action != "-" {
-			p.trapped |= bit
+		sh.trapped, sh.ignored = sh.trapped&^bit, sh.ignored&^bit
+		if ignore {
+			sh.ignored |= bit
+		} else if trap {
+			sh.trapped, sh.cleansUp = sh.trapped|bit, true
+		}
+		if sh.root {
+			p.ignored = sh.ignored &^ signalBit(unix.SIGCHLD) &^ signalBit(unix.SIGURG)
+		}
+		if len(p.subshells) > 0 && witnessed().has(s) {
+			p.callWitness()
 		}
 	})
 	switch {
-	case s == unix.SIGCHLD, s == unix.SIGURG, !changed: // waiting and Go's scheduler need these two
-	case action == "":
+	case s == unix.SIGCHLD, s == unix.SIGURG: // waiting and Go's scheduler need these two
+	case !sh.root && witnessed().has(s):
+		p.catchDeadly()
+	case !sh.root && s != unix.SIGWINCH:
+	case sh.root && ignore:
 		restoreSignal(s)
 		signal.Ignore(s)
 	default:
 		p.catch(s)
 	}
-	if action != "" && action != "-" {
+	if trap {
 		p.alert.Store(true)
 	}
 }

@@ -108,7 +108,7 @@ func (v *view) Complete(line string, words []string) (choices []string, ok bool)
 			}
 		}
 	})
-	if sh.vars.Pop(); caught.kind == haltAll {
+	if sh.vars.Pop(depth); caught.kind == haltAll {
 		sh.resume()
 	}
 	sh.status, sh.lastArg, sh.completing = status, lastArg, nil

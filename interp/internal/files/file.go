@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -82,6 +83,17 @@ func (f *File) Release() {
 		_ = unix.Dup2(null, f.fd) // at worst the file stays open
 		unix.Close(null)
 	}
+}
+
+// Reopen returns what opening /dev/fd/N gives. That is the same file, except that
+// a pipe can be had for both reading and writing, so that it never ends.
+func (f *File) Reopen(flag int) *File {
+	if f.Kind == Pipe && f.real.Load() && flag&unix.O_ACCMODE == unix.O_RDWR {
+		if fd, err := unix.Open("/dev/fd/"+strconv.Itoa(f.fd), unix.O_RDWR|unix.O_CLOEXEC, 0); err == nil {
+			return New(fd, Pipe)
+		}
+	}
+	return f.Retain()
 }
 
 // Closed reports whether the last reference has gone. f may be nil.

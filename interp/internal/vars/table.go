@@ -39,6 +39,9 @@ func (t *Table) Borrow() *Table {
 // Clone returns an independent copy.
 func (t *Table) Clone() *Table {
 	clone := t.Borrow()
+	for i, s := range t.scopes {
+		clone.scopes[i].names = slices.Clone(s.names)
+	}
 	for name := range t.byName {
 		for v := clone.own(name); v != nil; v = v.outer {
 			v.ownElements()
@@ -141,15 +144,16 @@ func (t *Table) Push(function bool) int {
 	return len(t.scopes)
 }
 
-// Pop closes the innermost scope.
-func (t *Table) Pop() {
-	depth := len(t.scopes)
-	for _, name := range t.scopes[depth-1].names {
-		if v := t.byName[name]; v != nil && v.depth == depth {
-			t.Remove(name)
+// Pop closes the scope of a depth and those inside it, if they are still open.
+func (t *Table) Pop(depth int) {
+	for innermost := len(t.scopes); innermost >= depth; innermost-- {
+		for _, name := range t.scopes[innermost-1].names {
+			if v := t.byName[name]; v != nil && v.depth == innermost {
+				t.Remove(name)
+			}
 		}
+		t.scopes = t.scopes[:innermost-1]
 	}
-	t.scopes = t.scopes[:depth-1]
 }
 
 // Depth returns the number of open scopes.
