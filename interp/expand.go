@@ -76,7 +76,7 @@ func (sh *shell) loneVariable(parts []tree.Part) (string, bool) {
 	if len(parts) == 1 && parts[0].Kind == tree.DoubleQuoted {
 		parts = parts[0].Parts
 	}
-	if len(parts) != 1 || parts[0].Kind != tree.Parameter || parts[0].InSubscript {
+	if len(parts) != 1 || parts[0].Kind != tree.Parameter {
 		return "", false
 	}
 	p := parts[0].Param
@@ -158,11 +158,7 @@ func (sh *shell) appendSplit(fields []string, word *tree.Word) []string {
 
 func (e *expander) parts(parts []tree.Part) {
 	for i := range parts {
-		part, start := &parts[i], len(e.field)
-		e.part(part)
-		if part.InSubscript && part.Kind != tree.Literal && !e.splits {
-			e.field = append(e.field[:start], quote.Escape(string(e.field[start:]), subscriptSpecial)...)
-		}
+		e.part(&parts[i])
 	}
 }
 
@@ -198,6 +194,8 @@ func (e *expander) part(part *tree.Part) {
 		e.add(sh.substitute(part.Commands), part.Quoted)
 	case tree.ProcessIn, tree.ProcessOut:
 		e.addQuoted(sh.processSubstitution(part.Commands, part.Kind == tree.ProcessOut))
+	case tree.Bracketed:
+		e.addQuoted("[" + quote.Escape(sh.text(part.Key), subscriptSpecial) + "]")
 	case tree.Malformed:
 		sh.abort("%s", clip(part.Text))
 	}

@@ -54,9 +54,9 @@ func (sh *shell) next(reader *parse.Reader) (tree.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, delimiter := range chunk.Unclosed {
+	for _, document := range chunk.Unclosed {
 		sh.printError(fmt.Sprintf("%swarning: here-document at line %d delimited by end-of-file (wanted `%s')\n",
-			sh.location("", reader.Line-1), chunk.Line, delimiter))
+			sh.location("", chunk.LineAt(document.End)), chunk.LineAt(document.Start), document.Delimiter))
 	}
 	return tree.Lower(chunk, sh.options[optExtglob])
 }

@@ -29,6 +29,9 @@ func (r *Reader) expand(text string, start int, done []expansion) (string, []exp
 	if strings.HasSuffix(value, " ") || strings.HasSuffix(value, "\t") {
 		text, done = r.expand(text, skipBlanks(text, end), done)
 	}
+	if end < len(text) && (text[end] == '<' || text[end] == '>') && strings.TrimRight(value, "0123456789") != value {
+		value += " " // or the number would be the redirection's
+	}
 	growth := len(value) - (end - start)
 	for i := range done {
 		if done[i].start > start {
@@ -40,6 +43,32 @@ func (r *Reader) expand(text string, start int, done []expansion) (string, []exp
 	}
 	text, done = text[:start]+value+text[end:], append(done, expansion{name, start, start + len(value)})
 	return r.expand(text, skipBlanks(text, start), done)
+}
+
+// expandAhead expands the aliases that may decide how far a command reaches: its
+// first word, and those that stand for a piece of grammar at the start of a $( ).
+func (r *Reader) expandAhead(line string) (string, []expansion) {
+	line, done := r.expand(line, skipBlanks(line, 0), nil)
+	for at := 0; ; {
+		next := strings.Index(line[at:], "$(")
+		if next < 0 {
+			return line, done
+		}
+		at += next + len("$(")
+		start := skipBlanks(line, at)
+		if value, ok := r.Alias(line[start:WordEnd(line, start)]); ok && problemIn(value) != nil {
+			if open := problemIn(line[:at]); open != nil && open.opensSubstitution() {
+				line, done = r.expand(line, start, done)
+			}
+		}
+	}
+}
+
+// problemIn returns the syntax error in text, if any.
+func problemIn(text string) *Error {
+	d := draft{text: text}
+	_, problem := d.parse(newParser())
+	return problem
 }
 
 func skipBlanks(text string, i int) int {

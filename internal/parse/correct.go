@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -23,6 +24,8 @@ func (d *draft) correct(root *syntax.Stmt) (problem *Error) {
 			if problem = detachFunction(node); problem == nil {
 				problem = d.findSubshell(node)
 			}
+		case *syntax.TimeClause:
+			endTimeOptions(node)
 		case *syntax.TestClause:
 			node.X = regroup(node.X)
 		case *syntax.Lit:
@@ -41,6 +44,22 @@ func (d *draft) correct(root *syntax.Stmt) (problem *Error) {
 		return problem == nil
 	})
 	return problem
+}
+
+// endTimeOptions takes away the -- after time, which the parser leaves to the command.
+func endTimeOptions(clause *syntax.TimeClause) {
+	for first := clause.Stmt; first != nil; {
+		switch command := first.Cmd.(type) {
+		case *syntax.BinaryCmd:
+			first = command.X
+			continue
+		case *syntax.CallExpr:
+			if len(command.Assigns) == 0 && len(command.Args) > 1 && command.Args[0].Lit() == "--" {
+				command.Args, clause.PosixFormat = command.Args[1:], true
+			}
+		}
+		return
+	}
 }
 
 func (d *draft) clamp(pos syntax.Pos) syntax.Pos {
@@ -91,13 +110,18 @@ func (d *draft) findSubshell(statement *syntax.Stmt) (problem *Error) {
 	switch command := statement.Cmd.(type) {
 	case *syntax.Subshell:
 		for _, m := range d.masks {
-			if m.subshell && m.start == int(command.Lparen.Offset()) {
+			if m.stands == forSubshell && m.start == int(command.Lparen.Offset()) {
 				command.Stmts, problem = d.parseRange(m.start+1, m.start+len(m.text)-1)
 			}
 		}
 	case *syntax.CallExpr:
 		if len(command.Assigns) > 0 || len(command.Args) != 1 || len(command.Args[0].Parts) != 1 {
 			break
+		}
+		if pos := command.Pos(); slices.Contains(d.masks, mask{int(pos.Offset()), "::::", forArithmetic}) {
+			right := syntax.NewPos(pos.Offset()+2, pos.Line(), pos.Col()+2)
+			zero := &syntax.Lit{ValuePos: right, ValueEnd: right, Value: "0"}
+			statement.Cmd = &syntax.ArithmCmd{Left: pos, Right: right, X: &syntax.Word{Parts: []syntax.WordPart{zero}}}
 		}
 		if glob, ok := command.Args[0].Parts[0].(*syntax.ExtGlob); ok && glob.Op == syntax.GlobExcept {
 			subshell := &syntax.Subshell{Lparen: glob.OpPos, Rparen: glob.Pattern.End()}
@@ -109,7 +133,7 @@ func (d *draft) findSubshell(statement *syntax.Stmt) (problem *Error) {
 }
 
 func (d *draft) parseRange(start, end int) ([]*syntax.Stmt, *Error) {
-	if d.spent += end; d.depth > 16 || d.spent > repairBudget+4*len(d.text) {
+	if d.spent += end; d.depth > 16 || d.overspent() {
 		return nil, &Error{offset: start, Message: errTooDeep.Error(), final: true}
 	}
 	inner := draft{text: strings.Repeat(" ", start) + d.text[start:end], depth: d.depth + 1, spent: d.spent}

@@ -27,8 +27,16 @@ type draft struct {
 	masks []mask
 	// tail closes here-documents that the end of input cut short.
 	tail      string
-	unclosed  []string
+	unclosed  []Unclosed
 	restoring bool
+
+	// openers are the possible here-documents that are open at surveyed, and
+	// masked holds the offsets of those that have masks. A probing draft does not
+	// look for more.
+	openers  []opener
+	surveyed int
+	masked   []int
+	probing  bool
 
 	parser      *syntax.Parser
 	fed, probed int
@@ -38,11 +46,18 @@ type draft struct {
 
 // mask replaces the source at start with text of the same length.
 type mask struct {
-	start int
-	text  string
-	// subshell marks a stand-in for a subshell, whose body is parsed apart.
-	subshell bool
+	start  int
+	text   string
+	stands standsFor
 }
+
+// standsFor marks a mask whose node correct has to replace.
+type standsFor uint8
+
+const (
+	forSubshell   standsFor = iota + 1 // whose body is parsed apart
+	forArithmetic                      // an empty (())
+)
 
 // parse returns the statements, masking what the parser wrongly rejects.
 func (d *draft) parse(parser *syntax.Parser) ([]*syntax.Stmt, *Error) {
@@ -75,15 +90,20 @@ func (d *draft) attempt() (statements []*syntax.Stmt, problem *Error) {
 	if len(d.text) > MaxSource {
 		return nil, tooLarge()
 	}
-	d.fed, d.probed = 0, 0
-	for statement, err := range d.parser.StmtsSeq(d) {
-		if err == nil {
-			statements = append(statements, statement)
-		} else if problem == nil {
-			problem = d.describe(err)
+	for again := true; again; d.spent += d.fed {
+		d.fed, d.probed, d.surveyed, d.openers = 0, 0, 0, nil
+		again, statements, problem = false, nil, nil
+		for statement, err := range d.parser.StmtsSeq(d) {
+			switch {
+			case err == nil:
+				statements = append(statements, statement)
+			case errors.Is(err, errRemasked):
+				again = true
+			case problem == nil:
+				problem = d.describe(err)
+			}
 		}
 	}
-	d.spent += d.fed
 	return statements, problem
 }
 
@@ -125,7 +145,11 @@ func (d *draft) Read(buffer []byte) (int, error) {
 		d.hideBytes(buffer[:n])
 		return n, nil
 	}
-	n := copy(buffer, d.text[d.fed:])
+	stop, err := d.survey(min(len(d.text), d.fed+len(buffer)))
+	if err != nil {
+		return 0, err
+	}
+	n := copy(buffer, d.text[d.fed:stop])
 	for back := 0; back < utf8.UTFMax-1 && n > 1 && d.fed+n < len(d.text) && !utf8.RuneStart(d.text[d.fed+n]); back++ {
 		n--
 	}

@@ -35,6 +35,16 @@ type Error struct {
 	// Token is what bash would call unexpected, and Text the line that holds
 	// it. Both may be empty.
 	Token, Text string
+	// Header is the (( )) of a for loop, if Message is bash's own about that.
+	Header string
+	// Closer is the quote or bracket that an Incomplete text lacks, if it is one.
+	// LastLine is the line after the text.
+	Closer   string
+	LastLine int
+	// InList is set for an error in name=(...), after which bash reads on.
+	InList bool
+	// Explains is set when Message says what bash's own would not.
+	Explains bool
 
 	offset int
 	final  bool // no mask can help
@@ -57,7 +67,7 @@ func Script(source string) ([]*syntax.Stmt, error) {
 
 // Unexpected returns the error for a token that is out of place in a chunk.
 func (c Chunk) Unexpected(offset int, message string) *Error {
-	return (&Error{offset: offset, Message: message}).locate(c.Text, c.Line)
+	return (&Error{offset: offset, Message: message, Explains: true}).locate(c.Text, c.Line)
 }
 
 func newParser() *syntax.Parser { return syntax.NewParser(syntax.Variant(syntax.LangBash)) }
@@ -67,18 +77,40 @@ func (e *Error) locate(text string, firstLine int) *Error {
 	at := min(e.offset, len(text))
 	start := strings.LastIndexByte(text[:at], '\n') + 1
 	e.Line, e.Column = firstLine+strings.Count(text[:start], "\n"), at-start+1
+	e.LastLine = firstLine + strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	if e.Incomplete {
+		e.Closer = e.closer()
+	}
 	if e.final || e.Incomplete {
 		return e
 	}
 	e.Text, _, _ = strings.Cut(text[start:], "\n")
-	if !strings.Contains(e.Message, "must") || strings.HasPrefix(e.Message, "statements must") {
+	switch e.InList = strings.HasPrefix(e.Message, "array element values"); {
+	case e.InList, !strings.Contains(e.Message, "must"), strings.HasPrefix(e.Message, "statements must"):
 		e.Token = tokenAt(text, at)
-	} else if strings.HasPrefix(e.Message, "`foo(`") {
-		e.Token = tokenAfter(text, at+max(0, strings.IndexByte(text[at:], '(')))
-	} else if strings.Contains(e.Message, "must be followed by a") {
+	case strings.HasPrefix(e.Message, "`foo(`"):
+		e.Token = tokenAfter(text, at+strings.IndexByte(text[at:], '('))
+	case strings.HasPrefix(e.Message, "`case x` must"):
+		e.Token = tokenAfter(text, nextToken(text, at))
+	case strings.Contains(e.Message, "must be followed by a"):
 		e.Token = tokenAfter(text, at)
 	}
 	return e
+}
+
+func (e *Error) opensSubstitution() bool {
+	opener, found := strings.CutPrefix(e.Message, "reached EOF without matching `")
+	return found && len(opener) > 3 && strings.IndexByte("$<>", opener[0]) >= 0 && opener[1:3] == "(`"
+}
+
+func (e *Error) closer() string {
+	if quote, found := strings.CutPrefix(e.Message, "reached EOF without closing quote "); found && len(quote) == 3 {
+		return quote[1:2]
+	}
+	if e.opensSubstitution() {
+		return ")"
+	}
+	return ""
 }
 
 func tokenAt(text string, at int) string {
@@ -93,7 +125,8 @@ func tokenAt(text string, at int) string {
 	return text[at:max(at+1, WordEnd(text, at))]
 }
 
-func tokenAfter(text string, at int) string {
-	at = min(len(text), at+len(tokenAt(text, at)))
-	return tokenAt(text, len(text)-len(strings.TrimLeft(text[at:], " \t")))
+func nextToken(text string, at int) int {
+	return skipBlanks(text, min(len(text), at+len(tokenAt(text, at))))
 }
+
+func tokenAfter(text string, at int) string { return tokenAt(text, nextToken(text, at)) }

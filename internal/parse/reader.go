@@ -16,6 +16,10 @@ type Reader struct {
 	More func(pending string) string
 	// Alias, if set, returns an alias's text.
 	Alias func(name string) (string, bool)
+	// Edit, if set, returns the line to read in the place of one.
+	Edit func(line, pending string) string
+	// Posix reads as POSIX mode does.
+	Posix bool
 	// Line is the number of the next line.
 	Line int
 
@@ -29,8 +33,12 @@ type Chunk struct {
 	Text       string
 	Line       int
 	Statements []*syntax.Stmt
-	// Unclosed lists the here-documents that the end of input cut short.
-	Unclosed []string
+	Unclosed   []Unclosed
+}
+
+// LineAt returns the number of the line that holds an offset.
+func (c Chunk) LineAt(offset int) int {
+	return c.Line + strings.Count(c.Text[:min(offset, len(c.Text))], "\n")
 }
 
 // NewReader returns a Reader of source, whose first line has the given number.
@@ -54,7 +62,13 @@ func (r *Reader) line(pending string) string {
 	if r.rest = r.rest[end:]; line != "" {
 		r.Line++
 	}
-	return strings.ReplaceAll(line, "\x00", "")
+	if line = strings.ReplaceAll(line, "\x00", ""); r.Edit != nil && line != "" {
+		line = r.Edit(line, pending)
+	}
+	if r.Posix {
+		line = quoteApostrophes(line, pending)
+	}
+	return line
 }
 
 // Next returns the next chunk, which may have no statements. The error is
@@ -71,6 +85,9 @@ func (r *Reader) Next() (Chunk, error) {
 		r.parser = newParser()
 	}
 	var expanded []expansion
+	if r.Alias != nil {
+		chunk.Text, expanded = r.expandAhead(chunk.Text)
+	}
 	for {
 		d := draft{text: chunk.Text, lines: r}
 		statements, err := d.parse(r.parser)

@@ -15,9 +15,11 @@ const (
 	maxCandidates = 32
 )
 
+func (d *draft) overspent() bool { return d.spent > repairBudget+4*len(d.text) }
+
 // repair looks for a mask that gets the parser past err.
 func (d *draft) repair(err *Error) (statements []*syntax.Stmt, next *Error, ok bool) {
-	if d.spent > repairBudget+4*len(d.text) || err.offset >= len(d.text) {
+	if d.overspent() || err.offset >= len(d.text) {
 		return nil, nil, false
 	}
 	if strings.HasPrefix(err.Message, "unclosed here-document") {
@@ -28,6 +30,9 @@ func (d *draft) repair(err *Error) (statements []*syntax.Stmt, next *Error, ok b
 		text += d.lines.rest[:min(reach, len(d.lines.rest))]
 	}
 	text = text[:min(len(text), err.offset+reach)]
+	if miscounted := checkLoopHeader(text, err.offset); miscounted != nil {
+		return nil, miscounted, true
+	}
 	for _, m := range candidates(text, err) {
 		// Two masks that overlap would otherwise undo each other without end.
 		if slices.Contains(d.masks, m) {
@@ -46,31 +51,26 @@ func (d *draft) repair(err *Error) (statements []*syntax.Stmt, next *Error, ok b
 	return nil, nil, false
 }
 
-func (d *draft) closeHereDocument(err *Error) (statements []*syntax.Stmt, next *Error, ok bool) {
-	_, after, found := strings.Cut(d.text[err.offset:], "<<")
-	if !found || len(d.unclosed) > 16 {
-		return nil, nil, false
-	}
-	after = strings.TrimLeft(strings.TrimPrefix(after, "-"), " \t")
-	delimiter, _ := Delimiter(after[:WordEnd(after, 0)])
-	d.unclosed = append(d.unclosed, delimiter)
-	if d.tail == "" && !strings.HasSuffix(d.text, "\n") {
-		d.tail = "\n"
-	}
-	d.tail += delimiter + "\n"
-	d.restoring = true
-	statements, next = d.attempt()
-	return statements, next, true
-}
-
 // candidates returns masks for the constructs around an error, innermost first.
 func candidates(text string, err *Error) (masks []mask) {
 	at := err.offset
 	switch {
 	case strings.HasPrefix(err.Message, "cannot negate a command multiple"):
 		if second := strings.IndexByte(text[at+1:], '!'); second >= 0 {
-			return []mask{fill(at, at+second+2, "", ' ', "")}
+			if second += at + 1; endsCommand(text, second+1) {
+				return []mask{{start: second, text: ":"}}
+			}
+			return []mask{fill(at, second+1, "", ' ', "")}
 		}
+	case strings.HasPrefix(err.Message, "`!` cannot form") && endsCommand(text, at+1):
+		return []mask{{start: at, text: ":"}}
+	case strings.HasPrefix(err.Message, "expansions not allowed in heredoc"):
+		if operator := strings.LastIndex(text[:at], "<<"); operator >= 0 {
+			o := openerAt(text, operator)
+			return []mask{fill(o.word, o.wordEnd, "", '_', "")}
+		}
+	case strings.HasSuffix(err.Message, "redirects before compound commands"):
+		return maskDeclaration(text, at)
 	case strings.HasPrefix(err.Message, "`!` can only") && strings.HasSuffix(text[:at], "time "):
 		return []mask{{start: at - len("time "), text: "! time"}}
 	case strings.HasPrefix(err.Message, "invalid var name"):
@@ -126,12 +126,20 @@ func standIn(text string, i int) (mask, int) {
 		switch {
 		case strings.HasSuffix(strings.TrimRight(text[:i], " \t"), "for"):
 			return fill(i, end, "((;;", ' ', "))"), end
+		case strings.HasPrefix(rest, "(())"):
+			return mask{start: i, text: "::::", stands: forArithmetic}, end
 		case s.isArithmetic(i):
 			return fill(i, end, "((0", ' ', "))"), end
 		}
 		m := fill(i, end, "(:", ' ', ")")
-		m.subshell = true
+		m.stands = forSubshell
 		return m, end
+	case rest[0] == '[' && startsElement(text, i):
+		end := s.matching(i, '[', ']')
+		if end > 0 && end < len(text) && (text[end] == '=' || text[end] == '+') {
+			return fill(i, end, "", '_', ""), end + 1
+		}
+		return fill(i, end, "", hidden, ""), end
 	case rest[0] == '[' && !strings.HasPrefix(rest, "[[") && !strings.HasPrefix(rest, "[ ") || rest[0] == '[' && i > 0 && isNameByte(text[i-1]):
 		end := s.matching(i, '[', ']')
 		if end > 0 && end < len(text) && (text[end] == '=' || text[end] == '+') {
@@ -147,6 +155,12 @@ func standIn(text string, i int) (mask, int) {
 		start := len(text) - len(strings.TrimLeft(rest[2:], " \t"))
 		end := RegexEnd(text, start)
 		return fill(start, end, "", hidden, ""), end
+	case (i == 0 || isMeta(text[i-1])) && declarationName(rest) != "":
+		// A function may have the name of a builtin that the parser takes for a keyword.
+		after := skipBlanks(text, i+len(declarationName(rest)))
+		if strings.HasPrefix(text[after:], "(") {
+			return fill(i, i+1, "", hidden, ""), after + 1
+		}
 	case strings.HasPrefix(rest, "let") && (i == 0 || isMeta(text[i-1])) && (len(rest) == 3 || isMeta(rest[3])):
 		return fill(i, i+1, "", hidden, ""), i + strings.IndexByte(rest+"\n", '\n')
 	}
@@ -156,8 +170,87 @@ func standIn(text string, i int) (mask, int) {
 // takesLists reports whether a command that starts so may have name=(...)
 // among its arguments, beyond those that the parser knows.
 func takesLists(command string) bool {
-	name, _, _ := strings.Cut(strings.TrimLeft(command, " \t({"), " ")
-	return name == "eval" || name == "alias" || name == "let"
+	name, _, _ := strings.Cut(strings.TrimLeft(skipRedirections(strings.TrimLeft(command, " \t({")), " \t"), " ")
+	return name == "eval" || name == "alias" || name == "let" || declarationName(name) != ""
+}
+
+// declarationName returns the word that text starts with, if the parser reads
+// the arguments of that builtin in a way of their own.
+func declarationName(text string) string {
+	for _, name := range [...]string{"declare", "typeset", "local", "export", "readonly", "nameref"} {
+		if rest, ok := strings.CutPrefix(text, name); ok && (rest == "" || isMeta(rest[0])) {
+			return name
+		}
+	}
+	return ""
+}
+
+// maskDeclaration makes an ordinary command of a declaration that follows the
+// redirections at text[at].
+func maskDeclaration(text string, at int) []mask {
+	rest := skipRedirections(text[at:])
+	if declarationName(rest) == "" && rest[:WordEnd(rest, 0)] != "let" {
+		return nil
+	}
+	return []mask{fill(len(text)-len(rest), len(text)-len(rest)+1, "", hidden, "")}
+}
+
+func skipRedirections(text string) string {
+	for {
+		operator := strings.TrimLeft(text, "0123456789")
+		target := strings.TrimLeft(operator, "<>&|")
+		if !strings.ContainsAny(operator[:len(operator)-len(target)], "<>") {
+			return text
+		}
+		text = target[skipBlanks(target, WordEnd(target, skipBlanks(target, 0))):]
+	}
+}
+
+func endsCommand(text string, i int) bool {
+	i = skipBlanks(text, i)
+	return i == len(text) || text[i] == '\n' || text[i] == ';' || text[i] == '#'
+}
+
+// startsElement reports whether text[i] starts a word in the list of name=(...).
+func startsElement(text string, i int) bool {
+	open := strings.LastIndex(text[:i], "=(")
+	for start, end := 0, open+len("=("); open >= 0 && start < i; {
+		if start, end = NextElement(text, end); start == i {
+			return true
+		} else if start == end {
+			break
+		}
+	}
+	return false
+}
+
+// checkLoopHeader returns the error for a for (( )) around text[at] that has the
+// wrong number of parts, which no mask may hide.
+func checkLoopHeader(text string, at int) *Error {
+	s := scanner{text: text, rough: true}
+	for before := text[:min(len(text), at+len("(("))]; ; {
+		open := strings.LastIndex(before, "((")
+		if open < max(0, at-reach) {
+			return nil
+		}
+		if before = text[:open+1]; !strings.HasSuffix(strings.TrimRight(text[:open], " \t"), "for") {
+			continue
+		}
+		end, semicolons := s.matching(open, '(', ')'), 0
+		for i := open; i >= 0 && i < end; i = s.skip(i, false) {
+			if text[i] == ';' {
+				semicolons++
+			}
+		}
+		if end < at || semicolons == 2 {
+			return nil
+		}
+		problem := &Error{offset: open, Message: "arithmetic expression required", Header: text[open:end], final: true}
+		if semicolons > 2 {
+			problem.Message = "`;' unexpected"
+		}
+		return problem
+	}
 }
 
 // fill masks text[start:end], or returns no mask if there is no room.

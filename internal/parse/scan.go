@@ -140,8 +140,10 @@ func (s scanner) commands(start int) int {
 }
 
 // WordEnd returns the end of the word that starts at text[i].
-func WordEnd(text string, i int) int {
-	s, start := scanner{text: text}, i
+func WordEnd(text string, i int) int { return scanner{text: text}.wordEnd(i) }
+
+func (s scanner) wordEnd(i int) int {
+	text, start := s.text, i
 	for i >= 0 && i < len(text) {
 		switch c := text[i]; {
 		case isNameByte(c):
@@ -190,7 +192,8 @@ func NextElement(text string, i int) (start, end int) {
 				i++
 			}
 		case c == '[':
-			return i, AssignmentEnd(text, i)
+			// Brackets hold a word together, whether or not they are a subscript.
+			return i, WordEnd(text, max(i, Matching(text, i, '[', ']')))
 		default:
 			return i, WordEnd(text, i)
 		}

@@ -27,14 +27,23 @@ func (g Globber) Glob(text string) []string {
 	components := strings.Split(text, "/")
 	for i, component := range components {
 		last := i == len(components)-1
+		if !last && (len(component)-len(strings.TrimRight(component, `\`)))%2 == 1 {
+			component = component[:len(component)-1] // an escaped slash is still a slash
+		}
 		var next []string
 		switch {
 		case component == "**" && g.Recursive:
 			if !last && components[i+1] == "**" {
 				continue
 			}
+			// A folder keeps its slash only as it was written.
+			matched := last && HasWildcards(strings.Join(components[:i], "/"), g.Flags)
 			for _, dir := range paths {
-				if dir == "" && !last || dir != "" && g.exists(dir) {
+				switch {
+				case dir == "" && last, dir != "" && !g.exists(dir):
+				case matched && dir != "/":
+					next = append(next, strings.TrimSuffix(dir, "/"))
+				default:
 					next = append(next, dir)
 				}
 				next = g.descend(next, dir, last, i+2 == len(components) && components[i+1] == "")
@@ -92,31 +101,21 @@ func (g Globber) match(paths []string, dir string, pattern *Pattern, last bool) 
 	if last {
 		suffix = ""
 	}
-	dotted := allowsDot(pattern.elements)
 	for _, name := range [...]string{".", ".."} {
-		if g.Dots && dotted && pattern.Match(name) {
+		if g.Dots && pattern.matchDotted(name) {
 			paths = append(paths, dir+name+suffix)
 		}
 	}
 	for _, entry := range g.entries(dir) {
-		name := entry.Name()
-		if (name[0] != '.' || dotted || g.Hidden) && (last || entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0) && pattern.Match(name) {
+		name, matches := entry.Name(), pattern.Match
+		if name[0] == '.' && !g.Hidden {
+			matches = pattern.matchDotted
+		}
+		if (last || entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0) && matches(name) {
 			paths = append(paths, dir+name+suffix)
 		}
 	}
 	return paths
-}
-
-// allowsDot reports whether a pattern asks for a leading dot explicitly.
-func allowsDot(elements []element) bool {
-	if len(elements) == 0 {
-		return false
-	}
-	e := elements[0]
-	if e.kind == group && e.char != '!' {
-		return slices.ContainsFunc(e.alternatives, allowsDot) || (e.char == '*' || e.char == '?') && allowsDot(elements[1:])
-	}
-	return e.kind == character && e.char == '.'
 }
 
 // descend appends what ** matches below dir: everything if it ends the pattern,

@@ -46,7 +46,7 @@ func (p *Pattern) affix(text string, longest, backward bool) int {
 	case !p.hasGroups && len(p.elements) < 64:
 		return p.run(text, longest, backward)
 	}
-	lengths := walker{p, text, backward}.sequence(p.elements, []int{0})
+	lengths := walker{Pattern: p, text: text, backward: backward}.sequence(p.elements, []int{0})
 	switch {
 	case len(lengths) == 0:
 		return -1
@@ -85,7 +85,7 @@ func (p *Pattern) run(text string, longest, backward bool) int {
 		if length == len(text) {
 			break
 		}
-		r, size := walker{p, text, backward}.next(length)
+		r, size := walker{Pattern: p, text: text, backward: backward}.next(length)
 		next := states & stars
 		for waiting := states &^ (stars | done); waiting != 0; waiting &= waiting - 1 {
 			if i := bits.TrailingZeros64(waiting); p.accepts(at(i), r) {
@@ -103,6 +103,16 @@ type walker struct {
 	*Pattern
 	text     string
 	backward bool
+	// dotted is set when the text starts with a dot that no wildcard may match.
+	dotted bool
+}
+
+// matchDotted is Match for a name whose leading dot the pattern has to spell out.
+func (p *Pattern) matchDotted(name string) bool {
+	if p.isLiteral {
+		return p.literal == name
+	}
+	return slices.Contains(walker{Pattern: p, text: name, dotted: true}.sequence(p.elements, []int{0}), len(name))
 }
 
 func (w walker) next(length int) (rune, int) {
@@ -124,6 +134,11 @@ func (w walker) sequence(elements []element, lengths []int) []int {
 }
 
 func (w walker) step(e *element, before []int) (after []int) {
+	if wild := e.kind != character && (e.kind != group || e.char == '!'); w.dotted && wild && before[0] == 0 {
+		if before = before[1:]; len(before) == 0 {
+			return nil
+		}
+	}
 	switch {
 	case e.kind == star:
 		return w.from(before[0])

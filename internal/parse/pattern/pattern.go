@@ -121,7 +121,9 @@ func (p *Pattern) compile(text string, depth int) (elements []element) {
 		e := element{char: r}
 		var alternatives []string
 		if p.flags&Extended != 0 && depth < maxNesting && strings.ContainsRune("?*+@!", r) && strings.HasPrefix(text[1:], "(") {
-			alternatives, size = p.splitGroup(text)
+			if alternatives, size = p.splitGroup(text); alternatives == nil {
+				return append(elements, p.literally(text)...)
+			}
 		}
 		switch {
 		case alternatives != nil:
@@ -148,6 +150,15 @@ func (p *Pattern) compile(text string, depth int) (elements []element) {
 	return elements
 }
 
+// literally returns the elements that match only text itself.
+func (p *Pattern) literally(text string) (elements []element) {
+	for text != "" {
+		r, size := p.first(text)
+		elements, text = append(elements, element{char: r}), text[size:]
+	}
+	return elements
+}
+
 // splitGroup returns the alternatives of the group that text starts with, and
 // its length; or nil and 1 if it is not closed.
 func (p *Pattern) splitGroup(text string) (alternatives []string, length int) {
@@ -156,7 +167,10 @@ func (p *Pattern) splitGroup(text string) (alternatives []string, length int) {
 		case c == '\\':
 			i++
 		case c == '[':
-			_, size := p.compileSet(text[i:])
+			set, size := p.compileSet(text[i:])
+			if set == nil {
+				return nil, 1
+			}
 			i += size - 1
 		case c == '(':
 			level++
@@ -203,7 +217,9 @@ func (p *Pattern) compileSet(text string) (*set, int) {
 			high, size = p.member(text[i+1:])
 			i += 1 + size
 		}
-		s.ranges = append(s.ranges, [2]rune{low, high})
+		if low != noCharacter {
+			s.ranges = append(s.ranges, [2]rune{low, high})
+		}
 	}
 	return nil, 1
 }
@@ -219,8 +235,10 @@ func delimited(text string, mark byte) (name, rest string, ok bool) {
 func (p *Pattern) member(text string) (rune, int) {
 	for _, mark := range []byte(".=") {
 		if name, _, ok := delimited(text, mark); ok && name != "" {
-			r, _ := p.first(name)
-			return r, len(name) + 4
+			if r, size := p.first(name); size == len(name) {
+				return r, len(name) + 4
+			}
+			return characterNamed(name), len(name) + 4
 		}
 	}
 	if text[0] == '\\' && len(text) > 1 {
@@ -228,6 +246,21 @@ func (p *Pattern) member(text string) (rune, int) {
 		return r, size + 1
 	}
 	return p.first(text)
+}
+
+const noCharacter = -1
+
+// characterNamed reads the name in [.space.] and the like, as POSIX lists them.
+func characterNamed(name string) rune {
+	const names = "tab=\t newline=\n vertical-tab=\v form-feed=\f carriage-return=\r exclamation-mark=! quotation-mark=\" " +
+		"number-sign=# dollar-sign=$ percent-sign=% ampersand=& apostrophe=' left-parenthesis=( right-parenthesis=) asterisk=* " +
+		"plus-sign=+ comma=, hyphen=- hyphen-minus=- period=. full-stop=. slash=/ solidus=/ colon=: semicolon=; less-than-sign=< " +
+		"equals-sign== greater-than-sign=> question-mark=? commercial-at=@ left-square-bracket=[ backslash=\\ reverse-solidus=\\ " +
+		"right-square-bracket=] circumflex=^ underscore=_ low-line=_ grave-accent=` left-brace={ vertical-line=| right-brace=} tilde=~ space= "
+	if _, after, found := strings.Cut(" "+names, " "+name+"="); found && after != "" {
+		return rune(after[0])
+	}
+	return noCharacter
 }
 
 func (s *set) contains(r rune, fold bool) bool {

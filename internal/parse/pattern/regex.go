@@ -2,8 +2,10 @@ package pattern
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // RegexSpecial holds the bytes that need a backslash to be literal in a
@@ -101,6 +103,12 @@ func appendBracket(out []byte, text string, i int) ([]byte, int) {
 			i += len(name) + 3
 			continue
 		}
+		if name, ok := collatingElement(text[i:]); ok {
+			r, _ := utf8.DecodeRuneInString(name)
+			out = fmt.Appendf(out, `\x{%x}`, r)
+			i += len(name) + 3
+			continue
+		}
 		switch c := text[i]; {
 		case c == ']' && i > start:
 			return append(out, c), i
@@ -111,6 +119,16 @@ func appendBracket(out []byte, text string, i int) ([]byte, int) {
 		}
 	}
 	return out, i
+}
+
+// collatingElement reads [.c.] or [=c=], which both stand for the character.
+func collatingElement(text string) (character string, ok bool) {
+	for _, mark := range []byte(".=") {
+		if name, _, ok := delimited(text, mark); ok && utf8.RuneCountInString(name) == 1 {
+			return name, true
+		}
+	}
+	return "", false
 }
 
 func regexClass(name string) string {

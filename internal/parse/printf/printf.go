@@ -90,6 +90,7 @@ func (f *formatter) pass(format string) {
 	for format != "" && !f.stopped {
 		switch {
 		case format[0] == '\\':
+			f.checkEscape(format)
 			f.out, format, _ = quote.AppendEscape(f.out, format, quote.Format)
 		case format[0] != '%':
 			f.out, format = append(f.out, format[0]), format[1:]
@@ -98,6 +99,19 @@ func (f *formatter) pass(format string) {
 		default:
 			format = f.convert(format)
 		}
+	}
+}
+
+// checkEscape warns if the escape that text starts with lacks its digits.
+func (f *formatter) checkEscape(text string) {
+	if len(text) < 2 || len(text) > 2 && strings.IndexByte("0123456789abcdefABCDEF", text[2]) >= 0 {
+		return
+	}
+	switch text[1] {
+	case 'x':
+		f.shell.Warn(`missing hex digit for \x`)
+	case 'u', 'U':
+		f.shell.Warn("missing unicode digit for " + text[:2])
 	}
 }
 
@@ -118,7 +132,14 @@ func (f *formatter) convert(format string) string {
 		f.text(d, f.next()+"\x00")
 	case 'b':
 		var text string
-		text, f.stopped = quote.Unescape(f.next(), quote.Argument)
+		arg := f.next()
+		for i := 0; i < len(arg); i++ {
+			if arg[i] == '\\' {
+				f.checkEscape(arg[i:])
+				i++
+			}
+		}
+		text, f.stopped = quote.Unescape(arg, quote.Argument)
 		f.text(d, text)
 	case 'q':
 		f.text(d, quote.Backslashed(f.next()))
@@ -135,7 +156,8 @@ func (f *formatter) convert(format string) string {
 	case '(':
 		layout, after, ok := strings.Cut(rest[1:], ")T")
 		if !ok {
-			f.shell.Warn("warning: invalid time format specification")
+			_, after, _ = strings.Cut(rest, ")")
+			f.shell.Warn("warning: `" + after[:min(1, len(after))] + "': invalid time format specification")
 			f.out = append(f.out, '%')
 			return format[1:]
 		}

@@ -156,3 +156,11 @@ func dollar(text string) string {
 	}
 	return string(append(out, '\''))
 }
+
+// Printable quotes text only if it could not be shown as it is, as errors do.
+func Printable(text string) string {
+	if unprintable(text) {
+		return dollar(text)
+	}
+	return text
+}

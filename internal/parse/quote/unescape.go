@@ -63,6 +63,9 @@ func AppendEscape(out []byte, text string, dialect Dialect) (result []byte, rest
 	case '0' <= c && c <= '7' && dialect != Echo:
 		value, length := digits(text[1:], 8, 3)
 		return append(out, byte(value)), text[1+length:], false
+	case c == 'x' && dialect == Dollar && strings.HasPrefix(rest, "{"):
+		value, length := digits(rest[1:], 16, len(rest))
+		return append(out, byte(value)), strings.TrimPrefix(rest[1+length:], "}"), false
 	case c == 'x':
 		if value, length := digits(rest, 16, 2); length > 0 {
 			return append(out, byte(value)), rest[length:], false

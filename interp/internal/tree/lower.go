@@ -14,6 +14,7 @@ import (
 // syntax error, a *parse.Error, outside [[ ]].
 func Lower(chunk parse.Chunk, extglob bool) (List, error) {
 	l := lowerer{text: chunk.Text, line: chunk.Line, extglobAt: -1}
+	l.findStrays(chunk.Statements)
 	list := l.list(chunk.Statements)
 	if l.extglobAt >= 0 && !extglob {
 		return nil, chunk.Unexpected(l.extglobAt, "this pattern needs `shopt -s extglob` on an earlier line")
@@ -26,6 +27,7 @@ type lowerer struct {
 	// line is the number of the line that holds text[offset].
 	offset, line int
 	extglobAt    int
+	strays       []stray
 }
 
 func (l *lowerer) at(pos syntax.Pos) int { return min(int(pos.Offset()), len(l.text)) }
@@ -51,10 +53,41 @@ func (l *lowerer) list(statements []*syntax.Stmt) List {
 func (l *lowerer) stmt(from *syntax.Stmt) *Stmt {
 	to := &Stmt{Line: l.lineOf(l.at(from.Pos())), Negated: from.Negated, Background: from.Background}
 	to.Command = l.command(from.Cmd)
+	simple, _ := to.Command.(*Simple)
+	if simple != nil && len(simple.Assigns) == 0 && len(simple.Words) == 1 && simple.Words[0].Text == "!" && len(from.Redirs) == 0 {
+		simple.Words, to.Negated = nil, !to.Negated
+	} else if simple != nil && from.Cmd != nil {
+		to.Line = l.lineOf(l.recognisedAt(from))
+	}
 	for _, redirect := range from.Redirs {
-		to.Redirects = append(to.Redirects, l.redirect(redirect))
+		r := l.redirect(redirect)
+		if r.FD < 0 && simple != nil {
+			// A number that is too large for a descriptor is an ordinary word.
+			simple.Words, r.FD = append(simple.Words, NewWord(redirect.N.Value)), defaultFD(r.Operator)
+		}
+		to.Redirects = append(to.Redirects, r)
 	}
 	return to
+}
+
+// recognisedAt returns how far bash has read when it knows a simple command for
+// one, which gives the command its line: past an assignment, or past the token
+// that shows the first word to be no function's name.
+func (l *lowerer) recognisedAt(s *syntax.Stmt) int {
+	start := l.at(s.Pos())
+	if !strings.Contains(l.text[start:max(start, l.at(s.Cmd.End()))], "\n") {
+		return start
+	}
+	end := parse.AssignmentEnd(l.text, start)
+	if call, ok := s.Cmd.(*syntax.CallExpr); ok && len(call.Assigns) > 0 {
+		return end
+	}
+	for end < len(l.text) && (l.text[end] == ' ' || l.text[end] == '\t' || strings.HasPrefix(l.text[end:], "\\\n")) {
+		if end++; l.text[end-1] == '\\' {
+			end++
+		}
+	}
+	return parse.AssignmentEnd(l.text, end)
 }
 
 func (l *lowerer) command(command syntax.Command) Command {
@@ -96,8 +129,12 @@ func (l *lowerer) command(command syntax.Command) Command {
 		return l.test(c.X)
 	case *syntax.TimeClause:
 		out := &Time{Posix: c.PosixFormat}
-		if c.Stmt != nil {
-			out.Stmt = l.stmt(c.Stmt)
+		if c.Stmt == nil {
+			return out
+		}
+		out.Stmt = l.stmt(c.Stmt)
+		if inner, ok := out.Stmt.Command.(*Time); ok && !out.Stmt.Negated {
+			out.Posix, out.Stmt = out.Posix || inner.Posix, inner.Stmt
 		}
 		return out
 	case *syntax.CoprocClause:
@@ -168,11 +205,17 @@ func (l *lowerer) test(expression syntax.TestExpr) *Test {
 		if e.Op == syntax.TsNot {
 			return &Test{Operator: "!", Left: l.test(e.X)}
 		}
-		return &Test{Operator: l.text[l.at(e.OpPos):][:2], X: operand(e.X, parse.WordEnd)}
+		test := &Test{Operator: l.text[l.at(e.OpPos):][:2], X: operand(e.X, parse.WordEnd)}
+		if e.Op == syntax.TsVarSet {
+			test.X = newReference(test.X)
+		}
+		return test
 	case *syntax.BinaryTest:
 		switch e.Op {
 		case syntax.AndTest, syntax.OrTest:
 			return &Test{Operator: e.Op.String(), Left: l.test(e.X), Right: l.test(e.Y)}
+		case syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr:
+			return &Test{Operator: e.Op.String(), X: newReference(operand(e.X, parse.WordEnd)), Y: newReference(operand(e.Y, parse.WordEnd))}
 		case syntax.TsReMatch:
 			return &Test{Operator: "=~", X: operand(e.X, parse.WordEnd), Y: operand(e.Y, parse.RegexEnd)}
 		}
@@ -184,7 +227,7 @@ func (l *lowerer) test(expression syntax.TestExpr) *Test {
 func (l *lowerer) word(from syntax.Node) *Word { return l.wordAt(l.at(from.Pos()), parse.WordEnd) }
 
 func (l *lowerer) wordAt(start int, end func(string, int) int) *Word {
-	word := NewWord(l.text[start:end(l.text, start)])
+	word := NewWord(l.withStrays(start, end(l.text, start)))
 	if word.extglob && l.extglobAt < 0 {
 		l.extglobAt = start + strings.IndexByte(l.text[start:], '(')
 	}
@@ -209,7 +252,13 @@ func (l *lowerer) call(c *syntax.CallExpr) *Simple {
 			out.Words = append(out.Words, word)
 		}
 	}
-	out.Words = append(out.Words, l.words(c.Args)...)
+	for _, word := range l.words(c.Args) {
+		if word.Assign != nil && len(out.Words) == 0 {
+			out.Assigns = append(out.Assigns, word)
+		} else {
+			out.Words = append(out.Words, word)
+		}
+	}
 	if len(out.Words) > 0 {
 		switch out.Words[0].Text {
 		case "alias", "declare", "typeset", "local", "export", "readonly":
@@ -225,7 +274,7 @@ func (l *lowerer) declaration(c *syntax.DeclClause) *Simple {
 	for _, arg := range c.Args {
 		if start := l.at(arg.Pos()); start >= end {
 			out.Words = append(out.Words, l.wordAt(start, parse.AssignmentEnd))
-			end = start + len(out.Words[len(out.Words)-1].Text)
+			end = parse.AssignmentEnd(l.text, start)
 		}
 	}
 	return out
@@ -246,21 +295,19 @@ func (l *lowerer) let(c *syntax.LetClause) *Simple {
 func (l *lowerer) redirect(from *syntax.Redirect) *Redirect {
 	to := &Redirect{Operator: from.Op, FD: defaultFD(from.Op), Target: l.word(from.Word)}
 	if from.N != nil {
-		var err error
 		if name, ok := strings.CutPrefix(from.N.Value, "{"); ok {
 			to.Variable = strings.TrimSuffix(name, "}")
-		} else if to.FD, err = strconv.Atoi(from.N.Value); err != nil {
+		} else if number, err := strconv.ParseInt(from.N.Value, 10, 32); err == nil {
+			to.FD = int(number)
+		} else {
 			to.FD = -1
 		}
 	}
 	if from.Op == syntax.Hdoc || from.Op == syntax.DashHdoc {
-		delimiter, quoted := parse.Delimiter(to.Target.Text)
-		body := ""
-		if from.Hdoc != nil && l.at(from.Hdoc.Pos()) < len(l.text) {
-			start := strings.LastIndexByte(l.text[:l.at(from.Hdoc.Pos())], '\n') + 1
-			body = document(l.text[start:], delimiter, quoted, from.Op == syntax.DashHdoc)
-		}
-		if to.Document = literalWord(body); !quoted {
+		body := l.document(from)
+		if _, quoted := parse.Delimiter(to.Target.Text); quoted {
+			to.Document = literalWord(body)
+		} else {
 			to.Document = NewDocument(body)
 		}
 	}
@@ -272,26 +319,4 @@ func defaultFD(operator syntax.RedirOperator) int {
 		return 0
 	}
 	return 1
-}
-
-// document returns the lines of text before the delimiter.
-func document(text, delimiter string, quoted, stripTabs bool) string {
-	var body strings.Builder
-	for text != "" {
-		var line, more string
-		line, text, _ = strings.Cut(text, "\n")
-		for !quoted && (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 && text != "" {
-			more, text, _ = strings.Cut(text, "\n")
-			line = line[:len(line)-1] + more
-		}
-		if stripTabs && line != delimiter {
-			line = strings.TrimLeft(line, "\t")
-		}
-		if line == delimiter {
-			break
-		}
-		body.WriteString(line)
-		body.WriteByte('\n')
-	}
-	return body.String()
 }

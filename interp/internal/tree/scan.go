@@ -22,16 +22,20 @@ type context struct {
 	mode mode
 	// assignment expands a tilde after a colon too.
 	assignment bool
+	// subscripts makes a part of its own of the text between brackets.
+	subscripts bool
 	depth      int
 }
 
 type scanner struct {
 	context
-	text     string
-	parts    []Part
-	brackets int
-	braces   bool
-	extglob  bool
+	text    string
+	parts   []Part
+	braces  bool
+	extglob bool
+	// requoted is set between the inner quotes of "${name:-"word"}", where a
+	// backslash quotes anything.
+	requoted bool
 }
 
 func scanWord(text string, c context) *Word {
@@ -58,7 +62,6 @@ func constant(parts []Part) (value string, ok bool) {
 
 func (s *scanner) add(part Part) {
 	part.Quoted = part.Quoted || s.mode != unquoted
-	part.InSubscript = s.brackets > 0
 	s.parts = append(s.parts, part)
 }
 
@@ -93,7 +96,7 @@ func (s *scanner) special(i int) bool {
 	case '"':
 		return s.mode != hereDocument && s.mode != doubleQuotes
 	case '\'':
-		return plain || s.brackets > 0
+		return plain
 	case '~':
 		return plain && (i == 0 || s.assignment && s.text[i-1] == ':')
 	case '<', '>':
@@ -103,11 +106,10 @@ func (s *scanner) special(i int) bool {
 	case '(':
 		s.extglob = s.extglob || plain && i > 0 && strings.IndexByte("?*+@!", s.text[i-1]) >= 0
 	case '[':
-		if s.mode == arithmetic {
-			s.brackets++
+		if s.subscripts {
+			end := parse.Matching(s.text, i, '[', ']')
+			return end > 0 && strings.ContainsAny(s.text[i:end], "$`\\'\"")
 		}
-	case ']':
-		s.brackets = max(0, s.brackets-1)
 	}
 	return false
 }
@@ -121,6 +123,10 @@ func (s *scanner) construct(i int) int {
 		return s.dollar(i)
 	case '~':
 		return s.tilde(i)
+	case '[':
+		end := parse.Matching(s.text, i, '[', ']')
+		s.add(Part{Kind: Bracketed, Key: scanWord(s.text[i+1:end-1], context{depth: s.depth})})
+		return end
 	case '<', '>':
 		kind := ProcessIn
 		if s.text[i] == '>' {
@@ -146,9 +152,6 @@ func (s *scanner) construct(i int) int {
 	}
 	switch s.text[i] {
 	case '\'':
-		if s.mode == arithmetic {
-			inner = s.text[i:end]
-		}
 		s.add(Part{Text: inner, Quoted: true})
 	case '`':
 		s.add(Part{Kind: Output, Commands: &Substitution{Source: s.backquoted(inner)}})
@@ -164,9 +167,9 @@ func (s *scanner) unclosed(closing string) int {
 }
 
 func (s *scanner) doubleQuoted(text string) {
-	inner := scanner{context: context{mode: doubleQuotes, depth: s.depth}, text: text}
+	inner := scanner{context: context{mode: doubleQuotes, subscripts: s.subscripts, depth: s.depth}, text: text}
 	if s.mode == quotedOperand {
-		inner.mode = quotedOperand
+		inner.mode, inner.requoted = quotedOperand, true
 	}
 	inner.scan()
 	if value, ok := constant(inner.parts); ok {
@@ -183,7 +186,7 @@ func (s *scanner) escape(i int) int {
 	}
 	switch c := s.text[i+1]; {
 	case c == '\n':
-	case s.mode == unquoted, c == '$', c == '`', c == '\\', c == '"' && s.mode != hereDocument, c == '}' && s.mode == quotedOperand:
+	case s.mode == unquoted, s.requoted, c == '$', c == '`', c == '\\', c == '"' && s.mode != hereDocument, c == '}' && s.mode == quotedOperand:
 		s.add(Part{Text: s.text[i+1 : i+2], Quoted: true})
 	default:
 		s.add(Part{Text: s.text[i : i+2]})
@@ -195,7 +198,11 @@ func (s *scanner) backquoted(text string) string {
 	var source []byte
 	for i := 0; i < len(text); i++ {
 		if text[i] == '\\' && i+1 < len(text) {
-			if c := text[i+1]; c == '$' || c == '`' || c == '\\' || c == '"' && s.mode == doubleQuotes {
+			switch c := text[i+1]; {
+			case c == '\n':
+				i++
+				continue
+			case c == '$', c == '`', c == '\\', c == '"' && s.mode == doubleQuotes:
 				i++
 			}
 		}
@@ -256,6 +263,9 @@ func (s *scanner) dollar(i int) int {
 	case strings.HasPrefix(inner, "(") && parse.IsArithmetic(s.text, i+1):
 		s.add(Part{Kind: Arithmetic, Arith: newArith(inner[1:len(inner)-1], s.depth)})
 	default:
+		if trimmed := strings.TrimRight(inner, " \t"); !parse.Continues(trimmed) {
+			inner = trimmed // it may end in a here-document's delimiter
+		}
 		s.add(Part{Kind: Output, Commands: &Substitution{Source: inner}})
 	}
 	return end

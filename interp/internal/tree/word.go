@@ -37,21 +37,20 @@ const (
 	Output                   // Commands, in $( ) or backquotes
 	ProcessIn                // Commands, in <( )
 	ProcessOut               // Commands, in >( )
+	Bracketed                // Key is a subscript in arithmetic, whose result must not be expanded again
 	Malformed                // Text is the error
 )
 
 // Part is a piece of a Word.
 type Part struct {
-	Kind   Kind
-	Quoted bool
-	// InSubscript marks an expansion between brackets in arithmetic, whose
-	// result must not be expanded again.
-	InSubscript bool
-	Text        string
-	Parts       []Part
-	Param       *Param
-	Arith       *Arith
-	Commands    *Substitution
+	Kind     Kind
+	Quoted   bool
+	Key      *Word
+	Text     string
+	Parts    []Part
+	Param    *Param
+	Arith    *Arith
+	Commands *Substitution
 }
 
 // Assign is name=value, name[subscript]+=value or name=(list).
@@ -88,6 +87,13 @@ func NewSubscript(text string) *Subscript {
 	}
 }
 
+// ExpandedSubscript returns a subscript whose text is already the key.
+func ExpandedSubscript(text string) *Subscript {
+	s := NewSubscript(text)
+	s.Key = func() *Word { return literalWord(text) }
+	return s
+}
+
 // All reports whether the subscript is @ or *.
 func (s *Subscript) All() bool { return s != nil && (s.Text == "@" || s.Text == "*") }
 
@@ -102,7 +108,7 @@ type Arith struct {
 func NewArith(text string) *Arith { return newArith(text, 0) }
 
 func newArith(text string, depth int) *Arith {
-	a := &Arith{Word: scanWord(text, context{mode: arithmetic, depth: depth})}
+	a := &Arith{Word: scanWord(text, context{mode: arithmetic, subscripts: true, depth: depth})}
 	if a.Word.Constant {
 		a.Compiled = arith.Compile(a.Word.Value)
 	}
@@ -129,6 +135,21 @@ func NewWord(text string) *Word {
 
 // NewPlainWord is NewWord for text that is never an assignment.
 func NewPlainWord(text string) *Word { return scanWord(text, context{}) }
+
+// newReference reads a word again as one that may name an array's element.
+func newReference(word *Word) *Word {
+	if !strings.Contains(word.Text, "[") {
+		return word
+	}
+	return scanWord(word.Text, context{subscripts: true})
+}
+
+// IsElement reports whether the word is written as name[subscript].
+func (w *Word) IsElement() bool {
+	length := NameLength(w.Text)
+	subscript, rest := cutSubscript(w.Text[length:])
+	return length > 0 && subscript != nil && rest == ""
+}
 
 // StartsQuoted reports whether the word starts with quoted text.
 func (w *Word) StartsQuoted() bool {
