@@ -15,7 +15,7 @@ import (
 func (sh *shell) set(name, value string) bool { return sh.assign(name, nil, value, false) }
 
 func (sh *shell) setReference(reference, value string) bool {
-	name, subscript, ok := cutReference(reference)
+	name, subscript, ok := sh.cutArgument(reference)
 	if !ok {
 		sh.fail("`%s': not a valid identifier", reference)
 		return false
@@ -258,7 +258,7 @@ func builtinUnset(sh *shell, args []string) (status int) {
 		return sh.fail("cannot simultaneously unset a function and a variable")
 	}
 	for _, arg := range args {
-		name, subscript, valid := cutReference(arg)
+		name, subscript, valid := sh.cutArgument(arg)
 		switch {
 		case f.has('f'), !f.has('v') && subscript == nil && sh.vars.Get(name) == nil:
 			if function := sh.functions.m[arg]; function != nil && function.attributes&vars.ReadOnly != 0 {

@@ -135,17 +135,3 @@ func (sh *shell) handOver(s *tree.Stmt) {
 		sh.abort("fork: %s", describe(err))
 	}
 }
-
-func (sh *shell) coprocess(s *tree.Stmt, c *tree.Coproc) {
-	fromJob, output := sh.connect(true)
-	input, toJob := sh.connect(true)
-	fromJob.Private, toJob.Private = true, true
-	sh.startJob(s, tree.List{c.Stmt}, input, output)
-	var numbers []listItem
-	for _, file := range []*files.File{fromJob, toJob} {
-		number := sh.files.Free(63-3*len(numbers), -1)
-		sh.files.Set(number, file)
-		numbers = append(numbers, listItem{value: strconv.Itoa(number)})
-	}
-	sh.status = statusOf(sh.assignList(c.Name, numbers, false) && sh.set(c.Name+"_PID", strconv.Itoa(sh.lastJob)))
-}

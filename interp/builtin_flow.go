@@ -162,9 +162,13 @@ func builtinExec(sh *shell, args []string) int {
 }
 
 func builtinCaller(sh *shell, args []string) int {
-	n, ok := sh.count(args, -1)
-	if !ok {
-		return sh.usage()
+	n := int64(-1)
+	if len(args) > 0 {
+		var ok bool
+		if n, ok = parseInteger(args[0]); !ok {
+			sh.fail("%s: invalid number", args[0])
+			return sh.usage()
+		}
 	}
 	at := len(sh.frames) - 1 - int(max(0, min(n, maxCalls+1)))
 	switch {

@@ -129,6 +129,11 @@ func builtinBg(sh *shell, args []string) (status int) {
 			status = 1
 			continue
 		}
+		var running bool
+		if sh.proc.update(func() { running = j.stopped == 0 && !allDone(j.tasks) }); running {
+			sh.fail("job %d already in background", j.number)
+			continue
+		}
 		_ = sh.proc.signalJob(j, unix.SIGCONT) // it may have just ended
 		sh.print(fmt.Sprintf("[%d]%c %s &\n", j.number, sh.marker(j), j.command))
 	}
@@ -140,7 +145,12 @@ func (sh *shell) jobToResume(args []string) *job {
 		sh.fail("no job control")
 		return nil
 	}
-	return sh.findJob(append(args, "")[0])
+	j := sh.findJob(append(args, "")[0])
+	if j != nil && !j.grouped {
+		sh.fail("job %d started without job control", j.number)
+		return nil
+	}
+	return j
 }
 
 func builtinSuspend(sh *shell, args []string) int {
@@ -175,9 +185,13 @@ func builtinWait(sh *shell, args []string) (status int) {
 	}
 	for i := 0; i < len(ids) && !f.has('n') && sh.interruptions() == 0; i++ {
 		var j *job
-		if j, last, status = sh.waitable(ids[i]); last != nil {
-			status = sh.waitFor(j, last)
+		if j, last, status = sh.waitable(ids[i]); last == nil {
+			continue
 		}
+		if f.has('f') && !sh.awaitJobs(func() bool { return last.done }) {
+			return sh.interruptedStatus()
+		}
+		status = sh.waitFor(j, last)
 	}
 	if reports && last != nil && sh.interruptions() == 0 {
 		sh.setReference(variable, strconv.Itoa(last.pid))

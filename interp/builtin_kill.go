@@ -58,6 +58,8 @@ func (sh *shell) kill(target string, s syscall.Signal) int {
 			return 1
 		}
 		err = sh.proc.signalJob(j, s)
+	case target == "":
+		return sh.fail("`': not a pid or valid job spec")
 	case !isPid || int64(int32(pid)) != pid:
 		return sh.fail("%s: arguments must be process or job IDs", target)
 	default:

@@ -211,7 +211,7 @@ func (l line) split(ifs separators, limit int) (words []string) {
 		size, _ := l.separator(ifs, next)
 		if next = l.skipBlanks(ifs, next+size); len(words)+1 == limit && next < len(l.text) {
 			for end, next = len(l.text), len(l.text); end > start; end-- {
-				if _, blank := l.separator(ifs, end-1); !blank {
+				if _, blank := ifs.at(l.text[end-1:]); !blank { // even an escaped one goes
 					break
 				}
 			}

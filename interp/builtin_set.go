@@ -29,8 +29,14 @@ func (sh *shell) setOption(o option, on bool) {
 	case optExtdebug:
 		sh.options[optErrtrace], sh.options[optFunctrace] = on, on
 	case optIgnoreeof:
-		if sh.unsetVariable("IGNOREEOF"); on {
+		if on {
 			sh.set("IGNOREEOF", "10")
+		} else {
+			sh.unsetVariable("IGNOREEOF")
+		}
+	case optHistory:
+		if on && !sh.interactive && len(sh.history.Commands) == 0 && sh.isFile(sh.value("HISTFILE")) {
+			sh.readHistory(sh.value("HISTFILE"), false)
 		}
 	case optPosix:
 		sh.options[optExpandAliases], sh.options[optShiftVerbose] = on || sh.interactive, on
@@ -60,7 +66,11 @@ func (sh *shell) restoreOptions() {
 	}
 	depth := sh.vars.FunctionDepth()
 	if saved, ok := sh.savedOptions[depth]; ok {
-		copy(sh.options[:optAutocd], saved[:])
+		for o := range optAutocd {
+			if saved[o] != sh.options[o] {
+				sh.setOption(o, saved[o])
+			}
+		}
 		delete(sh.savedOptions, depth)
 	}
 }

@@ -58,6 +58,7 @@ func (sh *shell) fileMeanings(name, searchPath string, all bool) (found []meanin
 			}
 		}
 	case hashed && searchPath == sh.value("PATH"):
+		sh.hashed.set(name, hashedPath{entry.path, entry.hits + 1})
 		found = append(found, meaning{"file", entry.path, name + " is hashed (" + entry.path + ")"})
 	default:
 		if path, executable := sh.search(name, searchPath); executable || path != "" && !sh.options[optPosix] {
@@ -172,7 +173,7 @@ func (sh *shell) listHashed(reusable bool) int {
 	} else if !reusable {
 		out.WriteString("hits\tcommand\n")
 	}
-	for _, name := range sortedKeys(sh.hashed.m) {
+	for _, name := range sh.hashedPaths().Keys() {
 		if entry := sh.hashed.m[name]; reusable {
 			fmt.Fprintf(&out, "builtin hash -p %s %s\n", quote.IfNeeded(entry.path), quote.IfNeeded(name))
 		} else {

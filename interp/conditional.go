@@ -34,6 +34,9 @@ func (sh *shell) conditional(t *tree.Test) int {
 		if sh.options[optXtrace] {
 			sh.trace("[[ " + t.Operator + " " + cmp.Or(x, "''") + " ]]")
 		}
+		if t.Operator == "-v" {
+			return statusOf(sh.names(x, cutReference)) // its key is already escaped
+		}
 		return statusOf(sh.unaryTest(t.Operator[1], x))
 	}
 	switch t.Operator {

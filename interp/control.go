@@ -149,7 +149,7 @@ func (sh *shell) compound(s *tree.Stmt, last bool) (own bool) {
 	case *tree.Time:
 		sh.timed(c)
 	case *tree.Coproc:
-		sh.coprocess(s, c)
+		sh.startCoprocess(s, c)
 	}
 	return own
 }

@@ -18,11 +18,11 @@ type declarer struct {
 	// local makes variables in the running function, and global outside all.
 	local, global bool
 	inherits      bool
-	lists         map[string][]listItem
+	written
 }
 
 func (sh *shell) newDeclarer(f flagSet) declarer {
-	d := declarer{sh: sh, lists: sh.lists, global: f.has('g'), inherits: f.has('I') || sh.options[optLocalvarInherit]}
+	d := declarer{sh: sh, written: sh.written, global: f.has('g'), inherits: f.has('I') || sh.options[optLocalvarInherit]}
 	for _, given := range f {
 		if at := strings.IndexByte(vars.Letters, given.letter); at >= 0 && given.off {
 			d.remove |= 1 << at
@@ -36,7 +36,9 @@ func (sh *shell) newDeclarer(f flagSet) declarer {
 	} else if chosen != 0 {
 		d.remove |= cases &^ chosen
 	}
-	d.add &^= d.remove
+	if d.add &^= d.remove; d.add&vars.Nameref != 0 {
+		d.remove |= converting &^ d.add
+	}
 	return d
 }
 
@@ -80,7 +82,7 @@ func (sh *shell) mark(args []string, attribute vars.Attributes) int {
 		return sh.misused(2)
 	}
 	d := sh.newDeclarer(f)
-	if d.add &^= vars.Nameref; !f.has('n') {
+	if d.add, d.remove = d.add&^vars.Nameref, 0; !f.has('n') {
 		d.add |= attribute
 	} else {
 		d.remove = attribute &^ vars.ReadOnly
@@ -152,6 +154,9 @@ func (d *declarer) one(arg string) int {
 	if marks && !a.hasValue && d.add == 0 && sh.vars.Get(a.name) == nil {
 		return 0
 	}
+	if reference := sh.vars.Get(a.name); d.remove&vars.Nameref != 0 && reference.Is(vars.Nameref) && d.reaches(reference) {
+		return d.detach(arg, a, reference)
+	}
 	v := d.find(&a)
 	if v == nil || !d.allowed(a, v, marks) {
 		return 1
@@ -165,28 +170,58 @@ func (d *declarer) one(arg string) int {
 	} else if a.subscript != nil && !v.Is(vars.Associative) {
 		add |= vars.Indexed
 	}
+	if add&(vars.Indexed|vars.Associative) != 0 {
+		v.Change(0, vars.Nameref)
+	}
 	if v.Change(add&^vars.ReadOnly, d.remove); a.hasValue && !d.store(arg, a, v) {
 		return 1
 	}
-	if v.Change(add&vars.ReadOnly, 0); marks {
-		sh.vars.Promote(a.name)
+	if v.Change(add&vars.ReadOnly, 0); add&(vars.Exported|vars.ReadOnly) != 0 && sh.vars.IsTemporary(v) {
+		v.Change(vars.Marked, 0)
 	}
-	if a.hasValue {
+	if a.hasValue || a.name == "OPTIND" {
 		sh.assigned(a.name)
 	}
 	return 0
 }
 
+// reaches reports whether the declaration is of v itself, not of a new local.
+func (d *declarer) reaches(v *vars.Variable) bool {
+	return !d.local || v.Depth() == d.sh.vars.FunctionDepth()
+}
+
+// detach is +n. What else it asks for goes to the variable referred to.
+func (d *declarer) detach(arg string, a declared, reference *vars.Variable) (status int) {
+	if reference.Is(vars.ReadOnly) && reference.IsSet() {
+		return d.sh.fail("%s: readonly variable", a.name)
+	}
+	rest := *d
+	if rest.remove &^= vars.Nameref; a.hasValue || rest.add|rest.remove != 0 {
+		status = rest.one(arg)
+	}
+	d.sh.vars.Edit(a.name).Change(0, vars.Nameref)
+	return status
+}
+
 func (d *declarer) validReference(a declared) bool {
 	sh := d.sh
+	v := sh.vars.Get(a.name)
+	if v != nil && !d.reaches(v) {
+		v = nil
+	}
+	old, set := v.Value()
+	if a.appends {
+		a.value = old + a.value
+	}
 	target, _, valid := cutReference(a.value)
-	old, set := sh.vars.Get(a.name).Value()
 	switch {
-	case a.subscript != nil, !d.local && sh.vars.Get(a.name).Is(vars.Indexed|vars.Associative):
+	case a.subscript != nil, v.Is(vars.Indexed | vars.Associative):
 		sh.fail("%s: reference variable cannot be an array", subscripted(a.name, a.subscript))
-	case !a.hasValue && set && !d.local && !isReference(old):
+	case !a.hasValue && set && !isReference(old):
 		sh.fail("`%s': invalid variable name for name reference", old)
-	case !a.hasValue, a.appends:
+	case v.Is(vars.ReadOnly) && !v.Is(vars.Nameref):
+		sh.fail("%s: readonly variable", a.name)
+	case !a.hasValue:
 		return true
 	case a.value == "":
 		sh.fail("`': not a valid identifier")
@@ -207,6 +242,13 @@ func (d *declarer) validReference(a declared) bool {
 func (d *declarer) find(a *declared) *vars.Variable {
 	sh := d.sh
 	outer, depth := sh.vars.Get(a.name), sh.vars.FunctionDepth()
+	if d.local && outer.Is(vars.Nameref) && d.reaches(outer) && d.add&vars.Nameref == 0 {
+		// It is the variable referred to that becomes local.
+		if a.name, a.subscript, outer = sh.resolve(a.name, a.subscript); !tree.IsName(a.name) {
+			return nil
+		}
+		outer = sh.vars.Get(a.name)
+	}
 	switch {
 	case d.global && !sh.global(a.name).Is(vars.Nameref), d.global && (d.add|d.remove)&vars.Nameref != 0:
 		return sh.vars.EditAt(a.name, 0)
@@ -215,12 +257,15 @@ func (d *declarer) find(a *declared) *vars.Variable {
 			sh.fail("%s: readonly variable", a.name)
 			return nil
 		}
-		if outer != nil && outer.Depth() > 0 && !sh.vars.IsFunction(outer.Depth()) && outer.Depth() >= depth-1 {
-			// An assignment before the function's name, or before eval, becomes the local.
+		// An assignment before local, or before the function's name, becomes the local.
+		switch temporary := sh.vars.IsTemporary(outer); {
+		case temporary && (outer.Depth() == d.prefixScope || outer.Depth() == depth-1):
 			return sh.vars.Localize(a.name)
+		case temporary && outer.Depth() > depth:
+			return sh.vars.Edit(a.name)
 		}
 		v := sh.vars.EditAt(a.name, depth)
-		if outer != nil && !outer.Is(vars.Dynamic) && (d.inherits || outer.Depth() > 0 && !sh.vars.IsFunction(outer.Depth())) {
+		if outer != nil && !outer.Is(vars.Dynamic) && (d.inherits || sh.vars.IsTemporary(outer)) {
 			v.CopyFrom(outer)
 		}
 		v.Change(outer.Attributes()&vars.Exported, 0)
@@ -237,7 +282,7 @@ func (d *declarer) find(a *declared) *vars.Variable {
 func (d *declarer) allowed(a declared, v *vars.Variable, marks bool) bool {
 	sh := d.sh
 	switch {
-	case v.Is(vars.ReadOnly) && a.hasValue && marks:
+	case v.Is(vars.ReadOnly) && a.hasValue && marks && (d.add&(vars.Indexed|vars.Associative) == 0 || d.lists != nil):
 		sh.warn("%s: readonly variable", a.name)
 	case v.Is(vars.ReadOnly) && (a.hasValue || d.remove&vars.ReadOnly != 0):
 		sh.fail("%s: readonly variable", a.name)
@@ -274,6 +319,9 @@ func (d *declarer) store(arg string, a declared, v *vars.Variable) bool {
 			return false
 		}
 		sh.storeAt(v, at, a.value, a.appends)
+	case v.Is(vars.Nameref) && !a.appends && !isReference(a.value):
+		sh.fail("`%s': invalid variable name for name reference", a.value)
+		return false
 	default:
 		sh.store(v, a.value, a.appends)
 	}
@@ -284,6 +332,9 @@ func (d *declarer) store(arg string, a declared, v *vars.Variable) bool {
 func (d *declarer) functions(names []string, onlyNames, verbose bool) (status int) {
 	sh := d.sh
 	const possible = vars.ReadOnly | vars.Traced | vars.Exported
+	if senseless := d.add & (vars.Indexed | vars.Associative | vars.Integer | vars.Nameref); senseless != 0 && !verbose {
+		return sh.fail("-%.1s: invalid option", senseless)
+	}
 	var out strings.Builder
 	listing, changes := len(names) == 0, (d.add|d.remove)&possible != 0 && !verbose
 	if listing {
@@ -300,9 +351,13 @@ func (d *declarer) functions(names []string, onlyNames, verbose bool) (status in
 		case f == nil:
 			status = 1
 		case listing && d.add&possible != 0 && f.attributes&d.add == 0:
+		case !listing && changes && f.attributes&d.remove&vars.ReadOnly != 0:
+			status = sh.fail("%s: readonly function", name)
+		case !listing && changes && d.add&vars.Exported != 0 && strings.ContainsAny(name, "=/"):
+			status = sh.fail("%s: cannot export", name)
 		case !listing && changes:
 			changed := *f
-			changed.attributes = f.attributes&^(d.remove&^vars.ReadOnly) | d.add&possible
+			changed.attributes = f.attributes&^d.remove | d.add&possible
 			sh.setFunction(name, &changed)
 		case onlyNames && (listing || verbose):
 			fmt.Fprintf(&out, "declare -f%s %s\n", f.attributes, name)

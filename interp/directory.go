@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/parse/quote"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
 )
@@ -127,7 +128,7 @@ func (sh *shell) visit(name string, physical, announces bool) int {
 		name, announces = sh.value(name), true
 	}
 	if err := sh.changeDirectory(name, physical); err != nil {
-		return sh.fail("%s: %s", name, describe(err))
+		return sh.fail("%s: %s", quote.Printable(name), describe(err))
 	}
 	if announces {
 		return sh.print(sh.dir + "\n")
@@ -189,6 +190,8 @@ func (sh *shell) stackArguments(args []string, known string) (a stackArguments, 
 			return a, sh.usage()
 		case index < 0 && len(sh.dirStack) == 0:
 			return a, sh.fail("directory stack empty")
+		case index < 0 && sh.builtin == "dirs":
+			return a, sh.fail("%s: directory stack index out of range", arg[1:])
 		case index < 0:
 			return a, sh.fail("%s: directory stack index out of range", arg)
 		default:
@@ -223,7 +226,9 @@ func builtinPushd(sh *shell, args []string) int {
 	if a.letters != "" && len(a.names) == 1 {
 		dirs[1] = dirs[0]
 	}
-	sh.dirStack = dirs[1:]
+	if sh.dirStack = dirs[1:]; a.letters != "" && len(a.names) == 0 {
+		return 0
+	}
 	return builtinDirs(sh, nil)
 }
 

@@ -34,24 +34,25 @@ func (sh *shell) dynamic(name string, stored *vars.Variable) *vars.Variable {
 	switch {
 	case name == "FUNCNAME" && sh.functionDepth() == 0:
 		return vars.Declared(attributes)
-	case name == "BASH_ALIASES", name == "BASH_CMDS":
-		v := vars.Declared(attributes)
-		v.Clear()
-		for key, text := range sh.aliases.m {
-			if name == "BASH_ALIASES" {
-				v.Store(key, text)
-			}
-		}
-		for key, entry := range sh.hashed.m {
-			if name == "BASH_CMDS" {
-				v.Store(key, entry.path)
-			}
-		}
-		return v
+	case name == "BASH_ALIASES":
+		return vars.Listing(sh.aliases.m, aliasBuckets)
+	case name == "BASH_CMDS":
+		return sh.hashedPaths()
 	case stored.Is(vars.Indexed):
 		return vars.Array(sh.dynamicList(name))
 	}
 	return vars.Scalar(sh.dynamicText(name), attributes)
+}
+
+// The sizes of bash's hash tables, on which the order of their keys depends.
+const aliasBuckets, pathBuckets = 64, 256
+
+func (sh *shell) hashedPaths() *vars.Variable {
+	paths := map[string]string{}
+	for name, entry := range sh.hashed.m {
+		paths[name] = entry.path
+	}
+	return vars.Listing(paths, pathBuckets)
 }
 
 func (sh *shell) dynamicText(name string) string {
@@ -166,6 +167,8 @@ func (sh *shell) assigned(name string) {
 		if text != "" || !set {
 			sh.options[optDotglob] = set
 		}
+	case "IGNOREEOF":
+		sh.options[optIgnoreeof] = set
 	case "POSIXLY_CORRECT":
 		if set != sh.options[optPosix] {
 			sh.setOption(optPosix, set)
@@ -183,6 +186,14 @@ func (sh *shell) assigned(name string) {
 		sh.zero = text
 	case "BASH_SUBSHELL":
 		sh.nesting = int(number)
+	case "DIRSTACK":
+		sh.dirStack = slices.Clone(sh.dirStack)
+		for i := range sh.dirStack {
+			if dir, set := v.At(int64(i + 1)); set {
+				sh.dirStack[i] = dir
+			}
+		}
+		sh.vars.Edit(name).Clear()
 	case "BASH_ALIASES", "BASH_CMDS":
 		for _, key := range v.Keys() {
 			if value, _ := v.Lookup(key); name == "BASH_CMDS" {

@@ -106,8 +106,18 @@ func (sh *shell) ownPath() string {
 	if path.IsAbs(name) {
 		return name
 	}
-	if executable, err := os.Executable(); err == nil {
+	executable, err := os.Executable()
+	if err != nil {
+		return name
+	}
+	// A link keeps its own name, if the name really leads here.
+	if !strings.Contains(name, "/") {
+		name, _ = sh.search(name, sh.value("PATH"))
+	}
+	if !sh.binaryTest(name, "-ef", executable) {
 		return executable
+	} else if !path.IsAbs(name) {
+		return path.Join(sh.physicalDir(), name)
 	}
 	return name
 }

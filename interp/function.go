@@ -106,23 +106,29 @@ func (sh *shell) call(f *function, args []string) int {
 	sh.frames = append(sh.frames, frame{name: args[0], source: f.source, line: line, function: true, args: args[1:]})
 	sh.args, sh.loops = args[1:], 0
 	depth := sh.vars.Push(true)
+	optionIndex, optionOffset := sh.optionIndex, sh.optionOffset
 	var hidden map[int]string
 	if len(sh.traps.m) > 0 {
 		hidden = sh.hideTraps(f.attributes&vars.Traced != 0)
 	}
 	defer func() {
 		sh.restoreOptions()
+		if optionOffset > 0 || sh.optionOffset > 0 {
+			if v := sh.vars.Get("OPTIND"); v != nil && v.Depth() == depth {
+				sh.optionIndex, sh.optionOffset = optionIndex, optionOffset
+			}
+		}
 		sh.vars.Pop(depth)
 		sh.frames, sh.args, sh.loops, sh.line = sh.frames[:len(sh.frames)-1], outerArgs, loops, line
 		sh.calls--
 		sh.revealTraps(hidden)
 	}()
 	if len(sh.traps.m) > 0 {
-		sh.line = f.line
+		sh.line = definition.Body().Line
 		sh.announce(sh.current)
 	}
 	sh.stmt(definition.Body(), false)
-	sh.line = f.line
+	sh.line = definition.Body().Line
 	sh.returned()
 	return sh.status
 }

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"gsh/internal/parse/printf"
 	"gsh/interp/internal/recall"
 )
 
@@ -22,7 +24,7 @@ func (sh *shell) record(command string) {
 			return
 		}
 	}
-	if sh.recorded = sh.history.Add(command, sh.value("HISTCONTROL")); !sh.recorded {
+	if sh.recorded = sh.history.Add(command, sh.value("HISTCONTROL"), time.Now().Unix()); !sh.recorded {
 		return
 	}
 	if size, ok := parseInteger(sh.value("HISTSIZE")); ok {
@@ -31,6 +33,31 @@ func (sh *shell) record(command string) {
 	if store := sh.historyStore(); store != nil {
 		store.Add(command)
 	}
+}
+
+func (sh *shell) loadHistory(store History) {
+	if dated, ok := store.(datedHistory); ok {
+		sh.history = recall.New(dated.LoadDated())
+	} else {
+		sh.history = recall.New(store.Load(), nil)
+	}
+}
+
+// recall does history expansion on a line, and reports whether it is to run.
+func (sh *shell) recall(line, pending string) (expanded string, runs bool) {
+	expanded, printOnly, err := sh.history.Expand(line, pending)
+	if err != nil {
+		sh.warn("%v", err)
+		return "", false
+	}
+	if expanded != line {
+		sh.printError(expanded + "\n")
+	}
+	if printOnly {
+		sh.record(expanded)
+		return "", false
+	}
+	return expanded, true
 }
 
 func (sh *shell) historyStore() History {
@@ -44,7 +71,7 @@ func (sh *shell) historyStore() History {
 func (sh *shell) earlierCommands() recall.List {
 	list := sh.history
 	if sh.recorded && len(list.Commands) > 0 {
-		list.Commands = list.Commands[:len(list.Commands)-1]
+		list.Delete(len(list.Commands)-1, len(list.Commands)-1)
 	}
 	return list
 }
@@ -76,6 +103,8 @@ func builtinHistory(sh *shell, args []string) int {
 		}
 	case len(f) > 0 && len(args) > 0:
 		return sh.historyFile(args[0], f)
+	case len(f) > 0 && !sh.interactive && sh.value("HISTFILE") != "":
+		return sh.historyFile(sh.value("HISTFILE"), f)
 	case len(f) == 0:
 		count, ok := sh.count(args, math.MaxInt32)
 		if !ok {
@@ -84,13 +113,25 @@ func builtinHistory(sh *shell, args []string) int {
 		var out strings.Builder
 		for i, command := range sh.history.Commands {
 			if int64(len(sh.history.Commands)-i) <= count {
-				fmt.Fprintf(&out, "%5d  %s\n", sh.history.First()+i, command)
+				fmt.Fprintf(&out, "%5d  %s%s\n", sh.history.First()+i, sh.historyStamp(i), command)
 			}
 		}
 		return sh.print(out.String())
 	}
-	// Without a file's name there is nothing to read or write: each command is stored at once.
+	// The prompt has nothing to read or write: each command is stored at once.
 	return 0
+}
+
+// historyStamp returns the time of a command as HISTTIMEFORMAT has it.
+func (sh *shell) historyStamp(index int) string {
+	switch layout, seconds := sh.value("HISTTIMEFORMAT"), sh.history.Time(index); {
+	case layout == "":
+		return ""
+	case seconds == 0:
+		return "??"
+	default:
+		return printf.Strftime(layout, time.Unix(seconds, 0).In(sh.zone()))
+	}
 }
 
 // forget is history -d, with a number or a range.
@@ -117,27 +158,46 @@ func (sh *shell) forget(offsets string) int {
 
 func (sh *shell) historyFile(name string, f flagSet) int {
 	if f.has('r') || f.has('n') {
-		text, err := sh.readScript(name)
-		if err != nil {
-			return sh.fail("%s: %s", name, describe(err))
-		}
-		for command := range strings.SplitSeq(text, "\n") {
-			sh.history.Add(command, "")
-		}
-		return 0
+		return sh.readHistory(name, f.has('n'))
 	}
-	operator := syntax.RdrClob
+	operator, first := syntax.RdrClob, 0
 	if f.has('a') {
-		operator = syntax.AppOut
+		operator, first = syntax.AppOut, max(0, sh.history.Filed-sh.history.First()+1)
 	}
+	var text []byte
+	for i := first; i < len(sh.history.Commands); i++ {
+		if sh.variable("HISTTIMEFORMAT").IsSet() {
+			text = fmt.Appendf(text, "#%d\n", sh.history.Time(i))
+		}
+		text = append(append(text, sh.history.Commands[i]...), '\n')
+	}
+	sh.history.Filed = sh.history.Next() - 1
 	file, err := sh.openFor(operator, name)
 	if err == nil {
 		defer file.Release()
-		err = file.Write([]byte(strings.Join(append(slices.Clip(sh.history.Commands), ""), "\n")))
+		err = file.Write(text)
 	}
 	if err != nil {
 		return sh.fail("%s: %s", name, describe(err))
 	}
+	return 0
+}
+
+// readHistory adds a file's commands, or only those past what it was known to hold.
+func (sh *shell) readHistory(name string, onlyNew bool) int {
+	text, err := sh.readScript(name)
+	if err != nil {
+		return sh.fail("%s: %s", name, describe(err))
+	}
+	count, entered := 0, time.Now().Unix()
+	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
+		if seconds, ok := parseInteger(strings.TrimPrefix(line, "#")); ok && line[0] == '#' {
+			entered = seconds
+		} else if count++; !onlyNew || count > sh.history.Filed {
+			sh.history.Add(line, "", entered)
+		}
+	}
+	sh.history.Filed = sh.history.Next() - 1
 	return 0
 }
 

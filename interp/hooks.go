@@ -30,6 +30,12 @@ type History interface {
 	Clear()
 }
 
+// datedHistory is a History that also keeps when each command was entered, in
+// Unix seconds, or 0 where it does not know.
+type datedHistory interface {
+	LoadDated() (commands []string, times []int64)
+}
+
 // ErrInterrupted is what an Editor returns when a line is abandoned.
 var ErrInterrupted = errors.New("interrupted")
 

@@ -26,7 +26,7 @@ func (sh *shell) startInteractive() {
 		}
 	}
 	if p.config.History != nil {
-		sh.history.Commands = p.config.History.Load()
+		sh.loadHistory(p.config.History)
 		sh.set("HISTCONTROL", sh.valueOr("HISTCONTROL", "ignoreboth"))
 	}
 	sh.measureWindow()
@@ -214,19 +214,11 @@ func (sh *shell) readLine(pending string) (line string, err error) {
 	if !sh.options[optHistexpand] || !sh.options[optHistory] {
 		return line + "\n", nil
 	}
-	expanded, printOnly, err := sh.history.Expand(line, pending)
-	if err != nil {
-		sh.warn("%v", err)
+	line, runs := sh.recall(line, pending)
+	if !runs {
 		return "", errAbandoned
 	}
-	if expanded != line {
-		sh.printError(expanded + "\n")
-	}
-	if printOnly {
-		sh.record(expanded)
-		return "", errAbandoned
-	}
-	return expanded + "\n", nil
+	return line + "\n", nil
 }
 
 // runLine runs text whose aliases are already expanded.

@@ -24,12 +24,12 @@ type job struct {
 	owner   *shell
 	tasks   []*task
 	// grouped is set if the job has a process group, pgid, of its own.
-	grouped bool
-	// order is highest for the current job.
-	order      int
+	grouped    bool
 	keepOnExit bool
 
 	// The process's lock guards the rest.
+	// order is highest for the job that was last started or stopped.
+	order       int
 	pgid        int
 	live        int
 	hasTerminal bool
@@ -132,15 +132,23 @@ func (sh *shell) addJob(j *job) {
 		}
 	}
 	number := 1
-	for _, other := range sh.jobs {
-		j.order, number = max(j.order, other.order+1), other.number+1
+	if len(sh.jobs) > 0 {
+		number = sh.jobs[len(sh.jobs)-1].number + 1
 	}
+	sh.proc.update(func() { sh.proc.makeCurrent(j) })
 	if !slices.Contains(sh.jobs, j) {
 		j.number, sh.jobs = number, append(sh.jobs, j)
 	}
 }
 
+// makeCurrent needs the lock.
+func (p *process) makeCurrent(j *job) {
+	p.events++
+	j.order = p.events
+}
+
 func (sh *shell) removeJob(j *job) {
+	defer sh.closeCoprocesses()
 	if at := slices.Index(sh.jobs, j); at >= 0 {
 		sh.jobs = slices.Delete(sh.jobs, at, at+1)
 		for _, t := range j.tasks {

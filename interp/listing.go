@@ -73,7 +73,8 @@ func (sh *shell) listDeclarations(wanted func(*vars.Variable) bool) int {
 		}
 		line := declaration(name, sh.shown(name))
 		if posix {
-			line = sh.builtin + " " + strings.SplitN(line, " ", 3)[2]
+			kind := sh.vars.Get(name).Attributes() & (vars.Indexed | vars.Associative)
+			line = strings.TrimSuffix(sh.builtin+" -"+kind.String(), " -") + " " + strings.SplitN(line, " ", 3)[2]
 		}
 		out.WriteString(line + "\n")
 	}

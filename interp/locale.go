@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+	"unsafe"
 
 	"gsh/internal/parse/pattern"
 	"gsh/interp/internal/vars"
@@ -29,7 +30,25 @@ func isASCII(text string) bool {
 }
 
 // wide reports whether text has characters of more than one byte.
-func (sh *shell) wide(text string) bool { return !isASCII(text) && sh.multibyte() }
+func (sh *shell) wide(text string) bool { return !sh.cache.isASCII(text) && sh.multibyte() }
+
+// isASCII spares a loop over a long text a look at all of it in each round.
+func (c *cache) isASCII(text string) bool {
+	if len(text) < 128 {
+		return isASCII(text)
+	}
+	for _, known := range c.plain {
+		if len(known) == len(text) && unsafe.StringData(known) == unsafe.StringData(text) {
+			return true
+		}
+	}
+	if !isASCII(text) {
+		return false
+	}
+	copy(c.plain[1:], c.plain[:])
+	c.plain[0] = text
+	return true
+}
 
 func (sh *shell) length(text string) int {
 	if sh.wide(text) {

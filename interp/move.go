@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/wire/codec"
+	"gsh/interp/internal/recall"
 	"gsh/interp/internal/vars"
 )
 
@@ -67,7 +68,7 @@ func (sh *shell) arrive(state string) (next string) {
 	unix.Umask(old.umask)
 	sh.proc.commandCount = old.commandCount
 	if sh.proc.config.History == nil {
-		sh.history.Commands = old.history
+		sh.history = recall.New(old.history, nil)
 	}
 	for _, command := range old.completions {
 		sh.evaluate(command, "", 1)

@@ -142,7 +142,7 @@ func (e *expander) parameter(p *tree.Param, quoted bool) {
 		e.choose(p, &o, quoted)
 		return
 	}
-	if !o.set && !o.isList && sh.options[optNounset] && (p.Operator != tree.Length || p.Subscript == nil || !o.variable.IsSet()) {
+	if !o.set && !o.isList && sh.options[optNounset] && !o.isAskedAsArray(p) {
 		sh.fatal("%s: unbound variable", label(p))
 	}
 	if p.Operator != tree.Plain {
@@ -151,8 +151,18 @@ func (e *expander) parameter(p *tree.Param, quoted bool) {
 	e.addOperand(&o, quoted)
 }
 
+// isAskedAsArray reports whether p can do without the element that it names.
+func (o *operand) isAskedAsArray(p *tree.Param) bool {
+	if p.Operator == tree.Transform && p.Letter == 'a' {
+		return o.variable.Len() > 0
+	}
+	return p.Operator == tree.Length && p.Subscript != nil && o.variable.IsSet()
+}
+
 func (e *expander) addOperand(o *operand, quoted bool) {
-	if o.isList {
+	if o.isList && e.inOperand && !quoted && !o.joined && e.sh.separators().text != "" {
+		e.add(e.sh.joinWords(o.words, false), false)
+	} else if o.isList {
 		e.addList(o.words, o.joined, quoted)
 	} else {
 		e.add(o.text, quoted)

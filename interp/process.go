@@ -58,8 +58,8 @@ type process struct {
 	subshells    map[*shell]bool
 	lastSubshell time.Time
 	witness      *witness
-	// endings counts the tasks that have ended.
-	endings int
+	// events counts the ends of tasks and the starts and stops of jobs, to order them.
+	events int
 	// cleansUp is set once any shell has had an EXIT trap.
 	cleansUp bool
 	// waited holds the programs that shells are waiting for.
@@ -240,8 +240,8 @@ type task struct {
 
 // conclude notes a task's end. It needs the lock.
 func (p *process) conclude(t *task, end ending) {
-	p.endings++
-	if t.ending, t.done, t.order = end, true, p.endings; t.parent != nil {
+	p.events++
+	if t.ending, t.done, t.order = end, true, p.events; t.parent != nil {
 		t.parent.countChild()
 	}
 }
@@ -250,7 +250,7 @@ func (p *process) conclude(t *task, end ending) {
 func (p *process) reap(t *task, j *job) {
 	flags := 0
 	if j != nil && j.grouped || p.terminal >= 0 {
-		flags = unix.WUNTRACED
+		flags = unix.WUNTRACED | reportsContinued
 	}
 	for {
 		var status unix.WaitStatus
@@ -262,7 +262,15 @@ func (p *process) reap(t *task, j *job) {
 			_ = unix.Kill(t.pid, unix.SIGCONT) // no fg could ever resume it
 			continue
 		case err == nil && status.Stopped():
-			p.update(func() { j.stopped, j.reported = status.StopSignal(), false })
+			p.update(func() {
+				j.stopped, j.reported = status.StopSignal(), false
+				p.makeCurrent(j)
+			})
+			continue
+		case err == nil && status.Continued():
+			if j != nil {
+				p.update(func() { j.stopped = 0 })
+			}
 			continue
 		}
 		end := ending{status: status.ExitStatus()}

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"golang.org/x/sys/unix"
 
@@ -152,6 +151,10 @@ func (sh *shell) program(l launch) int {
 	if l.path == "" {
 		l.path = sh.findProgram(name)
 	}
+	if sh.interactive && sh.options[optAutocd] && !l.replace && !sh.isFile(l.path) && sh.isDir(name) {
+		sh.printError("cd -- " + quote.Traced(name) + "\n")
+		return sh.dispatch([]string{"cd", "--", name}, false)
+	}
 	var env []string
 	if !l.bare {
 		env = sh.environ(l.path)
@@ -275,18 +278,14 @@ func (sh *shell) notFound(l launch) int {
 	switch f := sh.functions.m[handler]; {
 	case l.replace:
 		sh.warn("exec: %s: not found", name)
-	case sh.interactive && sh.options[optAutocd] && sh.isDir(name):
-		return sh.dispatch([]string{"cd", "--", name}, false)
 	case strings.HasPrefix(name, "%") && sh.options[optMonitor]:
 		return sh.dispatch([]string{"fg", name}, false)
 	case f != nil:
 		sub := sh.subshell(inTurn)
 		sub.functions.remove(handler)
 		return sh.join(sub, sh.inForeground(sub, func() { sub.call(f, append([]string{handler}, l.args...)) }), nil).status
-	case strings.ContainsFunc(name, unicode.IsControl):
-		sh.warn("%s: command not found", quote.Reusable(name))
 	default:
-		sh.warn("%s: command not found", name)
+		sh.warn("%s: command not found", quote.Printable(name))
 	}
 	return 127
 }

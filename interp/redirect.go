@@ -146,7 +146,7 @@ func (sh *shell) duplicate(r *tree.Redirect, target string) error {
 		number := r.FD
 		if r.Variable != "" {
 			var err error
-			if number, err = strconv.Atoi(sh.text(tree.NewWord("${" + r.Variable + "}"))); err != nil {
+			if number, err = strconv.Atoi(sh.text(tree.NewWord("${" + r.Variable + "-}"))); err != nil {
 				return fmt.Errorf("%s: ambiguous redirect", r.Variable)
 			}
 		}
@@ -164,6 +164,7 @@ func (sh *shell) duplicate(r *tree.Redirect, target string) error {
 	}
 	if err = sh.install(r, file.Retain()); moves {
 		sh.files.Set(from, nil)
+		sh.noteClosed(from)
 	}
 	return err
 }

@@ -180,10 +180,11 @@ func (sh *shell) runScript(name string) {
 		err = errBinary
 	}
 	if err != nil {
-		sh.printError(sh.proc.config.Invocation.Name + ": " + name + ": " + describe(err) + "\n")
+		speaker := name
 		if sh.status = 126; errors.Is(err, unix.ENOENT) {
-			sh.status = 127
+			speaker, sh.status = sh.proc.config.Invocation.Name, 127
 		}
+		sh.printError(speaker + ": " + name + ": " + describe(err) + "\n")
 		return
 	}
 	sh.frames = []frame{{name: "main", source: found, args: sh.args}}

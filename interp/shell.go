@@ -75,10 +75,9 @@ type shell struct {
 	// output is where a $(...) subshell's output goes.
 	output *files.Capture
 
-	// builtin is the name of the builtin that is running, and lists holds the
-	// name=(...) among its arguments, by their text.
+	// builtin is the name of the builtin that is running.
 	builtin string
-	lists   map[string][]listItem
+	written
 	// keepRedirects is how exec makes its redirections last.
 	keepRedirects bool
 	// last is set while the builtin is the shell's last command, and demoted
@@ -148,6 +147,8 @@ type state struct {
 	limits shared[int, unix.Rlimit]
 
 	jobs []*job
+	// coprocesses are those whose pipes are still open.
+	coprocesses []coprocess
 	// monitorLevel is the depth of the subshell that set -m, which alone obeys it.
 	monitorLevel int
 	// reaped holds finished jobs' processes, for wait.
@@ -207,6 +208,8 @@ type cache struct {
 	regexps     map[patternKey]*regexp.Regexp
 	expressions map[string]*arith.Expression
 	expanders   []*expander
+	// plain holds long texts that were lately found to be ASCII.
+	plain [4]string
 }
 
 type patternKey struct {

@@ -16,43 +16,58 @@ func (sh *shell) simple(s *tree.Stmt, c *tree.Simple, last bool) int {
 	if sh.substituted = false; sh.options[optKeyword] {
 		c = c.WithKeywords()
 	}
-	args, lists := sh.arguments(c)
+	args, form := sh.arguments(c)
 	if len(args) == 0 {
 		return sh.assignments(s, c)
 	}
 	if len(c.Assigns) == 0 && len(s.Redirects) == 0 {
 		sh.traceCommand(args)
-		sh.lists = lists
+		sh.written = form
 		return sh.dispatch(args, last)
 	}
-	return sh.decorated(s, c, args, lists, last)
+	return sh.decorated(s, c, args, form, last)
 }
 
-// arguments expands a command's words. A declaration's name=(...) stays as
-// text, which is its key in lists.
-func (sh *shell) arguments(c *tree.Simple) (args []string, lists map[string][]listItem) {
+// written is what some builtins need to know of how their command was written.
+type written struct {
+	// lists holds the name=(...) among the arguments, by their text.
+	lists map[string][]listItem
+	// elements are the arguments of unset that were written as name[subscript].
+	elements []string
+	// prefixScope is the depth of the assignments before the name, or 0.
+	prefixScope int
+}
+
+// arguments expands a command's words. A declaration's name=(...) stays as text.
+func (sh *shell) arguments(c *tree.Simple) (args []string, form written) {
 	args = make([]string, 0, len(c.Words))
 	for _, word := range c.Words {
 		a := word.Assign
 		switch {
+		case a == nil && len(args) > 0 && args[0] == "unset" && word.IsElement():
+			before := len(args)
+			args = sh.appendFields(args, word)
+			form.elements = append(form.elements, args[before:]...)
+		case a != nil && !c.Declares && !a.IsList && sh.options[optPosix]:
+			args = sh.appendFields(args, tree.NewPlainWord(word.Text)) // no tilde after the =
 		case a == nil || !c.Declares && !a.IsList:
 			args = sh.appendFields(args, word)
 		case !c.Declares:
 			args = append(args, sh.text(word))
 		case a.IsList:
-			if lists == nil {
-				lists = map[string][]listItem{}
+			if form.lists == nil {
+				form.lists = map[string][]listItem{}
 			}
 			keyed := sh.variable(a.Name).Is(vars.Associative) ||
 				slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && strings.Contains(arg, "A") })
-			lists[word.Text], args = sh.expandList(a.List, keyed), append(args, word.Text)
+			form.lists[word.Text], args = sh.expandList(a.List, keyed), append(args, word.Text)
 		case word.Braces && sh.options[optBraceexpand]:
 			args = sh.appendFields(args, word)
 		default:
 			args = append(args, sh.text(word))
 		}
 	}
-	return args, lists
+	return args, form
 }
 
 // assignments runs a command that has no name.
@@ -76,7 +91,7 @@ func (sh *shell) assignments(s *tree.Stmt, c *tree.Simple) int {
 }
 
 // decorated runs a command that has assignments or redirections.
-func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, lists map[string][]listItem, last bool) int {
+func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, form written, last bool) int {
 	special := sh.options[optPosix] && isSpecialBuiltin(args[0])
 	// Redirections are expanded without the assignments, but after them.
 	var temporary []binding
@@ -104,13 +119,13 @@ func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, lists ma
 		sh.settle(mark)
 	}
 	if len(temporary) > 0 {
-		depth := sh.vars.Push(false)
-		defer sh.closeScope(depth)
+		form.prefixScope = sh.vars.Push(false)
+		defer sh.unbind(temporary, form.prefixScope, args[0])
 		for _, b := range temporary {
-			sh.bind(b, depth)
+			sh.bind(b, form.prefixScope)
 		}
 	}
-	sh.lists, sh.keepRedirects = lists, false
+	sh.written, sh.keepRedirects = form, false
 	status := sh.dispatch(args, last)
 	if sh.keepRedirects && (args[0] == "exec" || args[0] == "command") {
 		sh.settle(mark)
@@ -207,6 +222,19 @@ func (sh *shell) bind(b binding, depth int) {
 	if b.name == "PATH" {
 		sh.hashed.clear()
 	}
+}
+
+// unbind ends the bindings of a command. One that the command has exported or
+// made read-only outlasts it, except after eval or source outside any function.
+func (sh *shell) unbind(bindings []binding, depth int, command string) {
+	lasts := sh.vars.FunctionDepth() > 0 || command != "eval" && command != "source" && command != "."
+	for _, b := range bindings {
+		if v := sh.vars.Get(b.name); lasts && v.Is(vars.Marked) && v.Depth() == depth {
+			sh.vars.Promote(b.name)
+			sh.assigned(b.name)
+		}
+	}
+	sh.closeScope(depth)
 }
 
 func (sh *shell) traceCommand(args []string) {

@@ -46,8 +46,18 @@ func (sh *shell) aliasLookup() func(string) (string, bool) {
 
 // next parses one complete command.
 func (sh *shell) next(reader *parse.Reader) (tree.List, error) {
-	reader.Alias = sh.aliasLookup()
+	reader.Alias, reader.Posix, reader.Edit = sh.aliasLookup(), sh.options[optPosix], nil
+	remembers := sh.options[optHistory] && sh.calls == 0 && !sh.interactive
+	if remembers && sh.options[optHistexpand] {
+		reader.Edit = func(line, pending string) string {
+			line, _ = sh.recall(strings.TrimSuffix(line, "\n"), pending)
+			return line + "\n"
+		}
+	}
 	chunk, err := reader.Next()
+	if remembers {
+		sh.record(strings.TrimSuffix(chunk.Text, "\n"))
+	}
 	if sh.options[optVerbose] && chunk.Text != "" {
 		sh.printError(strings.TrimSuffix(chunk.Text, "\n") + "\n")
 	}
@@ -72,7 +82,11 @@ func (sh *shell) interpret(reader *parse.Reader, last bool) bool {
 			break
 		} else if err != nil {
 			sh.syntaxError(err)
-			return false
+			if e, ok := errors.AsType[*parse.Error](err); !ok || !e.InList || sh.options[optPosix] || sh.options[optErrexit] {
+				return false
+			}
+			sh.setStatus(1)
+			ran = true
 		}
 		if len(list) == 0 {
 			continue
@@ -113,7 +127,14 @@ func (sh *shell) syntaxError(err error) {
 	prefix := sh.location(sh.origin, e.Line)
 	detail := fmt.Sprintf(" (column %d: %s)\n", e.Column, e.Message)
 	switch {
+	case e.Header != "":
+		sh.printError(prefix + "syntax error: " + e.Message + "\n" + prefix + "syntax error: `" + clip(e.Header) + "'\n")
 	case e.Incomplete:
+		// bash names the line where the input ends, or where a quote opens.
+		detail = fmt.Sprintf(" (at %d:%d: %s)\n", e.Line, e.Column, e.Message)
+		if !e.InQuotes() {
+			prefix = sh.location(sh.origin, e.LastLine)
+		}
 		sh.printError(prefix + "syntax error: unexpected end of file" + detail)
 	case e.Token != "":
 		sh.printError(prefix + "syntax error near unexpected token `" + clip(e.Token) + "'" + detail)
@@ -175,6 +196,9 @@ func builtinSource(sh *shell, args []string) int {
 				break
 			}
 		}
+	}
+	if sh.options[optPosix] && !strings.Contains(name, "/") {
+		return sh.misused(sh.fail("%s: file not found", name))
 	}
 	text, err := sh.readScript(name)
 	switch {

@@ -12,6 +12,9 @@ import (
 	"gsh/internal/sys/signals"
 )
 
+// reportsContinued is off, because Go takes a stop by SIGSTOP for a continuation here.
+const reportsContinued = 0
+
 func overrideSignal(syscall.Signal, bool) bool { return false }
 
 func restoreSignal(syscall.Signal) {}

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const reportsContinued = unix.WCONTINUED
+
 // signalAction is the kernel's struct sigaction, which starts with the handler.
 type signalAction [4]uint64
 

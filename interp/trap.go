@@ -61,7 +61,8 @@ func (sh *shell) resetTraps() {
 // hideTraps takes away the traps that a function does not inherit.
 func (sh *shell) hideTraps(traced bool) (hidden map[int]string) {
 	for number := trapDebug; number < trapCount; number++ {
-		if action, ok := sh.traps.m[number]; ok && !sh.inherits(number) && (!traced || number == trapErr) {
+		inherited := sh.inherits(number) || traced && number != trapErr
+		if action, ok := sh.traps.m[number]; ok && (!inherited || number == trapReturn && sh.trapping[trapDebug]) {
 			if hidden == nil {
 				hidden = map[int]string{}
 			}

@@ -127,6 +127,16 @@ func cutReference(text string) (name string, subscript *tree.Subscript, ok bool)
 	return "", nil, false
 }
 
+// cutArgument is cutReference for an argument of a builtin. With
+// assoc_expand_once, a key is not expanded a second time.
+func (sh *shell) cutArgument(text string) (name string, subscript *tree.Subscript, ok bool) {
+	name, subscript, ok = cutReference(text)
+	if subscript != nil && (sh.options[optAssocExpandOnce] || slices.Contains(sh.elements, text)) {
+		subscript = tree.ExpandedSubscript(subscript.Text)
+	}
+	return name, subscript, ok
+}
+
 func isReference(text string) bool {
 	_, _, ok := cutReference(text)
 	return ok
@@ -134,10 +144,15 @@ func isReference(text string) bool {
 
 // isSet is test -v.
 func (sh *shell) isSet(reference string) bool {
+	return sh.names(reference, sh.cutArgument)
+}
+
+// names reports whether reference, as cut reads it, is of something that is set.
+func (sh *shell) names(reference string, cut func(string) (string, *tree.Subscript, bool)) bool {
 	if n, ok := parseInteger(reference); ok {
 		return n >= 0 && n <= int64(len(sh.args))
 	}
-	name, subscript, ok := cutReference(reference)
+	name, subscript, ok := cut(reference)
 	if !ok {
 		return false
 	}

@@ -37,14 +37,10 @@ type Error struct {
 	Token, Text string
 	// Header is the (( )) of a for loop, if Message is bash's own about that.
 	Header string
-	// Closer is the quote or bracket that an Incomplete text lacks, if it is one.
 	// LastLine is the line after the text.
-	Closer   string
 	LastLine int
 	// InList is set for an error in name=(...), after which bash reads on.
 	InList bool
-	// Explains is set when Message says what bash's own would not.
-	Explains bool
 
 	offset int
 	final  bool // no mask can help
@@ -67,7 +63,7 @@ func Script(source string) ([]*syntax.Stmt, error) {
 
 // Unexpected returns the error for a token that is out of place in a chunk.
 func (c Chunk) Unexpected(offset int, message string) *Error {
-	return (&Error{offset: offset, Message: message, Explains: true}).locate(c.Text, c.Line)
+	return (&Error{offset: offset, Message: message}).locate(c.Text, c.Line)
 }
 
 func newParser() *syntax.Parser { return syntax.NewParser(syntax.Variant(syntax.LangBash)) }
@@ -78,9 +74,6 @@ func (e *Error) locate(text string, firstLine int) *Error {
 	start := strings.LastIndexByte(text[:at], '\n') + 1
 	e.Line, e.Column = firstLine+strings.Count(text[:start], "\n"), at-start+1
 	e.LastLine = firstLine + strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
-	if e.Incomplete {
-		e.Closer = e.closer()
-	}
 	if e.final || e.Incomplete {
 		return e
 	}
@@ -103,12 +96,12 @@ func (e *Error) opensSubstitution() bool {
 	return found && len(opener) > 3 && strings.IndexByte("$<>", opener[0]) >= 0 && opener[1:3] == "(`"
 }
 
-func (e *Error) closer() string {
+// InQuotes reports whether the text ends inside quotes.
+func (e *Error) InQuotes() bool { return e.openQuote() != "" }
+
+func (e *Error) openQuote() string {
 	if quote, found := strings.CutPrefix(e.Message, "reached EOF without closing quote "); found && len(quote) == 3 {
 		return quote[1:2]
-	}
-	if e.opensSubstitution() {
-		return ")"
 	}
 	return ""
 }

@@ -23,7 +23,7 @@ func quoteApostrophes(line, pending string) string {
 		if !differs {
 			continue
 		}
-		if open := problemIn(pending + line[:dollar]); open != nil && open.closer() == `"` {
+		if open := problemIn(pending + line[:dollar]); open != nil && open.openQuote() == `"` {
 			line = line[:at] + word + line[end:]
 		}
 	}

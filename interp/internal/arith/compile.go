@@ -190,8 +190,14 @@ func (c *compiler) binary(lowest uint8) *node {
 		case assign, power:
 			left.right = c.binary(precedence[op])
 		case choose:
+			if c.at == len(c.text) || c.text[c.at] == ':' {
+				return c.fail("expression expected")
+			}
 			if left.right = c.binary(precedence[comma]); !c.take(":") {
 				return c.fail("`:' expected for conditional expression")
+			}
+			if c.at == len(c.text) {
+				return c.fail("expression expected")
 			}
 			left.otherwise = c.binary(precedence[choose])
 		default:

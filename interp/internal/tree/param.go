@@ -82,7 +82,7 @@ func parseParam(text string, c context) *Param {
 	var rest string
 	p.Name, p.Subscript, rest = cutParameter(body)
 	switch {
-	case p.Name == "", p.Subscript != nil && p.Subscript.Text == "":
+	case p.Name == "", p.Subscript != nil && p.Subscript.Text == "", p.Name == "#" && len(rest) == 1:
 		p.Operator = Bad
 	case p.Indirect && p.Subscript == nil && IsName(p.Name) && (rest == "*" || rest == "@"):
 		p.Operator, p.Letter = Names, rest[0]

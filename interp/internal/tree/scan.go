@@ -266,7 +266,7 @@ func (s *scanner) dollar(i int) int {
 		if trimmed := strings.TrimRight(inner, " \t"); !parse.Continues(trimmed) {
 			inner = trimmed // it may end in a here-document's delimiter
 		}
-		s.add(Part{Kind: Output, Commands: &Substitution{Source: inner}})
+		s.add(Part{Kind: Output, Commands: &Substitution{Source: strings.TrimLeft(inner, " \t\n")}})
 	}
 	return end
 }

@@ -114,23 +114,25 @@ func (t *Table) Remove(name string) {
 	}
 }
 
-// Promote makes a variable that was assigned for the running command outlast it.
-func (t *Table) Promote(name string) {
-	v := t.own(name)
-	if v == nil || v.depth == 0 || v.depth != len(t.scopes) || t.IsFunction(v.depth) {
-		return
-	}
-	t.Remove(name)
-	t.Edit(name).CopyFrom(v)
+// IsTemporary reports whether a variable was assigned for one command.
+func (t *Table) IsTemporary(v *Variable) bool {
+	return v != nil && v.depth > 0 && !t.IsFunction(v.depth)
 }
 
-// Localize returns a variable that was assigned for one command as a local. One
-// that lies just outside the innermost function moves into it.
+// Promote gives the value and attributes of a temporary variable to the one
+// that it hides.
+func (t *Table) Promote(name string) {
+	v := t.own(name)
+	t.Remove(name)
+	outer := t.Edit(name)
+	if outer.CopyFrom(v); !t.IsTemporary(outer) {
+		outer.Change(0, Marked)
+	}
+}
+
+// Localize moves a temporary variable into the innermost function.
 func (t *Table) Localize(name string) *Variable {
 	v, depth := t.own(name), t.FunctionDepth()
-	if v.depth > depth {
-		return v
-	}
 	t.Remove(name)
 	local := t.EditAt(name, depth)
 	local.CopyFrom(v)

@@ -1,6 +1,7 @@
 package vars
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"unsafe"
@@ -23,6 +24,9 @@ const (
 	Upper
 	// Dynamic marks a variable whose value the shell works out on each use.
 	Dynamic
+	// Marked is for a variable that was assigned for one command, and has since
+	// been exported or made read-only by name.
+	Marked
 )
 
 // Letters holds declare's letter for each attribute.
@@ -67,6 +71,16 @@ func Declared(attributes Attributes) *Variable { return &Variable{attributes: at
 // Array returns an indexed array that is in no table.
 func Array(values []string) *Variable {
 	return &Variable{attributes: Indexed, set: true, list: list{values: values}}
+}
+
+// Listing returns an associative array that is in no table, and whose keys come
+// in the order of one of bash's own hash tables, of that many buckets.
+func Listing(entries map[string]string, buckets uint32) *Variable {
+	d := &dictionary{entries: make(map[string]entry, len(entries)), buckets: buckets}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		d.put(key, entries[key])
+	}
+	return &Variable{attributes: Associative, set: true, dictionary: d}
 }
 
 // Attributes returns the variable's attributes.
@@ -235,7 +249,7 @@ func (v *Variable) At(index int64) (string, bool) {
 // SetAt sets an element, making the variable an indexed array.
 func (v *Variable) SetAt(index int64, text string) {
 	if !v.Is(Indexed) {
-		v.Change(Indexed, 0)
+		v.Change(Indexed, Nameref)
 	}
 	v.ownElements()
 	v.list.put(index, text)
