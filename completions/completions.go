@@ -23,6 +23,12 @@ type Shell interface {
 	Complete(line string, words []string) (choices []string, ok bool)
 }
 
+// ruleOptions is a Shell that can say more of the rule that Complete last ran.
+type ruleOptions interface {
+	OffersFiles() bool
+	LeavesWordOpen() bool
+}
+
 // Result says how a line can go on.
 type Result struct {
 	// Insert is the text that all the choices add, quoted to suit the line.
@@ -40,39 +46,58 @@ func Complete(line string, shell Shell, gsh func() *cobra.Command) Result {
 		return Result{}
 	}
 	if name, braced, ok := at.variable(); ok {
-		end := ""
-		if braced {
-			end = "}"
-		}
-		return choose(name, named(shell.Variables(), name), func(text string) string { return text }, end)
-	}
-	typed, choices, programmed := byRule(at, shell)
-	if !programmed {
-		typed, choices = candidates(at, shell, gsh)
+		return variables(name, braced, shell)
 	}
 	end := " "
 	if at.quote != 0 {
 		end = string(at.quote) + end
 	}
+	if result, ok := byRule(at, shell, end); ok {
+		return result
+	}
+	typed, choices := candidates(at, shell, gsh)
 	return choose(typed, choices, at.escape, end)
 }
 
+func variables(name string, braced bool, shell Shell) Result {
+	start, end := "$", ""
+	if braced {
+		start, end = "${", "}"
+	}
+	result := choose(name, named(shell.Variables(), name), func(text string) string { return text }, end)
+	for i, choice := range result.Choices {
+		result.Choices[i] = start + choice + end
+	}
+	return result
+}
+
 // byRule asks a rule that the complete builtin made.
-func byRule(at position, shell Shell) (typed string, choices []string, ok bool) {
+func byRule(at position, shell Shell, end string) (result Result, ok bool) {
 	command := at.command()
 	if len(command) == 0 || at.redirected || at.word.valueAt > 0 {
-		return "", nil, false
+		return Result{}, false
 	}
-	typed = at.word.text
+	typed := at.word.text
 	words := append(slices.Clone(command), typed)
-	if choices, ok = shell.Complete(strings.Join(words, " "), words); !ok {
-		return "", nil, false
+	choices, ok := shell.Complete(strings.Join(words, " "), words)
+	if !ok {
+		return Result{}, false
 	}
+	options, hasOptions := shell.(ruleOptions)
+	// git's rules end their own words.
+	endsItself := slices.ContainsFunc(choices, func(choice string) bool { return strings.HasSuffix(choice, " ") })
+	if hasOptions && options.LeavesWordOpen() && !endsItself {
+		end = ""
+	}
+	folder := ""
+	if hasOptions && options.OffersFiles() {
+		folder = typed[:strings.LastIndexByte(typed, '/')+1]
+	}
+	choices = named(choices, typed)
 	for i, choice := range choices {
-		// git's rules end their own words.
-		choices[i] = strings.TrimRight(choice, " ")
+		choices[i] = strings.TrimRight(choice[len(folder):], " ")
 	}
-	return typed, named(choices, typed), true
+	return choose(typed[len(folder):], choices, at.escape, end), true
 }
 
 // candidates returns the names that could stand at the cursor, and the part

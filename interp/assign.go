@@ -147,7 +147,7 @@ func (sh *shell) expandList(list []tree.Element, keyed bool) []listItem {
 	var fields []string
 	for _, element := range list {
 		switch {
-		case element.Subscript != nil && (keyed || !element.Word.Braces):
+		case keyed && list[0].Subscript != nil && element.Subscript != nil, !keyed && element.Subscript != nil && !element.Word.Braces:
 			items = append(items, listItem{
 				subscript: sh.text(element.Subscript.Key()), value: sh.text(element.Value), hasSubscript: true, appends: element.Append,
 			})

@@ -43,10 +43,7 @@ func (sh *shell) startJob(s *tree.Stmt, stages tree.List, input, output *files.F
 		sub := sh.subshell(inTurn)
 		reader, writer := sh.connect(i < len(stages)-1)
 		sub.attach(input, cmp.Or(writer, output))
-		input, sub.group, sub.async, sub.loops = reader, j, true, 0
-		if !j.grouped {
-			sub.ignored |= signalBit(unix.SIGINT) | signalBit(unix.SIGQUIT)
-		}
+		input, sub.group, sub.async, sub.loops, sub.shielded = reader, j, true, 0, !j.grouped
 		j.tasks = append(j.tasks, sh.detach(sub, stage))
 	}
 	sh.lastJob = j.tasks[len(j.tasks)-1].pid
@@ -57,9 +54,10 @@ func (sh *shell) startJob(s *tree.Stmt, stages tree.List, input, output *files.F
 
 // detach has a process of its own run s, as sub would.
 func (sh *shell) detach(sub *shell, s *tree.Stmt) *task {
-	sub.detached, sub.staged = true, s
+	sub.detached, sub.staged, sub.current = true, s, nil
 	end := sub.live(func() {
 		if sub.startsAtOnce(s) {
+			sub.current = s
 			sub.stmt(s, true)
 		} else {
 			sub.handOver(s)

@@ -80,6 +80,9 @@ func builtinRead(sh *shell, args []string) int {
 	if len(names) > 0 && !isReference(names[0]) || toArray && !tree.IsName(array) {
 		return sh.fail("`%s': not a valid identifier", cmp.Or(append([]string{array}, names...)...))
 	}
+	if sh.root && sh.proc.hushed && file.IsTerminal() {
+		sh.unhush()
+	}
 	if f.has('s') || f.has('p') || r.limit >= 0 || r.delimiter != '\n' {
 		defer r.prepareTerminal(f)()
 	}

@@ -28,6 +28,10 @@ const (
 	longActions   = "arrayvar binding disabled enabled function helptopic hostname running setopt shopt signal stopped"
 )
 
+func (f flagSet) hasOption(name string) bool {
+	return slices.Contains(f, flag{letter: 'o', value: name})
+}
+
 func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
 
 // completionOf picks the rule from a builtin's options.
@@ -153,7 +157,7 @@ func builtinCompgen(sh *shell, args []string) int {
 	}
 	word := append(words, "")[0]
 	choices := sh.generate(&rule, []string{"compgen", word, ""})
-	if len(choices) == 0 && slices.Contains(rule, flag{letter: 'o', value: "default"}) {
+	if len(choices) == 0 && rule.hasOption("default") {
 		choices = sh.actionChoices("file", word)
 	}
 	if len(choices) == 0 {
@@ -200,7 +204,7 @@ func (sh *shell) generate(rule *completion, call []string) (choices []string) {
 	for i, choice := range choices {
 		choices[i] = prefix + choice + suffix
 	}
-	if slices.Contains(*rule, flag{letter: 'o', value: "plusdirs"}) || len(choices) == 0 && slices.Contains(*rule, flag{letter: 'o', value: "dirnames"}) {
+	if rule.hasOption("plusdirs") || len(choices) == 0 && rule.hasOption("dirnames") {
 		choices = append(choices, sh.actionChoices("directory", word)...)
 	}
 	return choices
@@ -286,8 +290,11 @@ func systemNames(action string) (names []string) {
 }
 
 func (sh *shell) fileChoices(word string, onlyDirs bool) (names []string) {
+	if sh.completing != nil && sh.builtin == "compgen" {
+		word, _ = parse.Delimiter(word) // bash-completion quotes it
+	}
 	dir, start := path.Split(word)
-	real := sh.expandTilde(dir)
+	real := sh.typedPath(dir)
 	entries, _ := os.ReadDir(sh.locate(cmp.Or(real, "."))) // an unreadable folder offers nothing
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), start) && (!onlyDirs || sh.isDir(real+entry.Name())) {
@@ -295,6 +302,14 @@ func (sh *shell) fileChoices(word string, onlyDirs bool) (names []string) {
 		}
 	}
 	return names
+}
+
+// typedPath expands the ~ or the variable that a path being completed starts with.
+func (sh *shell) typedPath(text string) string {
+	if first, rest, found := strings.Cut(text, "/"); found && sh.completing != nil && strings.HasPrefix(first, "$") {
+		return sh.valueOr(strings.Trim(first, "${}"), first) + "/" + rest
+	}
+	return sh.expandTilde(text)
 }
 
 func (sh *shell) commandChoices(word string) (names []string) {

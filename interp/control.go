@@ -71,7 +71,7 @@ func (sh *shell) failed(s *tree.Stmt, trapped bool) {
 		sh.line = s.Line
 		sh.runTrap(trapErr)
 	}
-	if sh.options[optErrexit] && sh.flow == flowOn {
+	if sh.attend(); sh.options[optErrexit] && sh.flow == flowOn {
 		sh.exitOnFailure()
 	}
 }

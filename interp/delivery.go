@@ -27,6 +27,10 @@ type reception struct {
 	// the shell trapped or ignored, until the root shell has had them too.
 	signalled bool
 	weathered signalSet
+	// shielded is set for a job without job control, which Ctrl-C must not end.
+	// As in bash, the programs and subshells inside it have no such shield, and
+	// nor has a job that is a function.
+	shielded bool
 	// endedChildren counts the runs of the CHLD trap that are due.
 	endedChildren int
 }
@@ -115,7 +119,7 @@ func (sh *shell) receiveAsRoot(s syscall.Signal) {
 		_ = unix.Kill(p.standIn, s) // it may have just ended
 	case sh.trapped.has(s):
 		sh.pending.Or(uint64(signalBit(s)))
-	case p.ignored.has(s), !endsShell(s), s == unix.SIGPIPE, p.interactive && s == unix.SIGTERM:
+	case p.ignored.has(s), !endsShell(s), s == unix.SIGPIPE, p.interactive && s == unix.SIGTERM, s == unix.SIGINT && sh.ignoresInterrupts():
 	case s == unix.SIGINT && sh.waiting && childDecides:
 		sh.interrupted = true
 	case weathered && !p.interactive:
@@ -129,6 +133,10 @@ func (sh *shell) receiveAsRoot(s syscall.Signal) {
 	default:
 		os.Exit(signals.Die(s))
 	}
+}
+
+func (sh *shell) ignoresInterrupts() bool {
+	return sh.ignored.has(unix.SIGINT) || sh.shielded && !sh.stagesSimple()
 }
 
 // interruptJob gives the subshells of a job the Ctrl-C that only its programs
@@ -177,7 +185,7 @@ func (sh *shell) afterChild(end ending) {
 	p, s := sh.proc, end.signal
 	// Under job control only the job gets the terminal's SIGINT.
 	alone := sh.controlsJobs() && s == unix.SIGINT
-	if expected := s == unix.SIGINT && !sh.ignored.has(s) || s != unix.SIGPIPE && sh.trapped.has(s); expected && !alone {
+	if expected := s == unix.SIGINT && !sh.ignoresInterrupts() || s != unix.SIGPIPE && sh.trapped.has(s); expected && !alone {
 		p.awaitWithin(straggle, func() bool { return sh.interrupted || sh.stopping() || signalSet(sh.pending.Load()).has(s) })
 	}
 	if interrupted := sh.stopWaiting(); interrupted && s == unix.SIGINT || alone && !sh.trapped.has(s) {

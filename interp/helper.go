@@ -28,7 +28,7 @@ const (
 )
 
 // snapshotVersion changes with the layout of a snapshot.
-const snapshotVersion = "gsh job 2"
+const snapshotVersion = "gsh job 3"
 
 // RunHelper is what the program that Config.Helper names must call, with the
 // arguments that Helper was given. Like Run, it takes over the process.
@@ -69,7 +69,9 @@ func runJob(fd int, config Config) int {
 			sh.syntaxError(err)
 			return
 		}
-		sh.staged = list[0]
+		if sh.staged = list[0]; sh.shielded && !sh.ignored.has(unix.SIGINT) {
+			sh.proc.catch(unix.SIGINT)
+		}
 		sh.list(list, true)
 	}))
 }
@@ -122,7 +124,7 @@ func (sh *shell) load(c *codec.Codec) (source string, line int) {
 // transferJob is the part of a snapshot that is taken on just as it was written.
 func (sh *shell) transferJob(c *codec.Codec, source *string, line *int) {
 	p := sh.proc
-	c.Bools(&p.config.Invocation.HasCommand, &sh.startup)
+	c.Bools(&p.config.Invocation.HasCommand, &sh.startup, &sh.shielded)
 	c.Ints(line, &p.pid, &p.parent, &sh.status, &sh.lastJob, &sh.tolerant, &sh.subshells, &sh.nesting, &sh.traceLevel, &sh.calls)
 	c.Strings(source, &p.config.Invocation.Name, &sh.zero, &sh.lastArg, &sh.dir)
 	c.Lists(&p.foreign)

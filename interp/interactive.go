@@ -30,6 +30,30 @@ func (sh *shell) startInteractive() {
 		sh.set("HISTCONTROL", sh.valueOr("HISTCONTROL", "ignoreboth"))
 	}
 	sh.measureWindow()
+	sh.hush()
+}
+
+// hush keeps what a person types during the start-up files from showing twice:
+// once as the terminal's echo, and again at the prompt.
+func (sh *shell) hush() {
+	p := sh.proc
+	fd, settings := files.New(p.terminal, files.Inherited).Terminal()
+	if settings != nil && settings.Lflag&unix.ECHO != 0 && p.config.History != nil {
+		settings.Lflag &^= unix.ECHO
+		files.SetTerminal(fd, settings)
+		p.hushed = true
+	}
+}
+
+// unhush comes before anything else may read the terminal.
+func (sh *shell) unhush() {
+	if p := sh.proc; sh.root && p.hushed {
+		p.hushed = false
+		if fd, settings := files.New(p.terminal, files.Inherited).Terminal(); settings != nil {
+			settings.Lflag |= unix.ECHO
+			files.SetTerminal(fd, settings)
+		}
+	}
 }
 
 // startJobControl takes the terminal, if the shell is in its foreground.
@@ -74,6 +98,7 @@ func (sh *shell) endInteractive(hungUp bool) {
 		return
 	}
 	p := sh.proc
+	sh.unhush()
 	// The end of input may be noticed before the SIGHUP that comes with it.
 	hungUp = hungUp || p.terminal >= 0 && !files.New(p.terminal, files.Inherited).IsTerminal()
 	if sh.options[optLoginShell] && !hungUp && !sh.moved {
@@ -200,10 +225,12 @@ func (sh *shell) readLine(pending string) (line string, err error) {
 	if pending != "" {
 		variable = "PS2"
 	}
-	if editor := sh.proc.config.Editor; editor != nil {
-		line, err = editor.ReadLine(sh.promptText(variable, true), v)
+	editor := sh.proc.config.Editor
+	prompt := sh.promptText(variable, editor != nil)
+	if sh.unhush(); editor != nil {
+		line, err = editor.ReadLine(prompt, v)
 	} else {
-		line, err = v.ReadPlain(sh.promptText(variable, false))
+		line, err = v.ReadPlain(prompt)
 	}
 	if v.close(); sh.halt.reason.Load() != 0 {
 		sh.survive(sh.checkHalt)
@@ -232,6 +259,7 @@ func (sh *shell) runLine(source string) {
 		}
 	}
 	p.commandCount++
+	sh.unhush()
 	reported := false
 	defer func() {
 		if !reported {

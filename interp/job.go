@@ -43,6 +43,7 @@ func (sh *shell) controlsJobs() bool {
 }
 
 func (sh *shell) newForeground(s *tree.Stmt) *job {
+	sh.unhush()
 	j := &job{command: s, owner: sh, grouped: true, hasTerminal: true}
 	_, j.settings = files.New(sh.proc.terminal, files.Inherited).Terminal()
 	return j
@@ -106,7 +107,9 @@ func (sh *shell) foreground(j *job) int {
 		sh.printError("\n")
 		return 128 + int(stopped)
 	}
-	sh.removeJob(j)
+	if sh.removeJob(j); sh.startup && p.commandCount == 0 {
+		sh.hush()
+	}
 	sh.catchUp()
 	interrupted := slices.IndexFunc(j.tasks, func(t *task) bool { return t.signal == unix.SIGINT })
 	if interrupted >= 0 {
@@ -224,7 +227,7 @@ func (sh *shell) marker(j *job) byte {
 func (sh *shell) describeJob(j *job, long bool) string {
 	state, suffix, pid := "Running", " &", " "
 	sh.proc.update(func() {
-		if j.reported = true; allDone(j.tasks) {
+		if j.reported = j.reported || j.owner == sh; allDone(j.tasks) {
 			state, suffix = j.tasks[len(j.tasks)-1].describe(), ""
 		} else if j.stopped != 0 {
 			state, suffix = "Stopped", ""

@@ -35,6 +35,8 @@ type process struct {
 	// the terminal before.
 	ownGroup, firstGroup int
 	commandCount         int
+	// hushed is set while the shell has the terminal's echo switched off.
+	hushed bool
 
 	ignoredAtStart signalSet
 	incoming       chan os.Signal

@@ -86,8 +86,6 @@ type shell struct {
 	scratch       []byte
 	// savedOptions holds what local - saved, by the depth of the function's scope.
 	savedOptions map[int][optionCount]bool
-	// completing is the rule whose function is running.
-	completing *completion
 	// moved is set once another process has taken over the interactive shell.
 	moved bool
 	// warnedAt is the number of the last command for which exit ignores stopped jobs.
@@ -167,6 +165,9 @@ type state struct {
 	epoch                          time.Time
 	// optionOffset is how far getopts has got in the word at optionIndex.
 	optionIndex, optionOffset int
+
+	// completing is the rule whose function is running.
+	completing *completion
 
 	history recall.List
 	// recorded is set while the last command in history is the one that runs.

@@ -50,6 +50,7 @@ func (sh *shell) next(reader *parse.Reader) (tree.List, error) {
 	remembers := sh.options[optHistory] && sh.calls == 0 && !sh.interactive
 	if remembers && sh.options[optHistexpand] {
 		reader.Edit = func(line, pending string) string {
+			sh.line = reader.Line - 1
 			line, _ = sh.recall(strings.TrimSuffix(line, "\n"), pending)
 			return line + "\n"
 		}

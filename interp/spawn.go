@@ -23,7 +23,15 @@ type traits struct {
 	limits  map[int]unix.Rlimit
 }
 
-func (sh *shell) traits() *traits { return &traits{sh.umask, sh.ignored, sh.limits.m} }
+func (sh *shell) traits() *traits { return &traits{sh.umask, sh.ignoredByPrograms(), sh.limits.m} }
+
+// ignoredByPrograms adds a job's shield for the program that is the job itself.
+func (sh *shell) ignoredByPrograms() signalSet {
+	if sh.shielded && sh.current == sh.staged {
+		return sh.ignored | signalBit(unix.SIGINT) | signalBit(unix.SIGQUIT)
+	}
+	return sh.ignored
+}
 
 func (t *traits) Fields(c *codec.Codec) {
 	c.Ints(&t.umask)
@@ -71,7 +79,7 @@ func (sh *shell) spawn(program Program, env []string, j *job) (*task, error) {
 	if !sh.detached && !ignored.has(unix.SIGINT) {
 		p.interrupts.Do(func() { p.catch(unix.SIGINT) })
 	}
-	if sh.umask < 0 && sh.ignored == ignored && len(sh.limits.m) == 0 || p.config.Helper == nil {
+	if sh.umask < 0 && sh.ignoredByPrograms() == ignored && len(sh.limits.m) == 0 || p.config.Helper == nil {
 		return sh.fork(program, env, layout, j)
 	}
 	// A helper takes on the traits and becomes the program. It reports a failure
@@ -191,6 +199,7 @@ func (sh *shell) become(program Program, env []string, demanded bool) (possible 
 			}
 		}
 	}
+	sh.unhush()
 	sh.proc.dismissWitness()
 	sh.proc.returnTerminal()
 	restoreSignal(unix.SIGQUIT)

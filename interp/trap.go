@@ -207,8 +207,9 @@ func (sh *shell) dispose(s syscall.Signal, ignore, trap bool) {
 		if ignore {
 			sh.ignored |= bit
 		} else if trap {
-			sh.trapped, sh.cleansUp = sh.trapped|bit, true
+			sh.trapped |= bit
 		}
+		sh.cleansUp = sh.cleansUp || ignore || trap
 		if sh.root {
 			p.ignored = sh.ignored &^ signalBit(unix.SIGCHLD) &^ signalBit(unix.SIGURG)
 		}

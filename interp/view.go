@@ -20,7 +20,9 @@ type view struct {
 	sh      *shell
 	pending string
 	// closed tells the goroutine behind Signalled to leave.
-	closed    bool
+	closed bool
+	// rule is the one that Complete last ran, as its function left it.
+	rule      completion
 	signalled chan struct{}
 }
 
@@ -111,10 +113,24 @@ func (v *view) Complete(line string, words []string) (choices []string, ok bool)
 	if sh.vars.Pop(depth); caught.kind == haltAll {
 		sh.resume()
 	}
+	v.rule = rule
+	for i, choice := range choices {
+		if v.OffersFiles() && !strings.HasSuffix(choice, "/") && sh.isDir(sh.typedPath(choice)) {
+			choices[i] += "/"
+		}
+	}
 	sh.status, sh.lastArg, sh.completing = status, lastArg, nil
-	offersFiles := slices.Contains(rule, flag{letter: 'o', value: "default"}) || slices.Contains(rule, flag{letter: 'o', value: "bashdefault"})
-	return choices, ok && (len(choices) > 0 || !offersFiles)
+	return choices, ok && (len(choices) > 0 || !rule.hasOption("default") && !rule.hasOption("bashdefault"))
 }
+
+// OffersFiles reports whether the choices that Complete last gave name files.
+func (v *view) OffersFiles() bool {
+	return v.rule.hasOption("filenames") || v.rule.hasOption("dirnames") || v.rule.hasOption("plusdirs") ||
+		slices.Contains(v.rule, flag{letter: 'A', value: "file"}) || slices.Contains(v.rule, flag{letter: 'A', value: "directory"})
+}
+
+// LeavesWordOpen reports whether no space is to follow them.
+func (v *view) LeavesWordOpen() bool { return v.rule.hasOption("nospace") }
 
 func (v *view) Editing() bool {
 	return (v.sh.options[optEmacs] || v.sh.options[optVi]) && v.sh.files.Get(0).IsTerminal()

@@ -60,6 +60,21 @@ func TestTab(t *testing.T) {
 	s.run("echo b\t", 0, "beta\r\n")
 }
 
+func TestTabGoesDownFoldersUnderBashCompletion(t *testing.T) {
+	d := newSeatDesk(t)
+	const library = "/usr/share/bash-completion/bash_completion"
+	if _, err := os.Stat(library); err != nil && os.Getenv("CI") == "" {
+		t.Skip("needs bash-completion")
+	}
+	d.write(d.project+"/src/a b/deep/file", "content")
+	s := d.sit("gsh")
+	s.run(". "+library+"; P=$PWD", 0)
+	s.run("cat sr\t\t\t\t", 0, "content")
+	s.run("cd sr\ta\td\t; echo in ${PWD#$P}", 0, "in /src/a b/deep")
+	s.run(`complete -o nospace -W 'host:' echo`, 0)
+	s.run("echo h\tpath", 0, "host:path\r\n")
+}
+
 func TestCtrlC(t *testing.T) {
 	s := newSeatDesk(t).sit("gsh")
 	for _, line := range []string{

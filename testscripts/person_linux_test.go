@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"os/exec"
 	"strings"
 	"testing"
 )
@@ -154,6 +155,46 @@ func TestHistoryIsKeptForAPersonInOneWorkspace(t *testing.T) {
 		if info, _ := os.Stat(file); info.Mode().Perm() != 0o600 || len(files) != 2 {
 			t.Errorf("%s, one of %d, has mode %v", file, len(files), info.Mode())
 		}
+	}
+}
+
+func TestHistoryKeepsItsTimes(t *testing.T) {
+	d := newSeatDesk(t)
+	d.sit("gsh").run(": earlier", 0)
+	d.sit("gsh").run("HISTTIMEFORMAT='century %C: ' history", 0, "century 20: : earlier")
+}
+
+func TestWhatIsTypedDuringStartUpShowsOnce(t *testing.T) {
+	d := newSeatDesk(t)
+	d.write(d.home+"/.bashrc", "/bin/true; echo loading; until [[ -e go ]]; do : $(sleep 0.01); done; PS1='ready> '")
+	s := d.seatIn(d.project, "gsh")
+	s.Expect("loading")
+	s.Type("stty -a | grep -c ' echo '\r")
+	d.write(d.project+"/go", "")
+	s.Expect("ready> ", "1\r\n")
+	if before, _, _ := strings.Cut(s.Output(), "ready> "); strings.Contains(before, "stty") {
+		t.Errorf("the line was echoed before the prompt: %q", before)
+	}
+}
+
+func TestPromptToolsMakeNoNoise(t *testing.T) {
+	d := newSeatDesk(t)
+	for _, tool := range []string{"less", "zoxide"} {
+		if _, err := exec.LookPath(tool); err != nil && os.Getenv("CI") == "" {
+			t.Skip("needs " + tool)
+		}
+	}
+	d.write(d.project+"/far/away/file", "")
+	s := d.sit("gsh")
+	s.run(`eval "$(zoxide init bash --hook none)"; zoxide add far/away; z away; echo in ${PWD##*/}`, 0, "in away")
+	s.enter("seq 1000 1999 | less")
+	s.Expect("1001")
+	s.Type("/1500\r")
+	s.Expect("1501")
+	s.Type("q")
+	s.prompt(0)
+	if strings.Contains(s.Output(), "blocked") {
+		t.Errorf("there was a note: %q", s.Output())
 	}
 }
 

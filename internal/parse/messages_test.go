@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/parser"
@@ -10,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"mvdan.cc/sh/v3/syntax"
 )
+
+const endOfInput = "the end"
 
 // messages lists the pieces of mvdan/sh's error messages that this package
 // looks for, since its errors have no codes. Each has a source that draws it.
@@ -21,6 +22,13 @@ var messages = []struct {
 	// token is what bash calls unexpected, or empty if bash's parser accepts the source.
 	token string
 }{
+	{"`!` cannot form", "!", ""},
+	{"expansions not allowed in heredoc", "cat <<$a\ntext\n$a\n", ""},
+	{"redirects before compound commands", ">f export a=1", ""},
+	{"array element values", "a=(b & c)", "&"},
+	{"`case x` must", "case a do", "do"},
+	{"reached EOF without matching `", "a $(b", endOfInput},
+	{"reached EOF without closing quote ", "a 'b", endOfInput},
 	{"unclosed here-document", "cat <<END\ntext", ""},
 	{"cannot negate a command multiple", "! ! true", ""},
 	{"`!` can only", "time ! true", ""},
@@ -37,11 +45,11 @@ var messages = []struct {
 func TestLibraryStillWordsItsErrorsSo(t *testing.T) {
 	for _, test := range messages {
 		_, err := newParser().Parse(strings.NewReader(test.source), "")
-		if cause, ok := errors.AsType[syntax.ParseError](err); !ok || !strings.Contains(cause.Text, test.piece) {
+		if err == nil || !strings.Contains(err.Error(), test.piece) {
 			t.Errorf("%q: mvdan/sh says %v, and no longer %q", test.source, err, test.piece)
 		}
 		_, err = Script(test.source)
-		if problem, failed := errors.AsType[*Error](err); failed != (test.token != "") || failed && problem.Token != test.token {
+		if problem, failed := errors.AsType[*Error](err); failed != (test.token != "") || failed && cmp.Or(problem.Token, endOfInput) != test.token {
 			t.Errorf("%q: got %#v, want the token %q", test.source, err, test.token)
 		}
 	}

@@ -82,7 +82,7 @@ func (e *Error) locate(text string, firstLine int) *Error {
 	case e.InList, !strings.Contains(e.Message, "must"), strings.HasPrefix(e.Message, "statements must"):
 		e.Token = tokenAt(text, at)
 	case strings.HasPrefix(e.Message, "`foo(`"):
-		e.Token = tokenAfter(text, at+strings.IndexByte(text[at:], '('))
+		e.Token = tokenAfter(text, at+max(0, strings.IndexByte(text[at:], '(')))
 	case strings.HasPrefix(e.Message, "`case x` must"):
 		e.Token = tokenAfter(text, nextToken(text, at))
 	case strings.Contains(e.Message, "must be followed by a"):

@@ -48,5 +48,5 @@ func requote(line string, start int) (word string, end int, differs bool) {
 		out.WriteString(line[end:next])
 		end = next
 	}
-	return out.String(), end, out.Len() != end-start && s.until(start, '}', false) != end+1
+	return out.String(), end, end < len(line) && out.Len() != end-start && s.until(start, '}', false) != end+1
 }

@@ -19,6 +19,8 @@ type toolCache struct {
 	variable, usual, part string
 	// downloads is set when the tool writes there only what it fetches.
 	downloads bool
+	// atPrompt is set for a tool that hooks into the prompt. A -c call is not given its variable.
+	atPrompt bool
 }
 
 var toolCaches = [...]toolCache{
@@ -36,6 +38,7 @@ var toolCaches = [...]toolCache{
 	{variable: "GRADLE_USER_HOME", usual: ".gradle"},
 	{variable: "NUGET_PACKAGES", usual: ".nuget/packages", downloads: true},
 	{variable: "PUB_CACHE", usual: ".pub-cache", downloads: true},
+	{variable: "_ZO_DATA_DIR", usual: ".local/share/zoxide", atPrompt: true},
 	{usual: ".m2"},
 	{usual: ".ivy2"},
 }
@@ -62,6 +65,9 @@ func (b *builder) addCaches() {
 			dir, _, _ := strings.Cut(cmp.Or(b.Env.Get(tool.variable), goSetting(goSettings, tool.variable)), string(os.PathListSeparator))
 			if cache, needed := b.cacheOf(tool, dir); needed {
 				cache.Spare = filepath.Join(spares, strings.ToLower(tool.variable))
+				if tool.atPrompt && b.Script != "" {
+					cache.Variable = ""
+				}
 				b.Caches = append(b.Caches, cache)
 			}
 		}

@@ -86,7 +86,16 @@ func (c *client) Explain(line prompt.Line) (prompt.Verdict, string) {
 // storedHistory is kept by the supervisor, since the sandbox hides the state folder.
 type storedHistory struct{ *client }
 
-func (h storedHistory) Load() []string { return h.query(&wire.Request{Kind: wire.Recall}).History }
+func (h storedHistory) Load() []string {
+	commands, _ := h.LoadDated()
+	return commands
+}
+
+func (h storedHistory) LoadDated() (commands []string, times []int64) {
+	reply := h.query(&wire.Request{Kind: wire.Recall})
+	return reply.History, reply.Times
+}
+
 func (h storedHistory) Add(command string) {
 	h.query(&wire.Request{Kind: wire.Remember, Text: command})
 }

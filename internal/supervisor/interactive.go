@@ -182,7 +182,11 @@ func (i *interactive) keepHistory(request *wire.Request) wire.Reply {
 	var err error
 	switch {
 	case request.Kind == wire.Recall:
-		reply.History, err = file.Load()
+		var entries []history.Entry
+		entries, err = file.Load()
+		for _, entry := range entries {
+			reply.History, reply.Times = append(reply.History, entry.Command), append(reply.Times, entry.Time)
+		}
 	case request.Kind == wire.Remember:
 		err = file.Add(request.Text)
 	case request.Text == "":

@@ -126,7 +126,9 @@ type Reply struct {
 	Signal syscall.Signal
 	// Watched lists the builtins that the policy wants to see.
 	Watched []string
+	// Times says when each command of History was entered.
 	History []string
+	Times   []int64
 	// Skipped marks a refusal in an agent's own text, which goes on without the command.
 	Skipped bool
 }
@@ -138,6 +140,7 @@ func (r *Reply) Fields(c *codec.Codec) {
 	codec.Integer(c, &r.Signal)
 	c.Strings(&r.Notice, &r.Text)
 	c.Lists(&r.Watched, &r.History)
+	codec.List(c, &r.Times, codec.Integer)
 	c.Bools(&r.Skipped)
 }
 

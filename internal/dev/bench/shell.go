@@ -14,6 +14,7 @@ const (
 		b=${p##*/}; s="${b%.*}-$i"; [[ $s == main-*9 ]] && out+=${s//-/_}; [ "${#s}" -gt 3 ]; done`
 	arrayLoop = `declare -A m; for ((i = 0; i < $1; i++)); do a+=("v$i"); m[k$i]=$i; done
 		for v in "${a[@]}"; do n=$((n + ${#v})); done; for k in "${!m[@]}"; do n=$((n + m[$k])); done`
+	characterLoop    = `printf -v s "%0$1d" 7; for ((i = 0; i < ${#s}; i++)); do c=${s:i:1}; done`
 	substitutionLoop = `f() { echo "$1"; }; for ((i = 0; i < $1; i++)); do x=$(f $i); y=$(printf %05d $i); done`
 	spawnLoop        = `for ((i = 0; i < $1; i++)); do /bin/true; done`
 )
@@ -26,6 +27,7 @@ func benchShell(b *bench) {
 		target       float64
 	}{
 		{"arithmetic", arithmeticLoop, 100_000, 1}, {"strings", stringLoop, 50_000, 1}, {"arrays", arrayLoop, 50_000, 1},
+		{"characters", characterLoop, 20_000, 1},
 		{"$(builtin)", substitutionLoop, 500, 0.5}, {"spawns", spawnLoop, 1000, 1.3},
 	} {
 		must(os.WriteFile(script, []byte(loop.source+"\n:"), 0o644))

@@ -1,7 +1,8 @@
 // Package history stores what was typed at a workspace's prompt. Any number of
 // shells can share one file.
 //
-// The file is a version line and then one Go-quoted command a line.
+// The file is a version line and then one Go-quoted command a line. A line
+// of # and a number gives the next command's time, in Unix seconds.
 package history
 
 import (
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"gsh/internal/sys/fsys"
 )
@@ -33,8 +35,14 @@ type File string
 // In returns the history kept in a workspace's state folder.
 func In(dir string) File { return File(filepath.Join(dir, "history")) }
 
+// Entry is a command, and when it was entered. A time that is not known is 0.
+type Entry struct {
+	Command string
+	Time    int64
+}
+
 // Load returns the commands, oldest first. It skips a damaged line.
-func (f File) Load() ([]string, error) {
+func (f File) Load() ([]Entry, error) {
 	content, err := os.ReadFile(string(f))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(content) == 0 {
 		return nil, nil
@@ -51,13 +59,17 @@ func (f File) Load() ([]string, error) {
 	if found > version {
 		return nil, fmt.Errorf("%s has format %d, and this gsh reads format %d; upgrade gsh", f, found, version)
 	}
-	var commands []string
+	var entries []Entry
+	var entered int64
 	for line := range strings.Lines(rest) {
-		if command, err := strconv.Unquote(strings.TrimSpace(line)); err == nil {
-			commands = append(commands, command)
+		line = strings.TrimSpace(line)
+		if seconds, dates := strings.CutPrefix(line, "#"); dates {
+			entered, _ = strconv.ParseInt(seconds, 10, 64)
+		} else if command, err := strconv.Unquote(line); err == nil {
+			entries, entered = append(entries, Entry{command, entered}), 0
 		}
 	}
-	return commands[max(0, len(commands)-Limit):], nil
+	return entries[max(0, len(entries)-Limit):], nil
 }
 
 // Add stores a command, unless it repeats the last one or is too long.
@@ -65,25 +77,25 @@ func (f File) Add(command string) error {
 	if len(command) > MaxCommand {
 		return nil
 	}
-	return f.change(func(commands []string) []string {
-		if len(commands) > 0 && commands[len(commands)-1] == command {
-			return commands
+	return f.change(func(entries []Entry) []Entry {
+		if len(entries) > 0 && entries[len(entries)-1].Command == command {
+			return entries
 		}
-		return append(commands[max(0, len(commands)+1-Limit):], command)
+		return append(entries[max(0, len(entries)+1-Limit):], Entry{command, time.Now().Unix()})
 	})
 }
 
 // Remove deletes every copy of a command.
 func (f File) Remove(command string) error {
-	return f.change(func(commands []string) []string {
-		return slices.DeleteFunc(commands, func(kept string) bool { return kept == command })
+	return f.change(func(entries []Entry) []Entry {
+		return slices.DeleteFunc(entries, func(kept Entry) bool { return kept.Command == command })
 	})
 }
 
 // Clear deletes all the commands.
-func (f File) Clear() error { return f.change(func([]string) []string { return nil }) }
+func (f File) Clear() error { return f.change(func([]Entry) []Entry { return nil }) }
 
-func (f File) change(edit func(commands []string) []string) error {
+func (f File) change(edit func([]Entry) []Entry) error {
 	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
 		return err
 	}
@@ -92,13 +104,16 @@ func (f File) change(edit func(commands []string) []string) error {
 		return err
 	}
 	defer lock.Release()
-	commands, err := f.Load()
+	entries, err := f.Load()
 	if err != nil {
 		return err
 	}
 	content := []byte(header + strconv.Itoa(version) + "\n")
-	for _, kept := range edit(commands) {
-		content = append(strconv.AppendQuote(content, kept), '\n')
+	for _, kept := range edit(entries) {
+		if kept.Time != 0 {
+			content = fmt.Appendf(content, "#%d\n", kept.Time)
+		}
+		content = append(strconv.AppendQuote(content, kept.Command), '\n')
 	}
 	return fsys.ReplaceQuickly(string(f), content)
 }

@@ -19,8 +19,17 @@ func must(t *testing.T, err error) {
 
 func expect(t *testing.T, f File, want ...string) {
 	t.Helper()
-	if got, err := f.Load(); err != nil || !slices.Equal(got, want) {
-		t.Errorf("loaded %q, %v; want %q", got, err, want)
+	if got, err := f.Load(); err != nil || !slices.EqualFunc(got, want, func(e Entry, command string) bool { return e.Command == command }) {
+		t.Errorf("loaded %v, %v; want %q", got, err, want)
+	}
+}
+
+func TestTimesAreKeptBesideCommandsThatHaveNone(t *testing.T) {
+	f := In(t.TempDir())
+	must(t, os.WriteFile(string(f), []byte("gsh history 1\n#5\n\"dated\"\n\"undated\"\n"), 0o600))
+	must(t, f.Add("new"))
+	if got, _ := f.Load(); len(got) != 3 || got[0].Time != 5 || got[1].Time != 0 || got[2].Time < 1e9 {
+		t.Errorf("loaded %v", got)
 	}
 }
 

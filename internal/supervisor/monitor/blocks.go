@@ -130,7 +130,7 @@ func isProbe(path string) bool {
 	}
 	for _, part := range [...]string{
 		"/__pycache__/", "/go/telemetry/", "/configstore/", "/.cache/fontconfig/", "/.npm/_logs/", "/_update-notifier-last-checked/",
-		"/.lesshst/", "/.viminfo/", "/.viminfo.tmp/", "/.wget-hsts/", "/.pyenv-shim/", "/.rbenv-shim/",
+		"/.lesshs", "/lesshs", "/.viminfo/", "/.viminfo.tmp/", "/.wget-hsts/", "/.pyenv-shim/", "/.rbenv-shim/",
 	} {
 		if strings.Contains(path+"/", part) {
 			return true

@@ -7,7 +7,7 @@ import (
 )
 
 func sample() *List {
-	return &List{Commands: []string{"make test", `cp "a b" src/main.go|wc`, "tar xf dir/pack.tar.gz"}}
+	return new(New([]string{"make test", `cp "a b" src/main.go|wc`, "tar xf dir/pack.tar.gz"}, nil))
 }
 
 func TestExpand(t *testing.T) {
@@ -63,7 +63,7 @@ func TestEveryPrefixOfAnOddLineIsAnswered(t *testing.T) {
 func TestNumbersSurviveTheLimit(t *testing.T) {
 	var l List
 	for _, command := range []string{"a", "a", " secret", "", "b", "c"} {
-		l.Add(command, "ignoreboth")
+		l.Add(command, "ignoreboth", 0)
 		l.Limit(2)
 	}
 	if at, _ := l.Index(3); !slices.Equal(l.Commands, []string{"b", "c"}) || at != 1 || l.Next() != 4 {
