@@ -130,7 +130,7 @@ func TestChoices(t *testing.T) {
 	for line, want := range map[string][]string{
 		"cat src/": {"main.go", "main_test.go"},
 		"cd ":      {"bin/", "docs/", "link/", "src/"},
-		"echo $HO": {"HOME", "HOSTNAME"},
+		"echo $HO": {"$HOME", "$HOSTNAME"},
 		"gsh ":     {"help", "log", "policy", "setup"},
 	} {
 		if got := Complete(line, shell, tree).Choices; !slices.Equal(got, want) {

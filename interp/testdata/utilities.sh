@@ -268,7 +268,7 @@ exec {a}>f {b}<f; echo $((a >= 10)) $((b > a)); echo text >&$a; read -u $b x; ec
 echo both >&g; echo more &>>g; cat g; set -C; echo >g; echo >|g; echo >/dev/null; echo new >h; cat /dev/fd/7; echo out >/dev/stdout; echo >/dev/fd/7
 shopt -s varredir_close; : {c}>i; echo >&$c; readonly r; : {r}>j; printf -v big '%05000d' 1; wc -c <<<$big; echo "$(<h)" "$(<missing)" "$(printf 'a\0b')"
 ## output
-11 12
+1 1
 text
 sh: line 1: $a: Bad file descriptor
 sh: line 1: $v: ambiguous redirect
