@@ -51,9 +51,9 @@ func (sh *shell) exitOnFailure() {
 	sh.exitHere(sh.status)
 }
 
-// exitOnError ends the shell for an error in an expansion.
+// exitOnError ends the shell for an error in an expansion: under set -e, on the spot.
 func (sh *shell) exitOnError() {
-	if sh.exitTrapIsDue() {
+	if sh.exitTrapIsDue() && !sh.options[optErrexit] {
 		sh.unwind(cmp.Or(sh.inText, place{set: true, scopes: sh.ownScopes}))
 	}
 	sh.exitHere(sh.fatalStatus())

@@ -153,7 +153,7 @@ func (e *expander) parameter(p *tree.Param, quoted bool) {
 
 // isAskedAsArray reports whether p can do without the element that it names.
 func (o *operand) isAskedAsArray(p *tree.Param) bool {
-	if p.Operator == tree.Transform && p.Letter == 'a' {
+	if p.Operator == tree.Transform && (p.Letter == 'a' || p.Letter == 'A') && p.Subscript == nil {
 		return o.variable.Len() > 0
 	}
 	return p.Operator == tree.Length && p.Subscript != nil && o.variable.IsSet()

@@ -72,6 +72,8 @@ type shell struct {
 	handed *task
 	// staged is a pipeline stage for which the parent has run the DEBUG trap.
 	staged *tree.Stmt
+	// solitary is set for a ( ) around one simple command.
+	solitary bool
 	// output is where a $(...) subshell's output goes.
 	output *files.Capture
 

@@ -97,6 +97,11 @@ func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, form wri
 	var temporary []binding
 	if special {
 		sh.assignments(&tree.Stmt{}, c)
+		for _, word := range c.Assigns {
+			if name := word.Assign.Name; sh.vars.IsTemporary(sh.vars.Get(name)) {
+				sh.vars.Edit(name).Change(vars.Marked, 0)
+			}
+		}
 	} else if len(c.Assigns) > 0 {
 		temporary = sh.expandBindings(c.Assigns)
 	}
@@ -165,7 +170,7 @@ func (sh *shell) dispatch(args []string, last bool) (status int) {
 // disposable reports whether the shell may vanish with its last command.
 func (sh *shell) disposable() bool {
 	for number, action := range sh.traps.m {
-		if action != "" && number != trapDebug && number != trapReturn && (number != trapErr || !sh.stagesSimple()) {
+		if action != "" && number != trapDebug && number != trapReturn && (number != trapErr || !sh.solitary && !sh.stagesSimple()) {
 			return false
 		}
 	}

@@ -213,7 +213,9 @@ func builtinSource(sh *shell, args []string) int {
 		sh.fail("%s: %v", name, err)
 		return 126
 	}
-	sh.warn("%s: %s", name, describe(err))
+	if sh.warn("%s: %s", name, describe(err)); sh.options[optErrexit] && sh.tolerant == 0 {
+		sh.exitHere(1)
+	}
 	return sh.misused(1)
 }
 
@@ -251,6 +253,7 @@ func (sh *shell) source(name, text string, args []string) int {
 		hidden = map[int]string{trapDebug: action}
 		sh.traps.remove(trapDebug)
 	}
+	defer sh.revealTraps(hidden)
 	func() {
 		sets := sh.argSets
 		defer func() {
@@ -259,7 +262,6 @@ func (sh *shell) source(name, text string, args []string) int {
 			if len(args) > 0 && (sh.argSets == sets || sh.vars.FunctionDepth() > 0) {
 				sh.args = outerArgs
 			}
-			sh.revealTraps(hidden)
 		}()
 		sh.evaluate(text, "", 1)
 	}()

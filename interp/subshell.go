@@ -94,6 +94,9 @@ func (sh *shell) parenthesized(s *tree.Stmt, c *tree.Subshell, last bool) int {
 		if sub.settle(mark); !ok {
 			sub.exit(1)
 		}
+		if len(c.Body) == 1 {
+			_, sub.solitary = c.Body[0].Command.(*tree.Simple)
+		}
 		sub.list(c.Body, true)
 	}
 	if !sh.inTrap {

@@ -2,9 +2,9 @@ package testscripts
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
-	"os/exec"
 	"strings"
 	"testing"
 )

@@ -56,6 +56,7 @@ V=6 export V; echo "[$V]"; unset V; V=7 declare -x V; echo "[$V]"; unset V; V=8 
 s() { V=9 . ./lib; echo "[$V]"; }; s; unset V
 t() { z=y local z; echo "[$z]"; }; t; echo "[$z]"
 u() { export W=new; }; W=old u; echo "[$W]"
+(set -o posix; p() { P=2 return; }; P=1 p; echo "[$P]")
 n=a; n+=b eval 'echo $n'; a[1]=x true; R=1 true
 ## output
 declare -x V="1"
@@ -71,9 +72,10 @@ declare -rx R="3"
 [y]
 []
 [new]
+[2]
 ab
-sh: line 8: `a[1]': not a valid identifier
-sh: line 8: R: readonly variable
+sh: line 9: `a[1]': not a valid identifier
+sh: line 9: R: readonly variable
 
 #### references
 f() { local -n out=$1; local -a out; out=(a b); echo ${res[@]}; }; f res; echo "[${res[*]}]"
@@ -105,10 +107,10 @@ two
 reference
 
 #### attributes of an array under set -u
-set -u; declare -A m=([k]=v); a=([1]=x); p=m; echo ${m@a} ${a@a} ${!p@a} ${#a[0]}; (echo ${nothing@a}); (echo ${#nothing[@]}); (echo $((nothing)))
+set -u; declare -A m=([k]=v); a=([1]=x); p=m; echo ${m@A} ${m@a} ${a@a} ${!p@a} ${#a[0]}; (echo ${nothing@a}); (echo ${#nothing[@]}); (echo $((nothing)))
 exec {closed}>&-; echo on
 ## output
-A a A 0
+declare -A m A a A 0
 sh: line 1: nothing: unbound variable
 sh: line 1: nothing: unbound variable
 sh: line 1: nothing: unbound variable

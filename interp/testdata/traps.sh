@@ -8,6 +8,8 @@ t 'set -e; eval false >log'
 t 'set -u; { : $nothing; } >log 2>&1'
 t 'set -e; f() { g >log; }; g() { false; }; f'
 t 'f() { exit 6; }; f >log'; cat log
+t 'set -eu; { : $nothing; } >log 2>/dev/null'; cat log
+t 'set -e; { . ./missing; } >log 2>/dev/null'; cat log
 echo outer | "$SH" -c 'trap "read x; echo \$x" EXIT; { exit; } <<<inner'
 ## output
 trap 1
@@ -18,6 +20,8 @@ trap 1
 trap 127
 trap 1
 trap 6
+trap 1
+trap 1
 outer
 
 #### the EXIT trap and locals
@@ -39,9 +43,11 @@ set -Eeuo pipefail -T
 trap 'echo error' ERR; trap : DEBUG RETURN
 sh -c 'echo $$ >pid' & wait $!; [[ $! == $(<pid) ]] && echo same
 sh -c 'echo $$ >pid' "$(:)" & wait $!; [[ $! == $(<pid) ]] && echo same
+(sh -c 'echo $$ >pid') & wait $!; [[ $! == $(<pid) ]] && echo same
 false & wait $! || echo failed
 sh -c 'exit 3' & wait $! || echo failed $?
 ## output
+same
 same
 same
 failed

@@ -25,7 +25,7 @@ const (
 	// Dynamic marks a variable whose value the shell works out on each use.
 	Dynamic
 	// Marked is for a variable that was assigned for one command, and has since
-	// been exported or made read-only by name.
+	// been exported, made read-only or assigned for a special builtin.
 	Marked
 )
 
