@@ -21,7 +21,7 @@ const (
 
 const (
 	gramSize  = 4
-	maxStride = 32
+	maxStride = 31
 	hashBits  = 16
 )
 
@@ -46,9 +46,9 @@ type finder struct {
 	secrets []secret
 	longest int
 	stride  int
-	// grams holds each secret's first stride grams, sorted, and hashes their hashes.
+	// grams holds each secret's first stride grams, sorted, and hashes marks their hashes.
 	grams  []gram
-	hashes [1 << hashBits / 8]byte
+	hashes [1 << hashBits]byte
 	// opens marks the bytes that a secret starts with.
 	opens [256]bool
 }
@@ -70,7 +70,7 @@ func newFinder(values []sensitive.Value) *finder {
 		for offset := range f.stride {
 			four := binary.LittleEndian.Uint32(f.secrets[i].text[offset:])
 			f.grams = append(f.grams, gram{four, offset, &f.secrets[i]})
-			f.hashes[hash(four)/8] |= 1 << (hash(four) % 8)
+			f.hashes[hash(four)] = 1
 		}
 	}
 	slices.SortFunc(f.grams, func(a, b gram) int { return cmp.Compare(a.bytes, b.bytes) })
@@ -105,12 +105,25 @@ func (f *finder) find(found []match, text []byte) []match {
 
 // candidate returns the next place that may hold a gram, or -1. Nearly all the relay's time is spent here.
 func (f *finder) candidate(text []byte, from int) int {
-	for at, stride := from, f.stride; at+gramSize <= len(text); at += stride {
-		if h := hash(binary.LittleEndian.Uint32(text[at : at+gramSize])); f.hashes[h/8]&(1<<(h%8)) != 0 {
+	// Four places in a window of fixed size need no bounds checks and one branch.
+	const windowSize = 3*maxStride + gramSize
+	stride := f.stride & maxStride
+	for at := from; at+gramSize <= len(text); at += stride {
+		for ; at+windowSize <= len(text); at += 4 * stride {
+			window := text[at : at+windowSize]
+			if f.mark(window, 0)|f.mark(window, stride)|f.mark(window, 2*stride)|f.mark(window, 3*stride) != 0 {
+				break
+			}
+		}
+		if at+gramSize <= len(text) && f.mark(text, at) != 0 {
 			return at
 		}
 	}
 	return -1
+}
+
+func (f *finder) mark(text []byte, at int) byte {
+	return f.hashes[hash(binary.LittleEndian.Uint32(text[at:at+gramSize]))]
 }
 
 // unfinished returns where the longest end of text starts that more text could make a secret.
