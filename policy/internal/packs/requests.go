@@ -21,7 +21,8 @@ type apiCall struct {
 func requestOf(c *facts.Command) (apiCall, bool) {
 	var call apiCall
 	var addresses []string
-	args, sendsBody := c.Rest(), false
+	var sendsBody bool
+	args := c.Rest()
 	switch {
 	case c.Program == "curl":
 		o := argv.Parse(args, files.CurlFlags)
