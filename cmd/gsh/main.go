@@ -2,9 +2,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"gsh/internal/cli"
@@ -42,26 +42,39 @@ func run() int {
 			return statusNotFound
 		}
 	}
-	argv, human := withoutHuman(argv)
-	invocation, err := interp.ParseInvocation(argv)
+	shell, err := readOptions(argv)
 	switch {
 	case err != nil:
 		fmt.Fprintf(os.Stderr, "%s: %s\nRun `gsh --help` for usage.\n", safetext.Line(argv[0]), safetext.Line(err.Error()))
 		return wire.StatusSyntax
-	case invocation.Version || invocation.Help:
-		return describeShell(invocation)
+	case shell.Invocation.Version || shell.Invocation.Help:
+		return describeShell(shell.Invocation)
 	}
-	return runShell(supervisor.Shell{Argv: argv, Invocation: invocation, Human: human, Reach: cli.Reach})
+	return runShell(shell)
 }
 
-// withoutHuman takes gsh's one option out from among bash's.
-func withoutHuman(argv []string) (rest []string, human bool) {
-	for i := 1; i < len(argv) && strings.HasPrefix(argv[i], "-") && argv[i] != "--"; i++ {
-		if argv[i] == "--human" {
-			return slices.Delete(slices.Clone(argv), i, i+1), true
+// readOptions takes gsh's own options out from among bash's, and reads the rest as bash would.
+func readOptions(argv []string) (shell supervisor.Shell, err error) {
+	shell = supervisor.Shell{Argv: []string{argv[0]}, Reach: cli.Reach}
+	rest := argv[1:]
+	for ; len(rest) > 0 && strings.HasPrefix(rest[0], "-") && rest[0] != "--"; rest = rest[1:] {
+		switch name, value, attached := strings.Cut(rest[0], "="); {
+		case rest[0] == "--human":
+			shell.Human = true
+		case name == "--result":
+			if !attached && len(rest) > 1 {
+				value, rest = rest[1], rest[1:]
+			}
+			if shell.Result = value; value == "" || value[0] == '-' {
+				return shell, errors.New("--result needs the name of a file")
+			}
+		default:
+			shell.Argv = append(shell.Argv, rest[0])
 		}
 	}
-	return argv, false
+	shell.Argv = append(shell.Argv, rest...)
+	shell.Invocation, err = interp.ParseInvocation(shell.Argv)
+	return shell, err
 }
 
 func fail(err error) int {

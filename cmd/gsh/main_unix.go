@@ -44,7 +44,7 @@ func runSubcommand(args []string) int {
 
 func runShell(request supervisor.Shell) int {
 	if call := shell.Join(os.Getenv(wire.AddressVariable)); call != nil {
-		return call.Shell(request.Invocation, cli.Tree)
+		return runNested(call, request)
 	}
 	// Codex and Gemini run their hooks through their shell, which may be gsh.
 	if name, program, ok := agent.RunsHook(request.Invocation.Command, os.Environ()); ok {
@@ -58,12 +58,19 @@ func runShell(request supervisor.Shell) int {
 	// Under `env -i` the first sign of an enclosing call is its hidden state folder.
 	if _, hidden := errors.AsType[*supervisor.LogError](err); hidden {
 		if call := shell.Join(wire.GuessAddress()); call != nil {
-			return call.Shell(request.Invocation, cli.Tree)
+			return runNested(call, request)
 		}
 	}
 	status = fail(err)
 	supervisor.OfferRescue(request)
 	return status
+}
+
+func runNested(call *shell.Enclosing, request supervisor.Shell) int {
+	if request.Result != "" {
+		return fail(errors.New("--result: this gsh was started inside a call of another, and has no result of its own; give --result to the outer one"))
+	}
+	return call.Shell(request.Invocation, cli.Tree)
 }
 
 // describeShell answers `bash --version` and `bash --help`, which run nothing.

@@ -121,7 +121,8 @@ each command, runs it in a sandbox under a timeout, logs it, and can undo it.
   gsh FILE [ARG...]                run a script
   gsh [-s]                         read commands from the terminal or stdin
 
-The shell takes bash's options, and --human to prompt on its own terminal.
+The shell takes bash's options, --human to prompt on its own terminal, and
+--result FILE to write the call's outcome there as JSON.
 Its exit status is the command's, or 126 refused, 124 timed out, 125 the guards
 could not be set up, 2 syntax error.`,
 		Version:       release.Version(),

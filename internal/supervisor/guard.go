@@ -239,6 +239,7 @@ func (g *guard) finish(c *call, status int) int {
 	c.mu.Unlock()
 	end.Status, end.Duration = &status, time.Since(c.started)
 	g.note(end)
+	g.result.end(end)
 	return status
 }
 

@@ -32,6 +32,7 @@ type reporter struct {
 	stderr int
 	// output is nil unless the call is an agent's.
 	output *relay.Relay
+	result *result
 }
 
 const noStderr = -1
@@ -51,7 +52,7 @@ func (r *reporter) say(text string) (unsaid string) {
 	if r.wrapper.Startup {
 		return "" // the agent would take it for a part of its snapshot
 	}
-	if r.stderr == noStderr {
+	if r.result.note(text); r.stderr == noStderr {
 		return text
 	}
 	if text != "" {

@@ -14,43 +14,47 @@ import (
 // signal that ended the shell. An error means that nothing ran, and is a
 // *LogError when the state folder was the cause.
 func Run(shell Shell) (int, error) {
-	arrival := takeArrival()
-	status, err := run(shell, arrival)
-	if err != nil {
-		arrival.turnBack(err)
-	}
-	return status, err
-}
-
-func run(shell Shell, arrival move) (int, error) {
-	here, err := arrival.site()
+	result, err := openResult(shell)
 	if err != nil {
 		return 0, err
 	}
+	arrival := takeArrival()
+	state, err := run(shell, arrival, result)
+	if err != nil {
+		arrival.turnBack(err)
+		result.note(Failure(err))
+		state = sandbox.State{Code: wire.StatusNoGuards}
+	}
+	if result.write(statusOf(state)); state.Signal != 0 {
+		return signals.Die(state.Signal), nil
+	}
+	return state.Code, err
+}
+
+func run(shell Shell, arrival move, result *result) (state sandbox.State, err error) {
+	here, err := arrival.site()
+	if err != nil {
+		return state, err
+	}
+	defer func() { err = insideAgentSandbox(err, here.Env) }()
 	wrapped, caller := unwrap(shell, here), agent.Detect(here.Env).Name
 	if err := here.Configure(); err != nil {
-		return 0, insideAgentSandbox(err, here.Env)
+		return state, err
 	}
 	// A terminal alone proves nothing, since some agents type into one.
 	login := shell.Invocation.Login && caller == "" && shell.prompts()
 	here.Person = (shell.plain() && caller == "" || login && here.Config.HumanLogin || shell.Human) && onTerminal()
 	g, err := newGuard(here, 2)
 	if err != nil {
-		return 0, insideAgentSandbox(err, here.Env)
+		return state, err
 	}
-	g.reach, g.ownersLogin = shell.Reach, login
+	g.reach, g.ownersLogin, g.result = shell.Reach, login, result
+	result.follow(here.User.StateOf(here.Workspace))
 	timesItself := g.meetAgent(wrapped)
-
-	var state sandbox.State
 	if shell.prompts() {
-		state, err = newInteractive(g, arrival).run(shell)
-	} else {
-		state, err = g.runShell(shell, oneCall{g, timesItself})
+		return newInteractive(g, arrival).run(shell)
 	}
-	if state.Signal != 0 {
-		return signals.Die(state.Signal), nil
-	}
-	return state.Code, insideAgentSandbox(err, here.Env)
+	return g.runShell(shell, oneCall{g, timesItself})
 }
 
 // oneCall is the role of a supervisor whose shell runs one command or script.

@@ -8,11 +8,13 @@ import (
 
 // Shell is a request to run the shell.
 type Shell struct {
-	// Argv is the shell's command line without --human, and Invocation its meaning.
+	// Argv is the shell's command line without gsh's own options, and Invocation its meaning.
 	Argv       []string
 	Invocation interp.Invocation
 	// Human is the --human option.
 	Human bool
+	// Result is the file of the --result option, or "".
+	Result string
 	// Reach tells who may run one of gsh's subcommands from inside a call.
 	Reach func(args []string) Reach
 }
