@@ -36,6 +36,9 @@ func (g *guard) runGranted(stub *wire.Conn, request *wire.Request, fds []int) {
 	}
 	h := g.newHandover()
 	h.run, h.grant, h.editable = *request, finding.Grant, finding.Editable
+	if file := g.configToLend(request); !slices.Contains(h.grant.Write, file) && !h.grant.NoSandbox {
+		h.lent = file
+	}
 	g.server.whileServing(func() {
 		// In the stub's group, the program shares its place on the terminal.
 		if err := g.startWarden(h, groupOf(stub), append([]int{stub.FD()}, fds...)...); err != nil {
@@ -77,6 +80,13 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	if err != nil {
 		return err
 	}
+	onlyLent, takeBack := !h.grant.Widens(), func() bool { return false }
+	if h.lent != "" {
+		if takeBack, err = g.lendConfig(h.lent); err != nil {
+			return err
+		}
+		h.grant.Write = append(h.grant.Write, h.lent)
+	}
 	if err := stub.Send(&wire.Reply{Outcome: wire.Allowed}); err != nil {
 		return err
 	}
@@ -85,6 +95,9 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	conn, err := g.launch(launch{
 		role: wire.Granted, args: append([]string{h.run.Path}, h.run.Args...), dir: h.run.Dir, grant: h.grant, descriptors: descriptors,
 		adjustEnv: func(wide environ.List) environ.List {
+			if onlyLent { // there is no secret to lead astray
+				return slices.Concat(environ.List(h.run.Env).Without(isCallsOwn), wide.Without(func(name string) bool { return !isCallsOwn(name) }))
+			}
 			return grantedEnv(wide, narrowEnv, h.run.Env, func(dir string) bool {
 				return !h.editable && (!filepath.IsAbs(dir) || narrow.Access(fsys.RealPath(dir)) == sandbox.Writable)
 			})
@@ -100,6 +113,9 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	// The grant was for this command, not for what it leaves behind.
 	g.process.End(endGrace)
 	g.process.Release()
+	if takeBack() {
+		state = sandbox.State{Code: wire.StatusRefused}
+	}
 	state.Code = g.settleHeld(g.call.Load(), state.Code)
 	g.call.Load().returnPnpmStores()
 	g.gate.flush()

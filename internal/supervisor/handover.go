@@ -38,6 +38,8 @@ type handover struct {
 	run      wire.Request
 	grant    policy.Grant
 	editable bool
+	// lent is a file that it may write, to be checked afterwards: see configToLend.
+	lent string
 }
 
 // Fields implements wire.Message.
@@ -54,6 +56,7 @@ func (h *handover) Fields(c *codec.Codec) {
 	h.left.Fields(c)
 	h.run.Fields(c)
 	grantFields(c, &h.grant)
+	c.Strings(&h.lent)
 	c.Bools(&h.editable, &h.hasUplink)
 	codec.String(c, &h.backend)
 }

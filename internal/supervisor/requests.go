@@ -119,7 +119,7 @@ func (g *guard) judgeCommand(c *call, request *wire.Request, author decide.Autho
 		g.lendPnpmStore(c, args, request.Dir)
 		g.logProgram(c, request)
 	}
-	if ruling.Grant.Widens() && request.Path != "" && g.here.Config.Sandbox.Enabled {
+	if ruling.Grant.Widens() && request.Path != "" && g.here.Config.Sandbox.Enabled || g.configToLend(request) != "" {
 		reply.Outcome = wire.Widened
 	}
 	return reply, ruling.Finding
