@@ -6,7 +6,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # Static, and a millisecond quicker to start than a cgo build.
 export CGO_ENABLED := 0
 
-.PHONY: build demo test race vulncheck lint bench agents clean
+.PHONY: build demo test race vulncheck lint bench kernels agents clean
 
 build:
 	$(GO) build -trimpath -ldflags '-s -w -X gsh/internal/sys/release.version=$(VERSION)' -o bin/gsh ./cmd/gsh
@@ -36,6 +36,11 @@ lint:
 # SUITES picks some, as in `make bench SUITES=shell`.
 bench: build
 	$(GO) run ./internal/dev/bench bin/gsh $(SUITES)
+
+# Boots Debian's own kernel under qemu, and runs the self-test and the core scripts in it. It downloads 70 MB once.
+KERNELS ?= $(HOME)/.cache/gsh-kernels
+kernels: build
+	internal/dev/kernels/run bin/gsh '$(KERNELS)'
 
 # Drives the real agents, offline, against a scripted model. It needs Node.js, and downloads 1.4 GB once.
 AGENTS ?= $(HOME)/.cache/gsh-agents

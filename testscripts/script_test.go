@@ -56,6 +56,10 @@ func prepare() (err error) {
 		return err
 	}
 	gshPath = filepath.Join(scratch, "bin", "gsh")
+	if built := os.Getenv("GSH_TEST_BINARY"); built != "" { // as in make kernels, whose guest has no Go
+		gshPath = built
+		return nil
+	}
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", gshPath, "gsh/cmd/gsh")
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building gsh: %w\n%s", err, output)
