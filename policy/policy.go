@@ -56,6 +56,8 @@ type Place struct {
 	// Protected reports whether the sandbox keeps a path in the workspace from
 	// being changed. It may be nil.
 	Protected func(path string) bool
+	// StandIns returns the files that the sandbox shows without their secrets. It may be nil.
+	StandIns func() []string
 }
 
 // Policy is a set of rules in a place. It is safe for concurrent use.

@@ -52,6 +52,12 @@ func New(setting Setting) *Decider {
 	place.Protected = func(path string) bool {
 		return setting.Profile().Access(path) == sandbox.Protected || d.isObeyedDeeper(path, func(string) bool { return false })
 	}
+	place.StandIns = func() (paths []string) {
+		for _, standIn := range setting.Profile().StandIns {
+			paths = append(paths, standIn.Path)
+		}
+		return paths
+	}
 	d.Rules = policy.New(rules, place).With(setting.Grant)
 	return d
 }

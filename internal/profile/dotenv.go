@@ -54,20 +54,33 @@ func (b *builder) hideDotenvs() {
 			b.hidePackagesDotenvs(root)
 		}
 	}
+	const mostWorktrees = 16
+	for _, root := range b.Workspace.Worktrees[:min(len(b.Workspace.Worktrees), mostWorktrees)] {
+		for _, name := range b.listings.of(root).names {
+			if sensitive.IsEnvFile(name) && !slices.Contains(b.DotenvFolders, root) {
+				b.hideMovable(filepath.Join(root, name))
+			}
+		}
+	}
 	b.ShownDotenvs = append(b.ShownDotenvs, b.opened...)
 }
 
-// hidePackagesDotenvs leaves their folders free to be moved and removed.
+// hideMovable leaves a dotenv file's folder free to be moved and removed.
+func (b *builder) hideMovable(path string) {
+	file, before := entry{path, fsys.RealPath(path)}, len(b.StandIns)
+	// What a link leads to may be protected, and must not go with it.
+	if b.hideDotenv(file); len(b.StandIns) > before && sensitive.IsEnvFile(filepath.Base(file.target)) {
+		b.Movable = append(b.Movable, file.target)
+	}
+}
+
 func (b *builder) hidePackagesDotenvs(root string) {
 	const mostWatched = 64
-	project, fixed := b.surveyProject(root), len(b.StandIns)
+	project := b.surveyProject(root)
 	for _, path := range project.Found {
 		if !slices.Contains(b.DotenvFolders, filepath.Dir(path)) {
-			b.hideDotenv(entry{path, fsys.RealPath(path)})
+			b.hideMovable(path)
 		}
-	}
-	for _, standIn := range b.StandIns[fixed:] {
-		b.Movable = append(b.Movable, standIn.Path)
 	}
 	for _, dir := range project.Likely[:min(len(project.Likely), mostWatched)] {
 		addOnce(&b.DotenvFolders, dir)

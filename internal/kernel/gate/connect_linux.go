@@ -8,10 +8,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Address returns the family and the rest of the address in a call of connect.
+// Address returns the family and the rest of the address in a call of connect or sendto.
 func (s Syscall) Address() (family uint16, rest []byte, ok bool) {
-	address := make([]byte, min(uint32(s.Args[2]), unix.SizeofSockaddrAny))
-	if s.Number != unix.SYS_CONNECT || len(address) < 3 || s.Process.Read(s.Args[1], address) != nil {
+	at := 1
+	if s.Number == unix.SYS_SENDTO {
+		at = 4
+	}
+	address := make([]byte, min(uint32(s.Args[at+1]), unix.SizeofSockaddrAny))
+	if s.Number != unix.SYS_CONNECT && s.Number != unix.SYS_SENDTO || len(address) < 3 || s.Process.Read(s.Args[at], address) != nil {
 		return 0, nil, false
 	}
 	return binary.NativeEndian.Uint16(address), address[2:], true
@@ -21,6 +25,8 @@ func (s Syscall) Address() (family uint16, rest []byte, ok bool) {
 // An IPv4 address stays mapped when the socket is an IPv6 one.
 func (s Syscall) TCPDestination() (to netip.AddrPort, ok bool) {
 	switch family, rest, _ := s.Address(); {
+	case s.Number != unix.SYS_CONNECT:
+		return to, false
 	case family == unix.AF_INET && len(rest) >= 6:
 		to = netip.AddrPortFrom(netip.AddrFrom4([4]byte(rest[2:])), binary.BigEndian.Uint16(rest))
 	case family == unix.AF_INET6 && len(rest) >= 22:
@@ -33,9 +39,9 @@ func (s Syscall) TCPDestination() (to netip.AddrPort, ok bool) {
 	return to, err != nil || bytes.Contains(protocol[:n], []byte("TCP"))
 }
 
-// SocketFile returns the path in a call of connect, or "" for another kind of address.
+// SocketFile returns the path in a call of connect or sendto, or "" for another kind of address.
 func (s Syscall) SocketFile() string {
-	if family, rest, _ := s.Address(); s.Number == unix.SYS_CONNECT && family == unix.AF_UNIX {
+	if family, rest, _ := s.Address(); family == unix.AF_UNIX {
 		return unix.ByteSliceToString(rest)
 	}
 	return ""

@@ -40,7 +40,7 @@ type Broker struct {
 // Answer decides on one call.
 func (b *Broker) Answer(call gate.Syscall) gate.Reply {
 	switch {
-	case call.Number == unix.SYS_CONNECT:
+	case call.Number == unix.SYS_CONNECT, call.Number == unix.SYS_SENDTO:
 		return b.connect(call)
 	case call.Number != unix.SYS_SOCKET:
 		return gate.Refuse()

@@ -27,6 +27,7 @@ type Place struct {
 	Hosts                           func() []string
 	SandboxValue                    func(name string) string
 	Protected                       func(path string) bool
+	StandIns                        func() []string
 }
 
 // Zone says who may write to a path.

@@ -179,14 +179,24 @@ func StartsOtherProgram(c *facts.Command) bool {
 	return false
 }
 
-// EnvFiles returns the hidden .env files of a command's directory and workspace.
+const serversDotenvs = ".env .env.local .env.development .env.development.local .dev.vars"
+
+// EnvFiles returns the hidden .env files of a command's directory, of the packages below that, and of its workspace.
 func EnvFiles(c *facts.Command) []string {
 	var found []string
 	for _, dir := range slices.Compact([]string{c.Dir, c.Workspace}) {
-		for name := range strings.SplitSeq(".env .env.local .env.development .env.development.local .dev.vars", " ") {
+		for name := range strings.SplitSeq(serversDotenvs, " ") {
 			if path := filepath.Join(dir, name); dir != "" && facts.Exists(path) && IsSecret(c, path) && !holdsOnlySettings(path) {
 				found = append(found, path)
 			}
+		}
+	}
+	if c.StandIns == nil {
+		return found
+	}
+	for _, path := range c.StandIns() {
+		if fsys.Within(path, c.Dir) && c.Zone(path) == facts.Workspace && argv.In(filepath.Base(path), serversDotenvs) && !slices.Contains(found, path) && !holdsOnlySettings(path) {
+			found = append(found, path)
 		}
 	}
 	return found
