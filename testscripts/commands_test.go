@@ -21,7 +21,13 @@ import (
 )
 
 // patience bounds every wait. It is generous because a passing test never spends it.
-const patience = 30 * time.Second
+var patience = slowness * 30 * time.Second
+
+// slowness stretches the time limits on an emulated machine.
+var slowness = func() time.Duration {
+	factor, _ := strconv.Atoi(os.Getenv("GSH_TEST_SLOWNESS"))
+	return time.Duration(max(factor, 1))
+}()
 
 type command = func(ts *testscript.TestScript, negated bool, args []string)
 
@@ -166,7 +172,7 @@ func eventually(ts *testscript.TestScript, negated bool, args []string) {
 		if time.Now().After(deadline) {
 			ts.Fatalf("no change after %v", patience)
 		}
-		time.Sleep(25 * time.Millisecond)
+		time.Sleep(slowness * slowness * 25 * time.Millisecond)
 	}
 }
 

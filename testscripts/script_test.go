@@ -2,7 +2,8 @@
 //
 // A script starts in $WORK/project, with HOME=$WORK/home and TMPDIR=$WORK/tmp.
 // $WORK lies outside the temp folders, so the sandbox leaves only the project
-// and TMPDIR writable. $GSH is the binary, which is also on PATH.
+// and TMPDIR writable. $GSH is the binary, which is also on PATH, and
+// $SHORT a time limit that leaves a call time to start.
 package testscripts
 
 import (
@@ -16,6 +17,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -127,6 +129,10 @@ func setUp(env *testscript.Env) error {
 	env.Cd = filepath.Join(env.WorkDir, "project")
 	env.Values[skipKey{}] = env.T().Skip
 	env.Vars = append(env.Vars, scriptEnv(env.WorkDir)...)
+	env.Setenv("SHORT", (slowness * 2 * time.Second).String())
+	if slowness > 1 {
+		env.Setenv("GSH_TIMEOUT", patience.String())
+	}
 	env.Defer(func() {
 		stop := exec.Command(gshPath, "stop")
 		stop.Dir, stop.Env = env.Cd, env.Vars

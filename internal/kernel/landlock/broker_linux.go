@@ -119,7 +119,8 @@ const namePort = 53
 func (b *Broker) connectUnix(pid int, name []byte) gate.Reply {
 	if name[0] == 0 {
 		abstract := strings.ReplaceAll(string(name), "\x00", "@")
-		if b.ABI >= abiScopes || b.owners.holdAll(pid, b.table.Unix(abstract)) {
+		// The call's own socket is the supervisor's to hold.
+		if b.ABI >= abiScopes || b.owners.holdAll(pid, b.owners.notHeldBy(os.Getpid(), b.table.Unix(abstract))) {
 			return gate.Proceed()
 		}
 		return gate.Fail(unix.EPERM)
