@@ -3,11 +3,13 @@ package policy
 import (
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
@@ -20,6 +22,7 @@ func (g Grant) With(other Grant) Grant {
 		Timeout: max(g.Timeout, other.Timeout), NoSandbox: g.NoSandbox || other.NoSandbox,
 		Read: union(g.Read, other.Read), Write: union(g.Write, other.Write),
 		Dirs: union(g.Dirs, other.Dirs), Network: union(g.Network, other.Network), Env: union(g.Env, other.Env),
+		Logins: union(g.Logins, other.Logins),
 	}
 }
 
@@ -68,8 +71,9 @@ func (p *Policy) needs(wanted, granted Grant) Grant {
 		Read: except(wanted.Read, func(path string) bool {
 			return slices.Contains(granted.Read, path) || slices.Contains(granted.Write, path) || fsys.WithinAny(path, p.place.Readable)
 		}),
-		Write: except(wanted.Write, func(path string) bool { return slices.Contains(granted.Write, path) }),
-		Env:   except(wanted.Env, func(name string) bool { return slices.Contains(granted.Env, name) }),
+		Write:  except(wanted.Write, func(path string) bool { return slices.Contains(granted.Write, path) }),
+		Env:    except(wanted.Env, func(name string) bool { return slices.Contains(granted.Env, name) }),
+		Logins: except(wanted.Logins, func(login string) bool { return p.givesLogin(granted, login) }),
 		Network: except(wanted.Network, func(host string) bool {
 			target, err := hostpattern.ParseTarget(host, 443)
 			return !p.place.NetworkClosed || slices.Contains(hosts, host) || err == nil && open.Allows(target)
@@ -77,10 +81,21 @@ func (p *Policy) needs(wanted, granted Grant) Grant {
 	})
 }
 
+// givesLogin also holds for a grant that shows the login's file, as those of earlier releases do.
+func (p *Policy) givesLogin(granted Grant, login sensitive.Login) bool {
+	return slices.Contains(granted.Logins, login) ||
+		fsys.WithinAny(filepath.Join(p.place.Home, sensitive.HomeOf(login)), slices.Concat(granted.Read, p.place.Readable))
+}
+
+// LacksLogin reports whether the user has a login that not every command may use.
+func (p *Policy) LacksLogin(name string) bool {
+	return p.place.HasLogin != nil && p.place.HasLogin(name) && p.needs(Grant{Logins: []string{name}}, Grant{}).Widens()
+}
+
 // granted returns what allow rules give a command. A rule for a program does
 // not reach it through a runner, which could put anything in its place.
 func (p *Policy) granted(chain []link, core int) Grant {
-	grant := Grant{Read: p.common.Read, Write: p.common.Write, Dirs: p.common.Dirs, Env: p.common.Env}
+	grant := Grant{Read: p.common.Read, Write: p.common.Write, Dirs: p.common.Dirs, Env: p.common.Env, Logins: p.common.Logins}
 	if chain[core].Builtin || chain[core].Host != facts.Local {
 		return Grant{}
 	}
@@ -163,6 +178,8 @@ func (j *judge) addNeeds(f *Finding, needs Grant, chain []link, core int) {
 		if len(f.Args) != len(c.Args) { // the grant has to go to the runner
 			f.Always = exactly(c)
 		}
+	case ready != nil && ready.ID == packs.PublishID: // a rule for the tool would reach its install scripts
+		f.Rule, f.Reason, f.Always = ready.ID, ready.Reason, exactly(c)
 	case ready == nil:
 		f.Rule, f.Reason = "network", "the network is closed to this host"
 		f.Always = Rule{Action: Allow}
@@ -174,7 +191,7 @@ func (j *judge) addNeeds(f *Finding, needs Grant, chain []link, core int) {
 		}
 	case f.Editable || len(ready.Commands) == 0 && !ready.UsualHosts:
 		f.Rule, f.Reason, f.Always = ready.ID, ready.Reason, alike(c)
-		if ready.UsualHosts && len(ready.Commands) > 0 {
+		if ready.Logins != "" && len(ready.Commands) > 0 {
 			f.Rule, f.Reason, f.Always = "grant-command", "it names another program to run, so it does not get the tool's logins", Rule{}
 		}
 	default:
@@ -199,6 +216,15 @@ func (p *Policy) givenBy(ready *packs.ReadyGrant, c *facts.Command) Grant {
 	}
 	grant := Grant{Read: inHome(ready.Read), Write: inHome(ready.Write), Network: strings.Fields(ready.Hosts), NoSandbox: ready.NoSandbox}
 	grant.Env = except(strings.Fields(ready.Env), func(name string) bool { return c != nil && !p.place.HasVariable(name) })
+	// Go on macOS trusts no file of roots, so the proxy could not add gh's login there.
+	proxied := p.place.NetworkClosed && (runtime.GOOS != "darwin" || !slices.Contains(ready.Commands, "gh"))
+	if ready.Logins != "" && p.place.HasLogin != nil && (proxied || len(ready.Read) == 0) {
+		grant.Read, grant.Env = nil, nil
+		grant.Logins = except(strings.Fields(ready.Logins), func(login string) bool {
+			// An install finds out by itself which registry it reaches.
+			return c != nil && slices.Contains(sensitive.DownloadLogins, login) || !p.place.HasLogin(login)
+		})
+	}
 	if ready.UsualHosts && p.place.Hosts != nil {
 		grant.Network = union(grant.Network, p.place.Hosts())
 	}

@@ -58,6 +58,10 @@ type Place struct {
 	Protected func(path string) bool
 	// StandIns returns the files that the sandbox shows without their secrets. It may be nil.
 	StandIns func() []string
+	// HasLogin reports whether the user has one of a Grant's Logins. SSHHost returns
+	// the host:port that ssh takes a host, or host:port, to mean. Each may be nil.
+	HasLogin func(name string) bool
+	SSHHost  func(destination string) string
 }
 
 // Policy is a set of rules in a place. It is safe for concurrent use.

@@ -73,6 +73,10 @@ func reference() string {
 		add(ready.EnvFiles, "the project's `.env` files")
 		add(ready.UsualHosts, "your registries and remotes")
 		add(ready.Hosts != "", codeList(strings.Fields(ready.Hosts)))
+		add(ready.Logins != "", "the [logins](credentials.md#your-tools-logins) "+codeList(strings.Fields(ready.Logins)))
+		if ready.Logins != "" {
+			ready.Read, ready.Env = nil, ""
+		}
 		add(len(ready.Read) > 0, "reading "+codeList(ready.Read)+" at home")
 		add(len(ready.Write) > 0, "writing "+codeList(ready.Write)+" at home")
 		add(ready.Env != "", codeList(strings.Fields(ready.Env)))

@@ -53,13 +53,16 @@ type Grant struct {
 	// Dirs holds folders that can be changed as the workspace can. Unlike Write,
 	// it leaves the secrets in them hidden and their hooks protected.
 	Dirs []string
+	// Logins names the user's logins that the command may use through gsh, without
+	// reading them: npm, npm-publish, pip, cargo, cargo-publish, gh, git and ssh.
+	Logins []string `json:",omitempty"`
 	// NoSandbox runs the command on the host.
 	NoSandbox bool
 }
 
 // Widens reports whether the grant needs more than the call's own sandbox.
 func (g Grant) Widens() bool {
-	return g.NoSandbox || len(g.Dirs)+len(g.Read)+len(g.Write)+len(g.Network)+len(g.Env) > 0
+	return g.NoSandbox || len(g.Dirs)+len(g.Read)+len(g.Write)+len(g.Network)+len(g.Env)+len(g.Logins) > 0
 }
 
 // Settings is the part of the configuration that the policy obeys.

@@ -23,7 +23,7 @@ func Tools() []string {
 // toolNames returns a ready-made grant's programs, and what its id calls it.
 func toolNames(ready *packs.ReadyGrant) (names []string) {
 	switch {
-	case ready.EnvFiles: // a file is granted by its path
+	case ready.EnvFiles, ready.ID == packs.PublishID: // a file is granted by its path, and a release by itself
 		return nil
 	case len(ready.Commands) == 0 && ready.UsualHosts:
 		return []string{registries}

@@ -64,6 +64,7 @@ func stageSystemFolders(plan *spawn.Plan, flags uintptr, devices []string, cache
 		m.attach(inherited, staged(stagedCaches))
 	} else {
 		caches.mount(m)
+		ownSSHConfig(m)
 	}
 	m.writeFile(staged(blankFolder+noticeName), hiddenNotice)
 	m.writeFile(staged(resolverFile), "nameserver "+netkeeper.NameServer+"\n")

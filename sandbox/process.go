@@ -146,6 +146,9 @@ func (l *launch) prepare(backend Backend) error {
 	}
 	l.pointAtSpareCaches()
 	l.OwnGroup = l.leavesGroup() || l.OwnGroup
+	if backend != Namespaces {
+		l.pointAtCopies()
+	}
 	return mechanismOf(backend).confine(l)
 }
 

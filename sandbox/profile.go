@@ -93,7 +93,12 @@ type Home struct {
 }
 
 // StandIn is a read-only file shown in place of the one at Path.
-type StandIn struct{ Path, Content string }
+type StandIn struct {
+	Path, Content string
+	// Variable, if set, points the file's reader at a copy, with a backend that can
+	// only hide the file. One that ends in _DIR gets the copy's folder.
+	Variable string
+}
 
 // Cache is a tool's folder on the host. The namespaces backend lays the
 // sandbox's own changes over it. Where that cannot be done, Variable, if there

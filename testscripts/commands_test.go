@@ -77,6 +77,9 @@ var abilities = map[string]func(ts *testscript.TestScript) error{
 // errUnderGsh skips a test even in CI: a process tree can have only one gate.
 var errUnderGsh = errors.New("these tests run under gsh, whose gate and supervisor they cannot replace")
 
+// errNoLogin does too: sshd runs nothing for such an account.
+var errNoLogin = errors.New("this account has no login shell")
+
 var ownGate = sync.OnceValue(func() error {
 	if os.Getenv(wire.AddressVariable) != "" {
 		return errUnderGsh
@@ -105,7 +108,9 @@ var ownGate = sync.OnceValue(func() error {
 })
 
 // mustHave reports whether a missing ability fails a test, or only skips it.
-func mustHave(missing error) bool { return os.Getenv("CI") != "" && !errors.Is(missing, errUnderGsh) }
+func mustHave(missing error) bool {
+	return os.Getenv("CI") != "" && !errors.Is(missing, errUnderGsh) && !errors.Is(missing, errNoLogin)
+}
 
 // need NAME... skips the script without a program or an ability, and fails it in CI.
 func need(ts *testscript.TestScript, _ bool, args []string) {

@@ -31,6 +31,16 @@ func init() {
 	commands["outside"] = outside
 	commands["fixedport"] = fixedPort
 	commands["daemon"] = daemon
+	abilities["sshd"] = func(*testscript.TestScript) error {
+		_, err := os.Stat("/usr/sbin/sshd")
+		if err == nil && os.Geteuid() == 0 {
+			err = os.MkdirAll("/run/sshd", 0o755) // its service would make this
+		}
+		if account, _ := exec.Command("getent", "passwd", strconv.Itoa(os.Geteuid())).Output(); err == nil && !strings.HasSuffix(string(account), "sh\n") {
+			return errNoLogin
+		}
+		return err
+	}
 	abilities["postgres"] = func(ts *testscript.TestScript) error {
 		found, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
 		if len(found) == 0 {
@@ -43,7 +53,7 @@ func init() {
 
 // outside starts a company's proxy on the loopback that is also every site under
 // example.test, and forwards nothing. Port 443 speaks TLS, and port 81 is closed.
-// A site serves $WORK/site, or greets; each request is a line in $WORK/outside.log.
+// A site serves $WORK/site, or greets; /private/ wants a password. Each request is a line in $WORK/outside.log.
 func outside(ts *testscript.TestScript, _ bool, _ []string) {
 	work := ts.Getenv("WORK")
 	log, err := os.OpenFile(filepath.Join(work, "outside.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
@@ -56,7 +66,10 @@ func outside(ts *testscript.TestScript, _ bool, _ []string) {
 		}
 		fmt.Fprintf(log, "%s %s%s %d [%s]\n", r.Method, r.Host, r.URL.Path, size, login)
 		file := filepath.Join(work, "site", r.URL.Path)
-		if info, err := os.Stat(file); err == nil && !info.IsDir() {
+		if strings.HasPrefix(r.URL.Path, "/private/") && !strings.Contains(login, "password") {
+			w.Header().Set("WWW-Authenticate", `Basic realm="private"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		} else if info, err := os.Stat(file); err == nil && !info.IsDir() {
 			http.ServeFile(w, r, file)
 		} else if to := r.URL.Query().Get("redirect"); to != "" {
 			http.Redirect(w, r, to, http.StatusFound)

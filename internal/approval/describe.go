@@ -29,6 +29,7 @@ func DescribeGrant(grant policy.Grant) string {
 	add("read", grant.Read)
 	add("connect to", grant.Network)
 	add("see the variables", grant.Env)
+	add("use (not read) your logins for", grant.Logins)
 	if grant.Timeout > 0 {
 		gifts = append(gifts, "take up to "+grant.Timeout.String())
 	}

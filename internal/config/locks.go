@@ -30,6 +30,7 @@ func (c *Config) LockAgainst(grant policy.Grant) string {
 		{len(grant.Read) > 0, []string{"sandbox.read", "sandbox.hide"}},
 		{slices.ContainsFunc(grant.Read, isSocket), []string{"sandbox.sockets"}},
 		{len(grant.Env) > 0, []string{"sandbox.pass_env"}},
+		{len(grant.Logins) > 0, []string{"credential", "sandbox.read", "sandbox.hide"}},
 		{len(grant.Network) > 0, []string{"network.allow"}},
 		{false, []string{"sandbox.network_isolation"}},
 	} {

@@ -9,13 +9,14 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
 	"gsh/policy"
 )
 
 var ruleKeys = []string{
 	"id", "command", "flags", "unless", "action", "reason", "instead", "match", "no_match",
-	"timeout", "dirs", "read", "write", "network", "env", "sandbox",
+	"timeout", "dirs", "read", "write", "network", "env", "logins", "sandbox",
 }
 
 func (l *layer) addRule(table *value) error {
@@ -113,6 +114,8 @@ func (l *layer) readGrant(v *value, grant *policy.Grant) (err error) {
 		grant.Network, err = listOf(host)(v)
 	case "env":
 		grant.Env, err = listOf(variable)(v)
+	case "logins":
+		grant.Logins, err = listOf(oneOf(sensitive.Logins...))(v)
 	case "sandbox":
 		grant.NoSandbox, err = negated(v)
 	default:

@@ -51,6 +51,7 @@ func FormatRule(rule policy.Rule, home string) string {
 	set("write", paths(rule.Grant.Write)...)
 	set("network", rule.Grant.Network...)
 	set("env", rule.Grant.Env...)
+	set("logins", rule.Grant.Logins...)
 	if rule.Grant.NoSandbox {
 		out.WriteString("sandbox = false\n")
 	}
@@ -118,7 +119,7 @@ func CheckWritable(rule policy.Rule, user workspace.User) error {
 // meaning keeps what decides which commands a rule matches, and what they get.
 func meaning(rule policy.Rule) policy.Rule {
 	rule.ID, rule.Origin, rule.Reason, rule.Instead, rule.Match, rule.NoMatch = "", "", "", "", nil, nil
-	for _, list := range []*[]string{&rule.Command, &rule.Flags, &rule.Unless, &rule.Grant.Dirs, &rule.Grant.Read, &rule.Grant.Write, &rule.Grant.Network, &rule.Grant.Env} {
+	for _, list := range []*[]string{&rule.Command, &rule.Flags, &rule.Unless, &rule.Grant.Dirs, &rule.Grant.Read, &rule.Grant.Write, &rule.Grant.Network, &rule.Grant.Env, &rule.Grant.Logins} {
 		if len(*list) == 0 {
 			*list = nil
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/sensitive"
 	"gsh/policy"
 	"gsh/sandbox"
 )
@@ -43,11 +44,27 @@ func (c Connection) judge(d *Decider, call Call) Ruling {
 	call.Approvals.Claim(Unanswered(ruling.Remedy, call.Approvals))
 	for _, part := range ruling.Remedy {
 		// What else a part gives cannot reach a running sandbox.
-		if given, approved := approvalOf(part, call.Approvals); approved && !given.Local().Widens() && c.isCoveredBy(given) {
+		if given, approved := approvalOf(part, call.Approvals); approved && opensOnlyHosts(given) && c.isCoveredBy(given) {
 			return allowing(given)
 		}
 	}
 	return ruling
+}
+
+// opensOnlyHosts overlooks the logins of registries, which a download can often do without.
+func opensOnlyHosts(grant policy.Grant) bool {
+	grant.Logins = slices.DeleteFunc(slices.Clone(grant.Logins), func(login string) bool { return slices.Contains(sensitive.DownloadLogins, login) })
+	return !grant.Local().Widens()
+}
+
+// LoginRequest returns the finding whose approval lets every command download with a registry's login.
+func LoginRequest(login sensitive.Login, dir string) policy.Finding {
+	needs := policy.Grant{Logins: []string{login}}
+	return policy.Finding{
+		Verdict: policy.Allow, Text: "download with the login of " + login, Dir: dir, Rule: network.id, Key: network.id + "\x00login " + login,
+		Reason: "gsh would add the login to downloads from its registry. Commands can neither read it nor publish with it",
+		Needs:  needs, Always: policy.Rule{Action: policy.Allow, Grant: needs},
+	}
 }
 
 func allowing(grant policy.Grant) Ruling {
@@ -94,7 +111,8 @@ func (c Connection) isCoveredBy(grant policy.Grant) bool {
 // are hidden, and the name may be an alias from the hidden configuration.
 func (d *Decider) IsSSHWithoutFiles(unmet policy.Finding, hostPort string) bool {
 	target, err := hostpattern.ParseTarget(hostPort, 443)
-	return err == nil && target.Port != 80 && target.Port != 443 && slices.Contains(unmet.Needs.Read, filepath.Join(d.Place.Home, ".ssh"))
+	lacksKeys := slices.Contains(unmet.Needs.Logins, sensitive.SSH) || slices.Contains(unmet.Needs.Read, filepath.Join(d.Place.Home, ".ssh"))
+	return err == nil && target.Port != 80 && target.Port != 443 && lacksKeys
 }
 
 // RequestFor returns the request that meets a command's needs. For a part of the

@@ -167,7 +167,7 @@ func TestAYesGivesWhatItShowedUnlessALockCameSince(t *testing.T) {
 			t.Fatalf("%s: the request is %+v", lock, request)
 		}
 		got := s.decider(nil).Decide(action, Call{Approvals: &stored{waiting: request}})
-		if got.Verdict != policy.Allow || !includes(got.Grant, request[0].Needs) || !includes(request[0].Needs, got.Grant) {
+		if got.Verdict != policy.Allow || !got.Grant.Includes(request[0].Needs) || !request[0].Needs.Includes(got.Grant) {
 			t.Errorf("%s: after a yes to %+v, got %s with %+v", lock, request[0].Needs, got.Verdict, got.Grant)
 		}
 		if got := s.decider(locking(lock)).Decide(action, Call{Approvals: &stored{waiting: request}}); got.Verdict != policy.Deny || got.Grant.Widens() {

@@ -18,10 +18,18 @@ import (
 // Credentials returns those that the proxy adds to a call's requests, and why
 // any that is configured cannot be.
 func Credentials(in Input) (sources []credential.Source, problems []string) {
+	sources, problems = in.configuredCredentials()
+	for _, login := range in.proxiedLogins() {
+		sources = append(sources, login.Sources...)
+	}
+	return sources, problems
+}
+
+func (in Input) configuredCredentials() (sources []credential.Source, problems []string) {
 	for _, configured := range in.Config.Credentials {
 		source, found := in.sourceOf(configured)
 		switch box := in.Config.Sandbox; {
-		case in.Grant.NoSandbox || slices.Contains(in.Grant.Env, configured.Env): // it gets the real variable
+		case in.Grant.NoSandbox || slices.Contains(in.Standing.With(in.Grant).Env, configured.Env): // it gets the real variable
 		case !box.Enabled || !box.NetworkIsolation:
 			problems = append(problems, fmt.Sprintf("the credential %s is not used: it needs the sandbox's proxy, which is switched off", configured.Env))
 		case !found:
@@ -68,7 +76,11 @@ func (in Input) ownValueOf(name string) string {
 
 // addCredentials lets commands read the certificate with which the proxy opens TLS.
 func (b *builder) addCredentials() {
-	sources, _ := Credentials(b.Input)
+	sources, _ := b.configuredCredentials()
+	b.logins = b.proxiedLogins()
+	for _, login := range b.logins {
+		sources, b.Network.Roots = append(sources, login.Sources...), append(b.Network.Roots, login.Roots...)
+	}
 	for _, source := range sources {
 		b.Network.Credentials = append(b.Network.Credentials, source.Credential)
 	}

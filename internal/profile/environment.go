@@ -37,7 +37,7 @@ func (b *builder) visibleVariables() environ.List {
 }
 
 func (b *builder) environment() environ.List {
-	env := b.withPlaceholders(b.visibleVariables())
+	env := b.withLogins(b.withPlaceholders(b.visibleVariables()))
 	if b.Backend != sandbox.Off && !isMac && !slices.ContainsFunc(b.User.Temp, b.writable) {
 		env = env.With("TMPDIR", spareTemp)
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"gsh/internal/config"
+	"gsh/internal/network/logins"
 	"gsh/internal/network/proxy"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/environ"
@@ -36,6 +37,8 @@ type Input struct {
 	Created func(path string) bool
 	// Standing is what every command here is granted, and Grant what this one gets besides.
 	Standing, Grant policy.Grant
+	// AgentSocket is that of gsh's ssh agent, if the call has one.
+	AgentSocket string
 }
 
 // builder fills a profile in. Its steps ask the profile what the earlier ones allow.
@@ -49,6 +52,8 @@ type builder struct {
 	// opened holds the real paths that grants and sandbox.read uncover, and
 	// unlocked those that write grants name.
 	opened, unlocked []string
+	// logins are those that the proxy adds for the call.
+	logins []logins.Login
 }
 
 // Build returns the profile of a call, and the environment that it gets.
@@ -78,8 +83,10 @@ func Build(in Input) (sandbox.Profile, environ.List, error) {
 	}
 	b.addWrapperFolders()
 	b.hideSecrets()
+	b.showSettings()
 	b.addCredentials()
 	b.hideByKind()
+	b.offerAgent()
 	b.hideDotenvs()
 	b.traceSecrets()
 	b.hideSockets()

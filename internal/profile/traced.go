@@ -33,6 +33,7 @@ func (b *builder) traceSecrets() {
 			b.Traced = append(b.Traced, path)
 		}
 	}
+	b.Traced = slices.DeleteFunc(b.Traced, b.isReplacedByLogin)
 }
 
 // BlankedIn returns the names whose values a .env file's stand-in lacks.

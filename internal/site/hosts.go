@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"gsh/internal/network/nethosts"
+	"gsh/internal/sensitive"
 )
 
 func (s *Site) commonHosts() []string {
@@ -22,4 +23,13 @@ func (s Site) CurrentHosts() []string {
 		hosts = append(hosts, "localhost:"+strconv.Itoa(int(port)))
 	}
 	return hosts
+}
+
+func (s *Site) sshHost(destination string) string {
+	return nethosts.SSHHost(s.User.Home, s.Workspace.Root, s.Env, destination)
+}
+
+// hasLogin reports whether the user has one that commands could use without reading it.
+func (s *Site) hasLogin(login sensitive.Login) bool {
+	return (login == sensitive.SSH || s.Config.Sandbox.NetworkIsolation) && s.ProfileInput().Owner().Has(login)
 }

@@ -156,7 +156,7 @@ func (s *Site) Setting() decide.Setting {
 		OwnFiles:   append([]string{s.User.ConfigDir, s.User.StateDir}, s.Config.Files...),
 		Sandboxed:  box.Enabled, NetworkClosed: box.Enabled && box.NetworkIsolation, Gated: box.Enabled && box.Gate && runtime.GOOS == "linux",
 		Created: s.Session.Created, Changed: s.Session.Changed, Person: s.Person,
-		Hosts: sync.OnceValue(s.commonHosts), SandboxValue: s.sandboxValue,
+		Hosts: sync.OnceValue(s.commonHosts), SandboxValue: s.sandboxValue, HasLogin: s.hasLogin, SSHHost: s.sshHost,
 	}
 	if !s.Workspace.TooWide {
 		place.Workspace = s.Workspace.Root

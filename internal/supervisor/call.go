@@ -86,6 +86,8 @@ type call struct {
 	putOff []func()
 	// pnpmStores holds, by folder, the store that the user's own pnpm expects there.
 	pnpmStores map[string]string
+	// reached holds the hosts that it has connected to.
+	reached []string
 	// told holds the notes already given.
 	told map[string]bool
 }

@@ -17,9 +17,14 @@ import (
 
 // credentials returns those that the guarded process was launched with.
 func (g *guard) credentials() (sources []credential.Source, problems []string) {
+	return profile.Credentials(g.profileInput())
+}
+
+// profileInput describes the guarded process, once it is launched.
+func (g *guard) profileInput() profile.Input {
 	in := g.here.ProfileInput()
 	in.Grant = g.decider.Load().Grant
-	return profile.Credentials(in)
+	return in
 }
 
 func (g *guard) credentialNamed(name string) (source credential.Source, found bool) {

@@ -116,6 +116,7 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	if takeBack() {
 		state = sandbox.State{Code: wire.StatusRefused}
 	}
+	g.ssh.withdraw()
 	state.Code = g.settleHeld(g.call.Load(), state.Code)
 	g.call.Load().returnPnpmStores()
 	g.gate.flush()

@@ -29,6 +29,7 @@ type guard struct {
 	// process is nil in a warden, whose processes another has launched.
 	process *sandbox.Process
 	backend sandbox.Backend
+	ssh     agentOffer
 	uplink  *uplink.Link
 	server  server
 	gate    gateServer
@@ -167,6 +168,7 @@ func (g *guard) abandon() {
 	_ = g.process.Signal(unix.SIGKILL) // it may have failed by itself
 	_, _ = g.process.Wait()
 	g.process.Release()
+	g.ssh.withdraw()
 	wire.Unlink(g.server.name)
 }
 
@@ -191,6 +193,7 @@ func (g *guard) conclude(c *call, state sandbox.State, role shellRole) sandbox.S
 	pipes := g.detachOutput()
 	g.noteSought(c, statusOf(state))
 	lingering := g.process.Release()
+	g.ssh.withdraw()
 	g.server.stop()
 	g.gate.stop()
 	if last := g.call.Load(); last != c {
@@ -229,6 +232,7 @@ func (g *guard) finish(c *call, status int) int {
 	}
 	g.explainInterruption(c, status)
 	g.offerGrants(c, status)
+	g.offerLogins(c, status)
 	g.explainUDP(c, status)
 	g.explainMissed(c, status)
 	c.mu.Lock()

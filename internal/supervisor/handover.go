@@ -62,7 +62,7 @@ func (h *handover) Fields(c *codec.Codec) {
 }
 
 func grantFields(c *codec.Codec, grant *policy.Grant) {
-	c.Lists(&grant.Dirs, &grant.Read, &grant.Write, &grant.Network, &grant.Env)
+	c.Lists(&grant.Dirs, &grant.Read, &grant.Write, &grant.Network, &grant.Env, &grant.Logins)
 	c.Bools(&grant.NoSandbox)
 }
 

@@ -33,8 +33,12 @@ type launch struct {
 
 // launch starts the process in its sandbox, and returns the connection to it.
 func (g *guard) launch(l launch) (*wire.Conn, error) {
+	if err := g.offerAgent(g.profileInput()); err != nil {
+		return nil, err
+	}
 	confinement, env, err := g.buildProfile(l)
 	if err != nil {
+		g.ssh.withdraw()
 		return nil, err
 	}
 	if l.adjustEnv != nil {
@@ -73,6 +77,7 @@ func (g *guard) launch(l launch) (*wire.Conn, error) {
 	}
 	if err != nil {
 		conn.Close()
+		g.ssh.withdraw()
 		return nil, err
 	}
 	g.backend = g.process.Backend()
@@ -81,7 +86,7 @@ func (g *guard) launch(l launch) (*wire.Conn, error) {
 
 func (g *guard) buildProfile(l launch) (sandbox.Profile, environ.List, error) {
 	in := g.here.ProfileInput()
-	in.Script, in.Grant = l.script, l.grant
+	in.Script, in.Grant, in.AgentSocket = l.script, l.grant, g.ssh.socket
 	confinement, env, err := profile.Build(in)
 	if g.agentsCall() {
 		env = unattended(env, g.call.Load().command)

@@ -60,9 +60,14 @@ func (l networkListener) explainRefusal(c *call, connection decide.Connection, r
 }
 
 func (l networkListener) Used(uses []proxy.Use) {
-	records := make([]audit.Record, len(uses))
+	c, records := l.call.Load(), make([]audit.Record, len(uses))
 	for i, use := range uses {
-		r := l.record(l.call.Load(), audit.Connect)
+		if c.tell("reached\x00" + use.Host) {
+			c.mu.Lock()
+			c.reached = append(c.reached, use.Host)
+			c.mu.Unlock()
+		}
+		r := l.record(c, audit.Connect)
 		r.Command, r.Host, r.Rule, r.Grant = "", use.Host, string(use.Source), use.Pattern
 		r.Count, r.Sent, r.Received = int(use.Connections), use.Sent, use.Received
 		records[i] = r

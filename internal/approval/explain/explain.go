@@ -38,6 +38,7 @@ func Needs(findings ...policy.Finding) (needs []Need, leftOut int) {
 		add("read", f.Needs.Read...)
 		add("write", f.Needs.Write...)
 		add("env", f.Needs.Env...)
+		add("login", f.Needs.Logins...)
 		if f.Needs.NoSandbox {
 			add("sandbox", "false")
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/sys/environ"
 )
 
 // remotes asks git, which applies includes and insteadOf.
@@ -64,29 +65,55 @@ func (m *machine) sshHost(authority string) []string {
 
 const gitHub = "github.com"
 
-// gh returns the servers that gh is logged in to, with those of their API.
-func (m *machine) gh() []string {
-	servers := strings.Fields(m.env.Get("GH_HOST"))
+// GHServer is one that gh is logged in to, with the hosts that take its token.
+type GHServer struct {
+	Name  string
+	Hosts []string
+}
+
+// GHServers lists them.
+func GHServers(home, workspaceRoot string, env environ.List) []GHServer {
+	return newMachine(home, workspaceRoot, env).ghServers()
+}
+
+func (m *machine) ghServers() (servers []GHServer) {
+	names := strings.Fields(m.env.Get("GH_HOST"))
 	dir := cmp.Or(m.env.Get("GH_CONFIG_DIR"), m.inConfig("gh"))
 	for line := range strings.Lines(read(filepath.Join(dir, "hosts.yml"))) {
 		// The servers are the keys at the top level.
-		if server, ok := strings.CutSuffix(strings.TrimRight(line, " \r\n"), ":"); ok {
-			servers = append(servers, hostOf(server, 443)...)
+		if name, ok := strings.CutSuffix(strings.TrimRight(line, " \r\n"), ":"); ok && hostOf(name, 443) != nil && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	if len(servers) == 0 && m.find("gh") != "" {
-		servers = []string{gitHub}
+	hasToken := m.env.Get("GH_TOKEN")+m.env.Get("GITHUB_TOKEN") != ""
+	if !slices.Contains(names, gitHub) && (len(names) == 0 || hasToken && m.env.Get("GH_HOST") == "") && m.find("gh") != "" {
+		names = append(names, gitHub)
 	}
-	var hosts []string
-	for _, server := range servers {
-		hosts = append(hosts, hostOf(server, 443)...)
+	for _, name := range names {
+		hosts := hostOf(name, 443)
 		// A company's own server has its API on the same host.
-		switch name := strings.TrimSuffix(server, ":443"); {
+		switch {
 		case name == gitHub:
-			hosts = append(hosts, "api."+name+":443", "uploads."+name+":443", "codeload."+name+":443", "*.githubusercontent.com:443")
+			hosts = append(hosts, "api."+name+":443", "uploads."+name+":443")
 		case strings.HasSuffix(name, ".ghe.com"):
 			hosts = append(hosts, hostOf("api."+name, 443)...)
 		}
+		servers = append(servers, GHServer{name, hosts})
+	}
+	return servers
+}
+
+// gh returns the hosts of gh's servers, and those of their downloads.
+func (m *machine) gh() (hosts []string) {
+	for _, server := range m.ghServers() {
+		if hosts = append(hosts, server.Hosts...); server.Name == gitHub {
+			hosts = append(hosts, "codeload."+gitHub+":443", "*.githubusercontent.com:443")
+		}
 	}
 	return hosts
+}
+
+// SSHHost returns the host:port to which the user's ssh takes a host, or host:port. It is "" for what is neither.
+func SSHHost(home, workspaceRoot string, env environ.List, destination string) string {
+	return strings.Join(newMachine(home, workspaceRoot, env).sshHost(destination), "")
 }

@@ -28,6 +28,8 @@ type Place struct {
 	SandboxValue                    func(name string) string
 	Protected                       func(path string) bool
 	StandIns                        func() []string
+	HasLogin                        func(name string) bool
+	SSHHost                         func(destination string) string
 }
 
 // Zone says who may write to a path.

@@ -20,6 +20,8 @@ type ReadyGrant struct {
 	// Read and Write are relative to the home directory. Hosts and Env are word lists.
 	Read, Write []string
 	Hosts, Env  string
+	// Logins is a word list too. Where the proxy can add them, they take the place of Read and Env.
+	Logins string
 	// UsualHosts adds the user's registries, the repository's remotes and gh's hosts.
 	UsualHosts bool
 	// EnvFiles adds the project's hidden .env files.
@@ -34,7 +36,12 @@ type ReadyGrant struct {
 // DevelopmentID is shared by the offers that one yes accepts together.
 const DevelopmentID = "grant-development"
 
-const developmentReason = "one yes opens your package registries and this repository's remotes, and lets gh and git use your logins"
+// PublishID is shared by the offers of a registry's whole login.
+const PublishID = "grant-publish"
+
+const publishReason = "commands get the registry's login only for downloading"
+
+const developmentReason = "one yes opens your package registries and this repository's remotes, and lets their tools use your logins"
 
 var installs = []Form{
 	{Program: "npm", Words: "install|i|ci|add|update|up|uninstall"}, {Program: "pnpm", Words: "install|i|add|update|up|remove|dlx"},
@@ -50,13 +57,13 @@ var installs = []Form{
 // ReadyGrants lists the ready-made grants.
 var ReadyGrants = []ReadyGrant{
 	{
-		ID: DevelopmentID, Reason: developmentReason, Commands: []string{"gh"}, UsualHosts: true,
+		ID: DevelopmentID, Reason: developmentReason, Commands: []string{"gh"}, UsualHosts: true, Logins: "gh git ssh",
 		Read:  []string{".config/gh", ".ssh"},
 		Env:   "GH_TOKEN GITHUB_TOKEN GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN SSH_AUTH_SOCK",
 		forms: []Form{{Program: "gh", Words: "api|auth|pr|issue|repo|run|workflow|release|search|status|gist|label|project|cache|secret|variable|ruleset|org"}},
 	},
 	{
-		ID: DevelopmentID, Reason: developmentReason, UsualHosts: true,
+		ID: DevelopmentID, Reason: developmentReason, UsualHosts: true, Logins: "git ssh",
 		Commands: []string{"git push", "git fetch", "git pull", "git clone", "git ls-remote", "git remote update", "git submodule update"},
 		Read:     []string{".ssh", ".git-credentials", ".config/git/credentials", ".netrc", ".config/gh"},
 		Env:      "GH_TOKEN GITHUB_TOKEN SSH_AUTH_SOCK",
@@ -65,7 +72,26 @@ var ReadyGrants = []ReadyGrant{
 			{Program: "git", Words: "remote|submodule update", When: gitUsesNetwork},
 		},
 	},
-	{ID: DevelopmentID, Reason: developmentReason, UsualHosts: true, forms: installs},
+	{ID: DevelopmentID, Reason: developmentReason, UsualHosts: true, Logins: "npm pip cargo", forms: installs},
+	{
+		ID: PublishID, Reason: publishReason, Logins: "npm-publish", RunsProject: true,
+		forms: []Form{
+			{Program: "npm", Words: "publish|unpublish|deprecate", Unless: "--dry-run"}, {Program: "npm", Words: "dist-tag|owner add|rm"},
+			{Program: "pnpm", Words: "publish|unpublish", Unless: "--dry-run"}, {Program: "yarn", Words: "publish"}, {Program: "bun", Words: "publish", Unless: "--dry-run"},
+			{Program: "lerna", Words: "publish"}, {Program: "changeset", Words: "publish"},
+		},
+	},
+	{
+		ID: PublishID, Reason: publishReason, Logins: "cargo-publish", RunsProject: true,
+		forms: []Form{{Program: "cargo", Words: "publish|yank|owner", Unless: "-n --dry-run"}},
+	},
+	{
+		ID: "grant-ssh", Reason: "your ssh keys are hidden. gsh's agent would sign for it, and show it none of them", Logins: "ssh",
+		Commands: []string{"ssh", "scp", "sftp", "rsync"},
+		forms: []Form{
+			{Program: "ssh", When: logsInOverSSH}, {Program: "scp", When: logsInOverSSH}, {Program: "sftp", When: logsInOverSSH}, {Program: "rsync", When: logsInOverSSH},
+		},
+	},
 	{
 		ID: "grant-env-file", Reason: "the server would read blank values in place of the project's .env", EnvFiles: true, RunsProject: true,
 		forms: servers,
@@ -134,7 +160,7 @@ func ReadyGrantFor(c *facts.Command) *ReadyGrant {
 func MayNeedReadyGrant(c *facts.Command) bool {
 	for i := range ReadyGrants {
 		ready := &ReadyGrants[i]
-		if len(ready.Read) == 0 && !ready.EnvFiles && !ready.NoSandbox {
+		if ready.UsualHosts && len(ready.Commands) == 0 { // an install: the proxy sees what it lacks
 			continue
 		}
 		for j := range ready.forms {
@@ -173,6 +199,8 @@ func StartsOtherProgram(c *facts.Command) bool {
 		o := argv.Parse(argv.From(gitWords(c), 1), "").Unabbreviated("--upload-pack --receive-pack --exec --config --template")
 		return !gitOptions(c).Only("-C -P --no-pager") || o.Has("--upload-pack --receive-pack --exec --config --template") ||
 			argv.At(gitWords(c), 0) == "clone" && o.Has("-u -c")
+	case "ssh", "scp", "sftp", "rsync":
+		return sshStartsOtherProgram(c)
 	case "gh":
 		return argv.In(argv.At(c.Args, 1), "alias extension ext") || slices.Contains(c.Args, "--")
 	}
@@ -208,10 +236,10 @@ func holdsOnlySettings(path string) bool {
 	return err == nil && !slices.ContainsFunc(dotenv.Parse(content), dotenv.Entry.IsSecret)
 }
 
-// RemoteHosts returns the other machines that a command names by URL.
+// RemoteHosts returns the other machines that a command names.
 func RemoteHosts(c *facts.Command) []string {
 	if !argv.In(c.Program, "curl wget git") || c.Program == "git" && !argv.In(argv.At(gitWords(c), 0), "clone fetch pull push ls-remote") {
-		return nil
+		return otherHosts(c)
 	}
 	var hosts []string
 	for _, operand := range argv.Parse(c.Rest(), "-d -H -e -F -x --data --data-raw --header --json --referer --proxy").Operands {

@@ -1,0 +1,79 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"gsh/internal/network/nethosts"
+	"gsh/internal/network/proxy"
+	"gsh/internal/network/sshagent"
+	"gsh/internal/profile"
+	"gsh/internal/sensitive"
+)
+
+// agentOffer is the ssh agent of a process that is granted the user's keys.
+type agentOffer struct {
+	// socket is empty when there is none.
+	socket string
+
+	mu   sync.Mutex
+	open []io.Closer
+}
+
+// offerAgent starts one if the call may have it. Only that call's sandbox shows the socket.
+func (g *guard) offerAgent(in profile.Input) error {
+	if !in.HasLogin(sensitive.SSH) || !in.Config.Sandbox.Enabled || in.Grant.NoSandbox || g.decider.Load().Preview {
+		return nil
+	}
+	dir := filepath.Join(in.User.StateDir, "ssh")
+	socket := filepath.Join(dir, rand.Text()[:10])
+	_ = os.MkdirAll(dir, 0o700) // Listen reports it
+	listener, err := net.Listen("unix", socket)
+	if err != nil {
+		return fmt.Errorf("cannot offer the ssh agent: %w", err)
+	}
+	g.ssh.socket, g.ssh.open = socket, []io.Closer{listener}
+	agent := &sshagent.Agent{Upstreams: []func() string{
+		func() string { return in.Env.Get("SSH_AUTH_SOCK") },
+		sync.OnceValue(func() string { return g.holdKeyFiles(socket + "k") }),
+	}}
+	go proxy.AcceptEach(listener, agent.Serve)
+	return nil
+}
+
+// holdKeyFiles returns the socket of an agent that has the user's key files, or "".
+func (g *guard) holdKeyFiles(socket string) string {
+	files := sshagent.KeyFiles(g.here.User.Home)
+	if len(files) == 0 {
+		return ""
+	}
+	program, env, err := nethosts.Installed(g.here.User.Home, g.here.Workspace.Root, g.here.Env, "ssh-agent")
+	var keyring io.Closer
+	if err == nil {
+		keyring, err = sshagent.StartKeyring(program, socket, env, files)
+	}
+	if err != nil {
+		g.warn("the keys in ~/.ssh cannot be used: %v", err)
+		return ""
+	}
+	g.ssh.mu.Lock()
+	defer g.ssh.mu.Unlock()
+	g.ssh.open = append(g.ssh.open, keyring)
+	return socket
+}
+
+func (o *agentOffer) withdraw() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, each := range o.open {
+		each.Close()
+	}
+	o.open = nil
+}
