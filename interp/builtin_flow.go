@@ -124,6 +124,9 @@ func builtinCommand(sh *shell, args []string) int {
 	if !ok || len(args) == 0 {
 		return 2 * statusOf(ok)
 	}
+	if f.has('p') && sh.restricted {
+		return sh.fail("-p: restricted")
+	}
 	if f.has('v') || f.has('V') {
 		return sh.describeCommands(args, f)
 	}
@@ -149,6 +152,9 @@ func builtinExec(sh *shell, args []string) int {
 	}
 	if sh.keepRedirects = true; len(args) == 0 {
 		return 0
+	}
+	if sh.restricted {
+		return sh.fail("restricted")
 	}
 	l := launch{args: args, replace: true, bare: f.has('c')}
 	if l.as, _ = f.value('a'); f.has('l') {

@@ -100,6 +100,10 @@ func builtinDisown(sh *shell, args []string) (status int) {
 }
 
 func builtinFg(sh *shell, args []string) int {
+	_, args, ok := sh.flags(args, "")
+	if !ok {
+		return 2
+	}
 	j := sh.jobToResume(args)
 	if j == nil {
 		return 1
@@ -123,6 +127,10 @@ func builtinFg(sh *shell, args []string) int {
 }
 
 func builtinBg(sh *shell, args []string) (status int) {
+	_, args, ok := sh.flags(args, "")
+	if !ok {
+		return 2
+	}
 	for i := range max(1, len(args)) {
 		j := sh.jobToResume(args[i:])
 		if j == nil {

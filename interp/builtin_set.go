@@ -79,8 +79,8 @@ func (sh *shell) restoreOptions() {
 func (sh *shell) optionLetters() string {
 	var letters []byte
 	in := sh.proc.config.Invocation
-	for _, letter := range []byte("abefhikmnptuvxBCEHPT") {
-		if o, ok := optionByLetter(letter); ok && sh.options[o] || letter == 'i' && sh.proc.interactive {
+	for _, letter := range []byte("abefhikmnprtuvxBCEHPT") {
+		if o, ok := optionByLetter(letter); ok && sh.options[o] || letter == 'i' && sh.proc.interactive || letter == 'r' && sh.restricted {
 			letters = append(letters, letter)
 		}
 	}
@@ -139,6 +139,11 @@ func builtinSet(sh *shell, args []string) int {
 			s := setting{on: word[0] == '-'}
 			var ok bool
 			switch {
+			case letter == 'r' && (s.on || !sh.restricted):
+				if s.on {
+					sh.restrict()
+				}
+				continue
 			case letter != 'o':
 				if s.option, ok = optionByLetter(letter); !ok {
 					sh.fail("%c%c: invalid option", word[0], letter)

@@ -144,6 +144,8 @@ func builtinHash(sh *shell, args []string) (status int) {
 		entry, known := sh.hashed.m[name]
 		switch given, explicit := f.value('p'); {
 		case strings.Contains(name, "/"):
+		case explicit && sh.unhashable(given) != "":
+			status = sh.fail("%s", sh.unhashable(given))
 		case explicit:
 			sh.hashed.set(name, hashedPath{path: given})
 		case !known && (f.has('d') || f.has('t')):
@@ -202,6 +204,8 @@ func builtinEnable(sh *shell, args []string) (status int) {
 			status = sh.fail("%s: not a shell builtin", name)
 		case f.has('n'):
 			sh.disabled.set(name, true)
+		case sh.restricted && sh.disabled.m[name]:
+			status = sh.fail("restricted")
 		default:
 			sh.disabled.remove(name)
 		}

@@ -115,6 +115,9 @@ func builtinCd(sh *shell, args []string) int {
 
 // visit looks for a directory as cd does, and goes there.
 func (sh *shell) visit(name string, physical, announces bool) int {
+	if sh.restricted {
+		return sh.fail("restricted")
+	}
 	first, _, _ := strings.Cut(name, "/")
 	if searchPath := sh.value("CDPATH"); searchPath != "" && first != "" && first != "." && first != ".." {
 		for dir := range strings.SplitSeq(searchPath, ":") {

@@ -196,10 +196,13 @@ func (sh *shell) assigned(name string) {
 		sh.vars.Edit(name).Clear()
 	case "BASH_ALIASES", "BASH_CMDS":
 		for _, key := range v.Keys() {
-			if value, _ := v.Lookup(key); name == "BASH_CMDS" {
-				sh.hashed.set(key, hashedPath{path: value})
-			} else {
+			switch value, _ := v.Lookup(key); {
+			case name == "BASH_ALIASES":
 				sh.aliases.set(key, value)
+			case sh.unhashable(value) != "":
+				sh.warn("%s", sh.unhashable(value))
+			default:
+				sh.hashed.set(key, hashedPath{path: value})
 			}
 		}
 		sh.vars.Edit(name).Clear()

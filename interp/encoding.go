@@ -21,6 +21,7 @@ func (sh *shell) transferDefinitions(c *codec.Codec) {
 	for o := range sh.options {
 		c.Bools(&sh.options[o])
 	}
+	c.Bools(&sh.restricted)
 	c.Lists(&sh.args, &sh.dirStack)
 	codec.Map(c, sh.functions.m, codec.String, transferFunction, func(name string, f *function) {
 		sh.setFunction(name, importFunction(name, f.text(), f.source, f.line, f.attributes))

@@ -127,6 +127,7 @@ func (sh *shell) importEntry(entry string) {
 	function, isFunction := strings.CutPrefix(name, "BASH_FUNC_")
 	function, marked := strings.CutSuffix(function, "%%")
 	switch {
+	case sh.proc.config.Invocation.restricted && (isFunction || name == "SHELLOPTS"):
 	case !found, name == "_", (name == "PS1" || name == "PS2") && !sh.interactive:
 	case isFunction && marked && strings.HasPrefix(value, "() {") && !strings.Contains(function, "/"):
 		sh.setFunction(function, importFunction(function, value, "environment", 0, vars.Exported))

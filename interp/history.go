@@ -101,6 +101,8 @@ func builtinHistory(sh *shell, args []string) int {
 			}
 			sh.print(text + "\n")
 		}
+	case len(f) > 0 && len(args) > 0 && sh.forbidsPath(args[0]):
+		return sh.fail("%s: restricted", args[0])
 	case len(f) > 0 && len(args) > 0:
 		return sh.historyFile(args[0], f)
 	case len(f) > 0 && !sh.interactive && sh.value("HISTFILE") != "":

@@ -21,9 +21,9 @@ type Invocation struct {
 
 	Login, ForceInteractive, NoExec, Version, Help bool
 
-	noRC, noProfile bool
-	rcFile          string
-	settings        []setting
+	noRC, noProfile, restricted bool
+	rcFile                      string
+	settings                    []setting
 }
 
 // setting switches one option, or lists them all if list is set.
@@ -98,7 +98,9 @@ func (in *Invocation) longOption(word string, rest *[]string) (known bool, err e
 			return true, fmt.Errorf("%s: option requires an argument", word)
 		}
 		in.rcFile, *rest = (*rest)[0], (*rest)[1:]
-	case "restricted", "debugger", "dump-strings", "dump-po-strings", "pretty-print":
+	case "restricted":
+		in.restricted = true
+	case "debugger", "dump-strings", "dump-po-strings", "pretty-print":
 		return true, fmt.Errorf("%s: gsh does not support this option", word)
 	default:
 		if strings.HasPrefix(word, "--") {
@@ -123,7 +125,9 @@ func (in *Invocation) letters(word string, rest *[]string, fromStdin *bool) erro
 			in.ForceInteractive = on
 		case 's':
 			*fromStdin = true
-		case 'r', 'D':
+		case 'r':
+			in.restricted = on
+		case 'D':
 			return fmt.Errorf("-%c: gsh does not support this option", letter)
 		case 'o', 'O':
 			family := setOptions

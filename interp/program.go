@@ -148,6 +148,10 @@ func (sh *shell) ask(command Command) (Program, error) {
 // program is the only way in which a script's programs are started.
 func (sh *shell) program(l launch) int {
 	name := l.args[0]
+	if sh.forbidsPath(name) {
+		sh.warn("%s: restricted: cannot specify `/' in command names", name)
+		return 1
+	}
 	if l.path == "" {
 		l.path = sh.findProgram(name)
 	}

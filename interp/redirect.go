@@ -110,6 +110,9 @@ func (sh *shell) redirectOne(r *tree.Redirect) error {
 		}
 		operator = syntax.RdrAll
 	}
+	if sh.restricted && operator != syntax.RdrIn {
+		return fmt.Errorf("%s: restricted: cannot redirect output", target)
+	}
 	file, err := sh.openFor(operator, target)
 	if errors.Is(err, errRefused) {
 		return err

@@ -44,7 +44,10 @@ func Run(config Config) int {
 			sh.converse(sh.arrive(config.Resume))
 			return
 		}
-		sh.readStartupFiles(in)
+		if sh.readStartupFiles(in); in.restricted {
+			sh.options[optRestrictedShell] = true
+			sh.restrict()
+		}
 		switch {
 		case in.HasCommand:
 			sh.origin, sh.inText = "-c", sh.here()
@@ -65,8 +68,8 @@ func describeShell(in Invocation) int {
 	fmt.Printf("GNU bash, version %s (%s), as provided by gsh\n", bashVersion, machineType())
 	if in.Help {
 		fmt.Printf("Usage:\t%[1]s [option] ...\n\t%[1]s [option] script-file ...\n"+
-			"Options: -ils, -c command, -O shopt_option, -abefhkmnptuvxBCEHPT, -o option,\n"+
-			"\t--login, --noediting, --noprofile, --norc, --posix, --rcfile file, --verbose, --version\n", in.Name)
+			"Options: -ilrs, -c command, -O shopt_option, -abefhkmnptuvxBCEHPT, -o option,\n"+
+			"\t--login, --noediting, --noprofile, --norc, --posix, --rcfile file, --restricted, --verbose, --version\n", in.Name)
 	}
 	return 0
 }

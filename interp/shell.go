@@ -162,6 +162,7 @@ type state struct {
 	subshells, nesting, traceLevel int
 	arithmeticDepth                int
 	interactive, startup, async    bool
+	restricted                     bool
 	random                         uint32
 	lastRandom                     int
 	epoch                          time.Time

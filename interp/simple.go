@@ -203,7 +203,7 @@ func (sh *shell) expandBindings(words []*tree.Word) (bindings []binding) {
 		name, _, v := sh.resolve(a.Name, nil)
 		if v.Is(vars.ReadOnly) {
 			if sh.complain("%s: readonly variable", name); sh.options[optPosix] {
-				sh.discard()
+				panic(jump{kind: discardLine, status: 1})
 			}
 			continue
 		}

@@ -190,6 +190,9 @@ func builtinSource(sh *shell, args []string) int {
 		return sh.misused(sh.usage())
 	}
 	name := args[0]
+	if sh.forbidsPath(name) {
+		return sh.fail("%s: restricted", name)
+	}
 	if !strings.Contains(name, "/") && sh.options[optSourcepath] {
 		for candidate := range sh.candidates(name, sh.value("PATH")) {
 			if sh.isFile(candidate) && unix.Access(sh.locate(candidate), unix.R_OK) == nil {

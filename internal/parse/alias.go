@@ -121,7 +121,11 @@ func likelyCommandStarts(text string) (starts []int) {
 			starts = append(starts, i)
 			first = slices.Contains([]string{"{", "!", "if", "then", "elif", "else", "while", "until", "do"}, text[i:end])
 		}
-		i = end
+		if open := strings.Index(text[i:end], "$("); open >= 0 {
+			i, first = i+open+len("$("), true
+		} else {
+			i = end
+		}
 	}
 	return starts
 }

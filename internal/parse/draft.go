@@ -103,6 +103,9 @@ func (d *draft) attempt() (statements []*syntax.Stmt, problem *Error) {
 				problem = d.describe(err)
 			}
 		}
+		if again || problem != nil {
+			*d.parser = *newParser() // after an error it still counts the backquotes that were open
+		}
 	}
 	return statements, problem
 }

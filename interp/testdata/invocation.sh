@@ -136,3 +136,24 @@ sh: line 2: return: can only `return' from a function or sourced script
 sh: line 2: eval: -x: invalid option
 eval: usage: eval [arg ...]
 0
+
+#### a restricted shell
+"$SH" -rc 'echo $-; shopt restricted_shell; cd /' sh; "$SH" --restricted -c 'PATH=x' sh; set +r; enable -n pwd; set -r; set +r 2>&-; echo $-
+/bin/true; . ./lib; : >f; : </dev/null; command -p true; exec true; hash -p /bin/sh a; hash -p nosuch a; BASH_CMDS[a]=/bin/sh; history -w ./f; enable pwd; { pushd /; } & wait; ls
+## output
+hrBc
+restricted_shell	on
+sh: line 1: cd: restricted
+sh: line 1: PATH: readonly variable
+hrBc
+sh: line 2: /bin/true: restricted: cannot specify `/' in command names
+sh: line 2: .: ./lib: restricted
+sh: line 2: f: restricted: cannot redirect output
+sh: line 2: command: -p: restricted
+sh: line 2: exec: restricted
+sh: line 2: hash: /bin/sh: restricted
+sh: line 2: hash: nosuch: not found
+sh: line 2: /bin/sh: restricted
+sh: line 2: history: ./f: restricted
+sh: line 2: enable: restricted
+sh: line 2: pushd: restricted

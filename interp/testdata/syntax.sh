@@ -305,3 +305,14 @@ printf 'echo a\r\necho '"'"'\377\r'"'"' "\376"\ncat <<E\n\r\nE\n' >s; "$SH" s | 
 0000012
 s: line 1: cd: $'x\r': No such file or directory
 1
+
+#### grammar in aliases and backquotes, deep in a word
+shopt -s expand_aliases; set -o posix; alias open='{ ' close='}'; v='a\b'
+x=$(open
+echo in; close); echo $x
+echo ${v//"`printf %s \\`"/}
+echo ${v//`printf %s "\\\\\\\\"`/}
+## output
+in
+ab
+ab
