@@ -181,7 +181,7 @@ func (j *judge) addNeeds(f *Finding, needs Grant, chain []link, core int) {
 	case ready != nil && ready.ID == packs.PublishID: // a rule for the tool would reach its install scripts
 		f.Rule, f.Reason, f.Always = ready.ID, ready.Reason, exactly(c)
 	case ready == nil:
-		f.Rule, f.Reason = "network", "the network is closed to this host"
+		f.Rule, f.Reason = "network", "this host is not among those that are allowed"
 		f.Always = Rule{Action: Allow}
 	case c.Guessed && len(ready.Commands) > 0 && !editable(c) && !hidesOtherProgram(chain[core:]) && argv.At(c.Args, 1) == chain[core+1].Args[0]:
 		// The wrapper may be anything, so it takes one yes of its own. That covers all of the tool's commands.

@@ -175,7 +175,7 @@ func allowedAbove(chain []link, i, specificity int, hit *packs.Hit) bool {
 		for _, m := range outer.matches {
 			reach := m.specificity - 2*(len(outer.Args)-len(chain[i].Args))
 			if hit != nil && m.length == len(outer.Args) && len(m.rule.Command) == 1 && !strings.Contains(m.rule.Command[0], "*") {
-				reach++ // it spells the whole command, so it cannot be more specific
+				reach = specificity // it spells the whole command, so it cannot be more specific
 			}
 			if m.rule.Action == Allow && reach >= specificity && (hit == nil || m.spells(chain[i].Command, *hit)) {
 				return true

@@ -16,6 +16,8 @@ type Steer struct {
 	// Answer is what the person said in refusing. RequestID names a request that
 	// is still waiting.
 	Answer, RequestID string
+	// Way, if set, says how that request gets its yes, in place of the usual words.
+	Way string
 	// Repeats counts how often in a row the session has met this refusal.
 	Repeats int
 }
@@ -53,6 +55,8 @@ func (s Steer) next(verdict Verdict) string {
 	switch {
 	case verdict == Deny:
 		return steering.NoOtherRoute
+	case s.Way != "":
+		return "To go ahead, " + s.Way
 	case s.RequestID != "":
 		return "To go ahead, ask the user to run `gsh approve " + s.RequestID + "`, then repeat the command."
 	}

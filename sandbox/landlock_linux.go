@@ -49,6 +49,7 @@ func (landlockBackend) confine(l *launch) error {
 		return err
 	}
 	p := l.profile
+	makeGrantedFiles(p)
 	private := privateTemp(p)
 	rules := landlock.Rules{
 		Paths: landlockPaths(p), Sockets: append(reachableSockets(p), private), Network: landlockNetwork(p),
@@ -76,6 +77,18 @@ func (landlockBackend) confine(l *launch) error {
 	restrict(&l.steps, ruleset)
 	harden(l, abi.Filter(rules.Network)...)
 	return nil
+}
+
+// makeGrantedFiles makes the expected files that lie in a folder where
+// Landlock lets nothing be made. It can grant only a file that exists.
+func makeGrantedFiles(p *Profile) {
+	for _, path := range p.Expected {
+		if slices.Contains(landlockPaths(p).Split(), filepath.Dir(path)) {
+			if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o666); err == nil { // else the command meets the error
+				file.Close()
+			}
+		}
+	}
 }
 
 func restrict(plan *spawn.Plan, ruleset int) {

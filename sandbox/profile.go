@@ -29,6 +29,8 @@ type Profile struct {
 	Home    Home
 
 	Writable []string
+	// Expected are writable files that do not exist yet. A backend makes one, empty, if the process could not.
+	Expected []string
 	// Protected paths cannot be changed, nor their parents renamed.
 	Protected []string
 	// Guarded paths count as protected in Access, but no backend enforces that:

@@ -86,16 +86,16 @@ func TestWatch(t *testing.T) {
 	terminal.Expect("Watching")
 
 	call = d.start("-c", "seq 31 32")
-	terminal.Expect("seq 31 32", "[l]ater")
+	terminal.Expect("\a", "just now", "seq 31 32", "[l]ater")
 	terminal.Type("l")
-	terminal.Expect("1 put off")
+	terminal.Expect("1 stale or put off")
 	terminal.Type("r")
 	terminal.Expect("seq 31 32", "[l]ater")
 
 	// Once nobody watches, the call stops waiting.
 	terminal.Type("q")
 	d.expect(<-call, 126, "`gsh approve ")
-	if err := watch.Wait(); err != nil || !terminal.Cooked() || strings.ContainsAny(terminal.Output(), "\a\u202e") {
+	if err := watch.Wait(); err != nil || !terminal.Cooked() || strings.Contains(terminal.Output(), "title\a") || strings.Contains(terminal.Output(), "\u202e") {
 		t.Errorf("%v; terminal restored: %v; output %q", err, terminal.Cooked(), terminal.Output())
 	}
 }

@@ -3,6 +3,7 @@ package testscripts
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -10,15 +11,17 @@ import (
 
 // TestBothBackends runs the scripts in both/ once with each of Linux's backends.
 // They find it in $BACKEND, as a condition such as [landlock], and in the user's config.
-func TestBothBackends(t *testing.T) {
+func TestBothBackends(t *testing.T) { runOnBothBackends(t, "both") }
+
+func runOnBothBackends(t *testing.T, dir string) {
 	for _, backend := range []string{"namespaces", "landlock"} {
 		t.Run(backend, func(t *testing.T) {
-			root := filepath.Join(scratch, backend)
+			root := filepath.Join(scratch, strings.ReplaceAll(t.Name(), "/", "-"))
 			if err := os.MkdirAll(root, 0o755); err != nil {
 				t.Fatal(err)
 			}
 			testscript.Run(t, testscript.Params{
-				Dir: "both", WorkdirRoot: root, Cmds: commands, RequireExplicitExec: true,
+				Dir: dir, WorkdirRoot: root, Cmds: commands, RequireExplicitExec: true,
 				Condition: func(name string) (bool, error) { return name == backend, nil },
 				Setup: func(env *testscript.Env) error {
 					dir := filepath.Join(env.WorkDir, "home", ".config", "gsh")

@@ -11,6 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"gsh/internal/decide"
+	"gsh/policy"
 )
 
 // layer is a row of the tour's table of packages.
@@ -112,6 +115,10 @@ func TestEveryRuleIsInTheReference(t *testing.T) {
 	}
 	reference := pages(t)["../docs/rules.md"]
 	for _, id := range ids {
+		isBuiltin := slices.ContainsFunc(policy.Builtins(), func(rule policy.Builtin) bool { return rule.ID == id })
+		if !isBuiltin && !slices.Contains(decide.RuleIDs(), id) {
+			t.Errorf("decide.RuleIDs, which `gsh policy show` prints, lacks %s", id)
+		}
 		if !strings.Contains(reference, "`"+id+"`") {
 			t.Errorf("docs/rules.md does not list the rule %s", id)
 		}

@@ -33,6 +33,7 @@ type Event struct {
 	isShell           bool
 	input             toolInput
 	shell, transcript string
+	subagent          string
 }
 
 type toolInput map[string]json.RawMessage
@@ -67,6 +68,7 @@ func ReadEvent(name Name, from io.Reader, home string) (Event, error) {
 		Tool       string          `json:"tool_name"`
 		Use        string          `json:"tool_use_id"`
 		Input      json.RawMessage `json:"tool_input"`
+		Subagent   string          `json:"agent_id"`
 		// Shell comes from gsh's plugin for opencode.
 		Shell string `json:"shell"`
 	}
@@ -74,6 +76,7 @@ func ReadEvent(name Name, from io.Reader, home string) (Event, error) {
 		return Event{}, fmt.Errorf("it is not a JSON event: %w", err)
 	}
 	e := Event{Agent: name, Session: in.Session, Dir: in.Dir, name: in.Event, use: in.Use, shell: in.Shell, transcript: in.Transcript}
+	e.subagent = in.Subagent
 	if !filepath.IsAbs(e.Dir) {
 		if e.Dir, err = filepath.Abs(e.Dir); err != nil {
 			return e, err
@@ -162,12 +165,9 @@ func (e Event) Steer(self string, env environ.List) (answer []byte, err error) {
 		return e.rewrite(Route(self, command, prefix...), "updatedInput",
 			map[string]any{"hookEventName": "PreToolUse", "permissionDecision": "allow"})
 	case Gemini:
-		if bash, err := exec.LookPath("bash"); err == nil && isGsh(bash) {
-			return nil, nil
+		if routed := e.Routed(self, command); routed != command {
+			return e.rewrite(routed, "tool_input", map[string]any{"hookEventName": "BeforeTool"})
 		}
-		// Gemini gives its commands no session id.
-		return e.rewrite(Route(self, command, ReadOnlyPrefix[0], "GSH_SESSION="+e.Session), "tool_input",
-			map[string]any{"hookEventName": "BeforeTool"})
 	case Claude:
 		return nil, requireGsh(env.Get("CLAUDE_CODE_SHELL"), "CLAUDE_CODE_SHELL")
 	case Opencode:
@@ -176,13 +176,30 @@ func (e Event) Steer(self string, env environ.List) (answer []byte, err error) {
 	return nil, nil // pi fails by itself when its shell is missing
 }
 
+// Routed returns a command as an agent that has a dialog must be given it, to reach the gsh at self.
+func (e Event) Routed(self, command string) string {
+	if e.Agent != Gemini {
+		return command
+	}
+	if bash, err := exec.LookPath("bash"); err == nil && isGsh(bash) {
+		return command
+	}
+	// Gemini gives its commands no session id.
+	return Route(self, command, ReadOnlyPrefix[0], "GSH_SESSION="+e.Session)
+}
+
 func (e Event) rewrite(command, key string, output map[string]any) ([]byte, error) {
+	output[key] = e.inputWith(command)
+	return json.Marshal(map[string]any{"hookSpecificOutput": output})
+}
+
+func (e Event) inputWith(command string) map[string]any {
 	input := map[string]any{}
 	for name, value := range e.input {
 		input[name] = value
 	}
-	input["command"], output[key] = command, input
-	return json.Marshal(map[string]any{"hookSpecificOutput": output})
+	input["command"] = command
+	return input
 }
 
 // requireGsh catches an agent that is about to use another shell without a word.

@@ -1,10 +1,13 @@
 package approval
 
 import (
+	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"gsh/internal/decide"
 	"gsh/policy"
 )
 
@@ -17,6 +20,12 @@ func (s *Store) Claim(r Request) (granted []policy.Finding, by string, err error
 	}
 	err = s.change(suffix(r.Workspace), func(entries []*Entry) error {
 		granted, by, err = s.claim(entries, r)
+		for _, f := range granted {
+			// The call started before the yes, or before its folder was made again.
+			if opens(f) && slices.ContainsFunc(entries, func(e *Entry) bool { return e.Version > 1 && e.coversForLong(r, f) }) {
+				granted = append(slices.Clip(granted), decide.ForLine(f.Needs))
+			}
+		}
 		return err
 	})
 	return granted, by, err
@@ -26,9 +35,6 @@ func (s *Store) claim(entries []*Entry, r Request) (granted []policy.Finding, by
 	var open []policy.Finding
 	for _, f := range r.Findings {
 		if entry := find(entries, func(e *Entry) bool { return e.coversForLong(r, f) }); entry != nil {
-			if err := makeFolders(f.Needs.Dirs); err != nil { // it may have been removed since
-				return nil, "", err
-			}
 			granted, by = append(granted, f), entry.By
 		} else {
 			open = append(open, f)
@@ -39,14 +45,25 @@ func (s *Store) claim(entries []*Entry, r Request) (granted []policy.Finding, by
 	for _, f := range open {
 		at := slices.IndexFunc(unspent, func(u use) bool { return u.part.covers(r, f) })
 		if at < 0 {
-			return granted, by, nil
+			return granted, by, makeFoldersOf(granted)
 		}
 		uses, by = append(uses, unspent[at]), unspent[at].entry.By
+	}
+	if err := makeFoldersOf(r.Findings); err != nil {
+		return nil, "", err
 	}
 	if err := s.spend(r, uses); err != nil {
 		return nil, "", err
 	}
 	return r.Findings, by, nil
+}
+
+// makeFoldersOf makes again the approved folders that have been removed since the yes.
+func makeFoldersOf(findings []policy.Finding) (err error) {
+	for _, f := range findings {
+		err = errors.Join(err, makeFolders(f.Needs.Dirs))
+	}
+	return err
 }
 
 // lastsFor reports whether an entry is a yes that holds, time after time, for the call behind a request.
@@ -165,4 +182,25 @@ func (s *Store) ClaimLine(r Request) (grant LineGrant, err error) {
 		return LineGrant{}, err
 	}
 	return grant, nil
+}
+
+// Spent returns what the latest call has spent, for the Resume of a process that carries it on.
+func (s *Store) Spent() string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if len(s.spent.parts) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(s.spent.parts) // they were read from JSON
+	return string(text)
+}
+
+// Resume takes over what another process has spent for the call behind a request.
+func (s *Store) Resume(r Request, spent string) {
+	var parts []Part
+	if spent != "" && json.Unmarshal([]byte(spent), &parts) == nil {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.spent = spending{r.Command, r.Dir, parts}
+	}
 }

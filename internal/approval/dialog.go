@@ -51,7 +51,7 @@ func (d *Dialog) Question() string {
 	if slices.Contains(scopes, Always) {
 		keys += "[a]lways  "
 	}
-	return keys + "[n]o  no with a [m]essage"
+	return keys + "[n]o  [m]essage"
 }
 
 // Press takes what the terminal delivered in one read. A paste or an arrow key

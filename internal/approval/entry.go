@@ -111,6 +111,8 @@ type Part struct {
 	Repeat bool `json:"repeat,omitempty"`
 	// Used is set when a one-time approval has been spent.
 	Used bool `json:"used,omitempty"`
+
+	isVersion1 bool
 }
 
 func digest(texts ...string) string {
@@ -141,7 +143,18 @@ func subject(r Request) string {
 }
 
 func (p Part) covers(r Request, f policy.Finding) bool {
+	// Version 1 approved the paths that a command wrote, where it now asks for their folder.
+	if key, isFolder := decide.CutFolderKey(f.Key); isFolder && p.isVersion1 && len(p.Needs.Write) > 0 {
+		f.Key, f.Needs = key, policy.Grant{}
+	}
 	return !p.Used && p.Identity == identity(r, f) && p.Needs.Includes(f.Needs)
+}
+
+// Holds reports whether a yes to the entry would answer all of a request.
+func (e *Entry) Holds(r Request) bool {
+	return !slices.ContainsFunc(r.Findings, func(f policy.Finding) bool {
+		return !slices.ContainsFunc(e.Parts, func(p Part) bool { return p.covers(r, f) })
+	})
 }
 
 // opens reports whether all that a finding needs would go to every command.
@@ -174,8 +187,8 @@ func (e *Entry) PlainScope() Scope {
 	return Once
 }
 
-// rules returns what a lasting yes puts in force, each rule named after the request.
-func (e *Entry) rules() []policy.Rule {
+// Rules returns what a lasting yes puts in force, each rule named after the request.
+func (e *Entry) Rules() []policy.Rule {
 	var rules []policy.Rule
 	for _, part := range e.Parts {
 		if part.Always == nil || part.Repeat || slices.ContainsFunc(rules, func(r policy.Rule) bool { return describeRule(r) == describeRule(*part.Always) }) {
@@ -190,7 +203,12 @@ func (e *Entry) rules() []policy.Rule {
 	return rules
 }
 
-func (e *Entry) ruleID() string { return "approved-" + e.ID }
+const rulePrefix = "approved-"
+
+func (e *Entry) ruleID() string { return rulePrefix + e.ID }
+
+// MadeRule reports whether a rule comes from a yes.
+func MadeRule(rule policy.Rule) bool { return strings.HasPrefix(rule.ID, rulePrefix) }
 
 // Summary returns the parts of the command that the request is about.
 func (e *Entry) Summary() string {

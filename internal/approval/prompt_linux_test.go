@@ -22,6 +22,7 @@ func TestPromptKeys(t *testing.T) {
 	}{
 		{[]string{"y"}, true, Once, ""},
 		{[]string{"S"}, true, Session, ""},
+		{[]string{"p"}, true, Project, ""},
 		{[]string{"a"}, true, Always, ""},
 		{[]string{"n"}, false, "", ""},
 		{[]string{Interrupt}, false, "", ""},
@@ -32,7 +33,7 @@ func TestPromptKeys(t *testing.T) {
 		terminal.Type("y\n")
 		terminal.Expect("y")
 		answers := prompt(s, terminal, request("deploy"))
-		terminal.Expect("/project", "deploy", "it is a test (rule test)", "any `deploy ...` may run", "by a rule added to", "[m]essage")
+		terminal.Expect("/project", "deploy", "it is a test (rule test)", "any `deploy ...` may run", "[p]roject", "[m]essage")
 		for _, keys := range test.keys {
 			terminal.Type(keys)
 			time.Sleep(30 * time.Millisecond)

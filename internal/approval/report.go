@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"gsh/internal/approval/explain"
-	"gsh/policy"
 )
 
 // Report is a request or a grant as programs see it: in --json, and on the notifier's input.
@@ -49,8 +48,7 @@ func (e *Entry) Report() Report {
 		report.Gives = e.Gives(e.Scope)
 	}
 	for _, part := range e.Parts {
-		needs, _ := explain.Needs(policy.Finding{Needs: part.Needs}) // Gives has them all
-		report.Parts = append(report.Parts, PartReport{part.Text, part.Rule, part.Reason, needs, part.Editable})
+		report.Parts = append(report.Parts, PartReport{part.Text, part.Rule, part.Reason, explain.Gifts(part.Needs), part.Editable})
 	}
 	return report
 }

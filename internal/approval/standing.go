@@ -91,17 +91,17 @@ func (s *Store) writeRules(of *Entry, entries []*Entry) error {
 
 func (s *Store) formatRules(e *Entry) string {
 	var tables []string
-	for _, rule := range e.rules() {
+	for _, rule := range e.Rules() {
 		tables = append(tables, config.FormatRule(rule, s.user.Home))
 	}
 	return strings.Join(tables, "\n")
 }
 
-// removeOldCopies removes the files of sessions and of lines whose approvals have all expired.
+// removeOldCopies removes the files of sessions, lines and dialogs whose approvals have all expired.
 func (s *Store) removeOldCopies() {
 	files, _ := os.ReadDir(s.dir)
 	for _, file := range files {
-		expires := slices.Contains([]string{".toml", lineSuffix}, filepath.Ext(file.Name()))
+		expires := slices.Contains([]string{".toml", lineSuffix, ticketSuffix}, filepath.Ext(file.Name()))
 		if info, err := file.Info(); err == nil && expires && s.now().Sub(info.ModTime()) > sessionLife {
 			os.Remove(filepath.Join(s.dir, file.Name()))
 		}

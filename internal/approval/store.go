@@ -102,6 +102,9 @@ func (s *Store) read(suffix string) ([]*Entry, error) {
 			// A damaged entry grants nothing, and the worst that follows is being asked again.
 			os.Remove(entry.path)
 		default:
+			for i := range entry.Parts {
+				entry.Parts[i].isVersion1 = entry.Version == 1
+			}
 			entries = append(entries, entry)
 		}
 	}

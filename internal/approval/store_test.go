@@ -250,3 +250,23 @@ func TestCardHidesNothing(t *testing.T) {
 	expect(t, strings.Contains(text, "OUTSIDE") && strings.Contains(text, "the agent can edit"), "the stakes are shown")
 	expect(t, !slices.ContainsFunc(rows, func(row string) bool { return len([]rune(row))+strings.Count(row, "界") >= 80 }), "no row wraps")
 }
+
+func TestVersion1YesCoversItsCommandsFolder(t *testing.T) {
+	s, r := newStore(t), request("cp a ~/notes/b")
+	notes := s.user.Home + "/notes"
+	r.Findings[0].Needs.Write = []string{notes + "/b", notes}
+	entry := get(s.Approve(ask(t, s, r).ID, Once, "me"))
+	entry.Version = 1
+	get(0, s.save(entry))
+	r.Findings[0].Key, r.Findings[0].Needs = "dir\x1f"+r.Findings[0].Key, policy.Grant{Dirs: []string{notes}}
+	expect(t, ask(t, s, r).Approved && !ask(t, s, r).Approved, "it works, once")
+}
+
+func TestAskingAgainKeepsARequestFresh(t *testing.T) {
+	s, r := newStore(t), request("deploy")
+	long := time.Now().Add(-time.Hour)
+	get(0, os.Chtimes(s.path(ask(t, s, r).ID, r.Workspace), long, long))
+	expect(t, time.Since(get(s.Waiting())[0].Asked) > time.Minute, "it has gone stale")
+	ask(t, s, r)
+	expect(t, time.Since(get(s.Waiting())[0].Asked) < time.Minute, "it is fresh again")
+}

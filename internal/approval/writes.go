@@ -24,3 +24,11 @@ func (e *Entry) writesCard() (card Card) {
 	}
 	return card
 }
+
+// NextStep says what is left to do after the yes.
+func (e *Entry) NextStep() string {
+	if len(e.Writes) > 0 {
+		return "The files are written."
+	}
+	return "The command can now be repeated."
+}

@@ -67,7 +67,7 @@ func approve(out io.Writer, store *approval.Store, id string, scope approval.Sco
 		return printJSON(out, []approval.Report{entry.Report()})
 	}
 	printYes(out, "Approved", entry)
-	fmt.Fprintf(out, "The command can now be repeated. `gsh grants --revoke %s` takes this back.\n", entry.ID)
+	fmt.Fprintf(out, "%s `gsh grants --revoke %s` takes this back.\n", entry.NextStep(), entry.ID)
 	return nil
 }
 

@@ -1,14 +1,16 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gsh/internal/approval/explain"
+	"gsh/internal/site"
 	"gsh/internal/steering"
 	"gsh/internal/wire"
 	"gsh/policy"
@@ -21,6 +23,9 @@ func newCheckCommand() *cobra.Command {
 		Short: "Show the verdict on a command, with nothing run",
 		Long: `Show the verdict on a command. Nothing runs, not even a [[hook]], and no
 request is filed. Several arguments are joined with spaces.
+
+"allow, but blocked" means that the command would start, and that the sandbox
+keeps a host, a secret or a socket from it. It then fails, unless it can do without.
 
 Exit status: 0 allow, 1 ask or deny, 2 syntax error.`,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -45,10 +50,12 @@ func check(out io.Writer, source string, asJSON bool) error {
 		return statusError{ruling.SyntaxError, wire.StatusSyntax}
 	}
 	decision := ruling.Decision
+	decision.Finding = withOwnHosts(here, decision.Finding)
+	for i, finding := range decision.Commands {
+		decision.Commands[i] = withOwnHosts(here, finding)
+	}
 	if asJSON {
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(reportOf(decision))
+		err = printJSON(out, reportOf(decision))
 	} else {
 		_, err = io.WriteString(out, explain.Text(decision))
 	}
@@ -56,6 +63,15 @@ func check(out io.Writer, source string, asJSON bool) error {
 		return exitStatus(1)
 	}
 	return err
+}
+
+// withOwnHosts leaves out the hosts that a command's request would open for other tools.
+func withOwnHosts(here *site.Site, f policy.Finding) policy.Finding {
+	if len(f.Needs.Network) > 0 && len(f.Args) > 0 {
+		others := here.HostsUnusedBy(filepath.Base(f.Args[0]))
+		f.Needs.Network = slices.DeleteFunc(slices.Clone(f.Needs.Network), func(host string) bool { return slices.Contains(others, host) })
+	}
+	return f
 }
 
 type verdictReport struct {
@@ -67,6 +83,8 @@ type verdictReport struct {
 	Needs    []explain.Need `json:"needs"`
 	// NeedsLeftOut counts what a long list of needs omits.
 	NeedsLeftOut int `json:"needs_left_out,omitempty"`
+	// Blocked is set when it would start without its needs.
+	Blocked bool `json:"blocked,omitempty"`
 }
 
 type checkReport struct {
@@ -76,7 +94,7 @@ type checkReport struct {
 
 func reportOf(decision policy.Decision) checkReport {
 	report := checkReport{verdictReport: reportOne(decision.Finding), Commands: []verdictReport{}}
-	report.Command = ""
+	report.Command, report.Blocked = "", slices.ContainsFunc(decision.Commands, explain.IsBlocked)
 	report.Needs, report.NeedsLeftOut = explain.Needs(append(decision.Commands, decision.Finding)...)
 	for _, finding := range decision.Commands {
 		report.Commands = append(report.Commands, reportOne(finding))
@@ -86,5 +104,5 @@ func reportOf(decision policy.Decision) checkReport {
 
 func reportOne(f policy.Finding) verdictReport {
 	needs, leftOut := explain.Needs(f)
-	return verdictReport{steering.ShortSubject(f.Text), f.Verdict.String(), f.Rule, f.Reason, f.Instead, needs, leftOut}
+	return verdictReport{steering.ShortSubject(f.Text), f.Verdict.String(), f.Rule, f.Reason, f.Instead, needs, leftOut, explain.IsBlocked(f)}
 }

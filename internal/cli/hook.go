@@ -25,7 +25,8 @@ func newHookCommand() *cobra.Command {
 		Short: "Handle an event from an agent's hook; `gsh setup` installs this",
 		Long: `Handle one event from an agent's hook, given as JSON on stdin. It logs the
 user's prompt, applies the rules and the mode to the agent's file tools, saves
-the files that they change, and makes sure that shell commands reach gsh.
+the files that they change, and makes sure that shell commands reach gsh. Where
+the agent can ask its user, it puts a request in the agent's own dialog.
 
 Exit status: 0 go ahead, 2 blocked. Every failure blocks.`,
 		ValidArgs: agentNames(),

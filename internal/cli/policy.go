@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gsh/internal/config"
 	"gsh/internal/site"
 	"gsh/internal/sys/safetext"
 	"gsh/policy"
@@ -24,14 +23,15 @@ func newPolicyCommand() *cobra.Command {
 			return statusError{fmt.Errorf("usage: gsh %s", command.Use), 2}
 		},
 	}
-	onSite := func(use, short string, run func(io.Writer, *site.Site) error) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: withSite(loadSite, func(command *cobra.Command, here *site.Site, _ []string) error {
-			return run(command.OutOrStdout(), here)
-		})}
+	test := &cobra.Command{
+		Use: "test", Short: "Check each configured rule against its match and no_match examples", Args: cobra.NoArgs,
+		RunE: withSite(loadSite, func(command *cobra.Command, here *site.Site, _ []string) error {
+			return testPolicy(command.OutOrStdout(), here)
+		}),
 	}
 	command.AddCommand(
-		onSite("show", "Show the rules in force, and where each came from", showPolicy),
-		onSite("test", "Check each configured rule against its match and no_match examples", testPolicy),
+		newPolicyShowCommand(),
+		test,
 		newPolicyImportCommand(),
 	)
 	return command
@@ -39,46 +39,6 @@ func newPolicyCommand() *cobra.Command {
 
 func printLine(out io.Writer, format string, args ...any) {
 	fmt.Fprintln(out, safetext.Line(fmt.Sprintf(format, args...)))
-}
-
-func showPolicy(out io.Writer, here *site.Site) error {
-	c := here.Config
-	printLine(out, "mode %s, timeout %s, max_timeout %s", c.Policy.Mode, c.Timeout, c.MaxTimeout)
-	fmt.Fprintln(out, "\nFiles:")
-	for _, layer := range c.Layers {
-		printLine(out, "  %s (%s)", layer.Path, layer.Owner)
-		for _, ignored := range layer.Ignored {
-			why := "it needs `gsh trust`"
-			if ignored.Locked {
-				why = "the administrator has locked it"
-			}
-			printLine(out, "    line %d, %s, is ignored: %s", ignored.Line, ignored.Key, why)
-		}
-	}
-	if len(c.Layers) == 0 {
-		printLine(out, "  none; yours would be %s", c.UserFile)
-	}
-	if len(c.Locked) > 0 {
-		printLine(out, "  locked: %s", strings.Join(c.Locked, ", "))
-	}
-	for _, rule := range c.Policy.Rules {
-		fmt.Fprintln(out)
-		printLine(out, "# from %s", rule.Origin)
-		fmt.Fprint(out, config.FormatRule(rule, here.User.Home))
-	}
-	for _, hook := range c.Hooks {
-		fmt.Fprintln(out)
-		printLine(out, "Hook: %s", strings.Join(hook.Command, " "))
-	}
-	fmt.Fprintln(out, "\nBuilt-in rules:")
-	for _, rule := range policy.Builtins() {
-		action := rule.Action.String()
-		if c.Policy.NoBuiltins || slices.Contains(c.Policy.Disabled, rule.ID) {
-			action = "off"
-		}
-		printLine(out, "  %-5s %-19s %s", action, rule.ID, rule.Reason)
-	}
-	return nil
 }
 
 func testPolicy(out io.Writer, here *site.Site) error {

@@ -12,7 +12,6 @@ import (
 
 	"gsh/internal/agent"
 	"gsh/internal/agent/setup"
-	"gsh/internal/approval"
 	"gsh/internal/site"
 	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
@@ -25,6 +24,8 @@ type setupRun struct {
 
 	system bool
 	root   string
+
+	allowRegistries, allowKeys bool
 
 	here    *site.Site
 	machine setup.Machine
@@ -40,7 +41,12 @@ func newSetupCommand() *cobra.Command {
 		Short: "Wire a coding agent to gsh, or list the installed ones",
 		Long: `Wire claude, codex, gemini, opencode or pi to gsh. It shows what it changes,
 keeps the agent's other settings and a backup, and can be run again at any time.
-It asks first on a terminal, and never otherwise. Without AGENT, list the agents.`,
+It asks first on a terminal, and never otherwise. Without AGENT, list the agents.
+
+It then offers two grants, each for every project and until you revoke it. The
+first opens the hosts of your package registries and git remotes. The second
+lets gh, and git when it fetches or pushes, act as you: with your ssh keys and
+agent, GH_TOKEN, and the logins that they have stored.`,
 		ValidArgs: agentNames(),
 		RunE: func(command *cobra.Command, args []string) error {
 			run.out = command.OutOrStdout()
@@ -53,11 +59,15 @@ It asks first on a terminal, and never otherwise. Without AGENT, list the agents
 	command.Flags().BoolVar(&run.remove, "remove", false, "take the wiring out again")
 	command.Flags().BoolVarP(&run.dryRun, "dry-run", "n", false, "show what would change, and change nothing")
 	command.Flags().BoolVarP(&run.yes, "yes", "y", false, "ask nothing; this does not open the network")
-	command.Flags().BoolVar(&run.allowNetwork, "allow-network", false, "let commands reach your package registries and git remotes")
+	command.Flags().BoolVar(&run.allowNetwork, "allow-network", false, "both --allow-registries and --allow-keys")
+	command.Flags().BoolVar(&run.allowRegistries, "allow-registries", false, "let every command reach your package registries and git remotes")
+	command.Flags().BoolVar(&run.allowKeys, "allow-keys", false, "let git and gh use your ssh keys, tokens and stored logins")
 	command.Flags().BoolVar(&run.system, "system", false, "write the agent's managed settings, which hold for every user of this machine")
 	command.Flags().StringVar(&run.root, "root", "", "with --system, write below the folder `DIR` in place of /, as for an image")
-	command.MarkFlagsMutuallyExclusive("system", "allow-network")
-	command.MarkFlagsMutuallyExclusive("remove", "allow-network")
+	for _, flag := range [...]string{"allow-network", "allow-registries", "allow-keys"} {
+		command.MarkFlagsMutuallyExclusive("system", flag)
+		command.MarkFlagsMutuallyExclusive("remove", flag)
+	}
 	return command
 }
 
@@ -100,7 +110,7 @@ func (r *setupRun) start(args []string) error {
 		return statusError{err, 2}
 	}
 	switch {
-	case len(names) == 0 && (r.remove || r.allowNetwork || r.system):
+	case len(names) == 0 && (r.remove || r.allowNetwork || r.allowRegistries || r.allowKeys || r.system):
 		return statusError{errors.New("name the agent: " + strings.Join(agentNames(), ", ")), 2}
 	case len(names) == 0:
 		r.list()
@@ -256,42 +266,4 @@ func (r *setupRun) unwire(name agent.Name) error {
 		r.line("%s is no longer wired to gsh. Restart it if it is running.", title)
 	}
 	return nil
-}
-
-// offerNetwork puts now the one request that nearly every session would file.
-func (r *setupRun) offerNetwork() error {
-	findings := r.here.Decider().Rules.FirstUse()
-	if len(findings) == 0 || !r.here.Config.Sandbox.Enabled || !r.here.Config.Sandbox.NetworkIsolation {
-		return nil
-	}
-	for _, finding := range findings {
-		if key := r.here.Config.LockAgainst(finding.Needs); key != "" {
-			if r.allowNetwork {
-				return fmt.Errorf("the network stays closed: the administrator's configuration locks %s", key)
-			}
-			return nil
-		}
-	}
-	if !r.allowNetwork && (r.answers == nil || r.dryRun) {
-		r.line("The network is closed until you approve it. --allow-network opens your package registries and git remotes now.")
-		return nil
-	}
-	r.line("One approval covers most development, in every project:")
-	for _, finding := range findings {
-		r.line("  %s: %s", finding.Text, approval.DescribeGrant(finding.Needs))
-	}
-	if r.dryRun || !r.allowNetwork && !r.agrees("Allow this now? Otherwise gsh asks at its first use.") {
-		return nil
-	}
-	store := approval.Open(r.here.User)
-	id, err := store.File(approval.Request{
-		Workspace: r.here.Workspace.Root, Session: r.here.Session.Text, Dir: r.here.Dir, Command: "gsh setup", Findings: findings,
-	})
-	if err == nil {
-		_, err = store.Approve(id, approval.Always, approval.Person("gsh setup"))
-	}
-	if err == nil {
-		r.line("Allowed, in %s. `gsh grants --revoke %s` takes it back.", r.here.Config.UserFile, id)
-	}
-	return err
 }

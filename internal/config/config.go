@@ -29,6 +29,8 @@ type Config struct {
 	Audit       Audit
 	Hooks       []Hook
 	Credentials []Credential
+	// Notify is started for each new request. Its Command is empty for none.
+	Notify Hook
 	// Files are the paths that configuration is read from, whether or not they
 	// exist, and the hooks' scripts that lie where commands could edit them.
 	Files []string
@@ -40,6 +42,9 @@ type Config struct {
 	Locked []string
 	// Warnings name the settings that were ignored, and why.
 	Warnings []string
+
+	// setBy names the last layer to have set each key.
+	setBy map[string]string
 }
 
 // Layer is one configuration file that exists.

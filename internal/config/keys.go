@@ -12,7 +12,9 @@ import (
 // setting ties a key to its field. apply validates v and stores it, unless
 // that would loosen the guard and mayLoosen is false.
 type setting struct {
-	key   string
+	key string
+	// field points at the value, for showing it.
+	field any
 	apply func(v *value, mayLoosen bool) (stored bool, err error)
 }
 
@@ -60,6 +62,8 @@ func (l *layer) settings() []setting {
 		scalar("output.mask_secrets", &c.Output.MaskSecrets, boolean, switchedOn),
 		scalar("output.max_size", &c.Output.MaxSize, size(1<<10, true), lower[int64]),
 
+		{"approval.notify", &c.Notify.Command, l.setNotify},
+
 		// Smaller stores lose evidence and larger ones fill the disk, so neither is stricter.
 		scalar("undo.enabled", &c.Undo.Enabled, boolean, switchedOn),
 		scalar("undo.max_size", &c.Undo.MaxSize, size(1<<10, false), nil),
@@ -76,7 +80,7 @@ func (l *layer) settings() []setting {
 // scalar is a setting that later layers replace. With no stricter function,
 // any change counts as loosening.
 func scalar[T comparable](key string, field *T, read func(*value) (T, error), stricter func(old, next T) bool) setting {
-	return setting{key, func(v *value, mayLoosen bool) (bool, error) {
+	return setting{key, field, func(v *value, mayLoosen bool) (bool, error) {
 		next, err := read(v)
 		if err != nil || !mayLoosen && next != *field && (stricter == nil || !stricter(*field, next)) {
 			return false, err
@@ -88,7 +92,7 @@ func scalar[T comparable](key string, field *T, read func(*value) (T, error), st
 
 // loosening is a list that layers add to, each entry of which permits more.
 func loosening[T comparable](key string, field *[]T, read func(*value) ([]T, error)) setting {
-	return setting{key, func(v *value, mayLoosen bool) (bool, error) {
+	return setting{key, field, func(v *value, mayLoosen bool) (bool, error) {
 		added, err := read(v)
 		merged := union(*field, added)
 		if err != nil || !mayLoosen && len(merged) > len(*field) {
@@ -102,7 +106,7 @@ func loosening[T comparable](key string, field *[]T, read func(*value) ([]T, err
 // tightening is a list that any layer may add to.
 func tightening(key string, field *[]string, read func(*value) ([]string, error)) setting {
 	adding := loosening(key, field, read)
-	return setting{key, func(v *value, _ bool) (bool, error) { return adding.apply(v, true) }}
+	return setting{key, field, func(v *value, _ bool) (bool, error) { return adding.apply(v, true) }}
 }
 
 // hosts is a list of host patterns, of which any layer may add the exceptions.
@@ -112,7 +116,7 @@ func hosts(key string, field *[]string) setting {
 		patterns, err := listOf(host)(v)
 		return slices.DeleteFunc(patterns, func(pattern string) bool { return pattern[0] != '!' }), err
 	})
-	return setting{key, func(v *value, mayLoosen bool) (bool, error) {
+	return setting{key, field, func(v *value, mayLoosen bool) (bool, error) {
 		if _, err := exceptions.apply(v, mayLoosen); err != nil {
 			return false, err
 		}
@@ -122,7 +126,7 @@ func hosts(key string, field *[]string) setting {
 
 // replacing is a list that later layers replace, and that loosens when it loses an entry.
 func replacing(key string, field *[]string, read func(*value) ([]string, error)) setting {
-	return setting{key, func(v *value, mayLoosen bool) (bool, error) {
+	return setting{key, field, func(v *value, mayLoosen bool) (bool, error) {
 		next, err := read(v)
 		if err != nil || !mayLoosen && len(union(next, *field)) > len(next) {
 			return false, err

@@ -72,7 +72,7 @@ func (l *layer) applyRoot(root *value) error {
 			var locks []string
 			locks, err = listOf(l.lockable)(entry)
 			l.locks, l.lockFiles = union(l.locks, locks), append(l.lockFiles, l.Path)
-		case "files", "sandbox", "network", "output", "undo", "audit":
+		case "files", "sandbox", "network", "output", "approval", "undo", "audit":
 			err = l.applyTable(entry)
 		default:
 			err = l.set("", entry)
@@ -122,6 +122,12 @@ func (l *layer) set(table string, v *value) error {
 	l.config.TimeoutSet = l.config.TimeoutSet || stored && key == "timeout"
 	l.publishSet = l.publishSet || stored && key == "network.publish"
 	l.autoPublishSet = l.autoPublishSet || stored && key == "network.auto_publish" && l.Owner != UntrustedProject && !l.config.Locks("network.publish")
+	if stored {
+		if l.config.setBy == nil {
+			l.config.setBy = map[string]string{}
+		}
+		l.config.setBy[key] = l.Path
+	}
 	if err == nil && !stored {
 		l.Ignored = append(l.Ignored, Ignored{Line: v.line, Key: key, Locked: l.config.Locks(key)})
 	}
@@ -134,7 +140,7 @@ func (l *layer) lockableKeys() []string {
 	for _, s := range l.known {
 		keys = append(keys, s.key)
 	}
-	return append(keys, "files", "sandbox", "network", "output", "undo", "audit", "rule", "hook", "credential")
+	return append(keys, "files", "sandbox", "network", "output", "approval", "undo", "audit", "rule", "hook", "credential")
 }
 
 func (l *layer) allKeys() []string {

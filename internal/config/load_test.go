@@ -86,6 +86,7 @@ func (m *machine) trust() {
 
 // values drops what says where a configuration came from.
 func values(c Config) Config {
+	c.setBy = nil
 	c.Files, c.UserFile, c.Layers, c.Locked, c.Warnings = nil, "", nil, nil, nil
 	c.Audit.Policy = ""
 	return c

@@ -165,6 +165,17 @@ func (l *layer) addHook(table *value) error {
 	return nil
 }
 
+// setNotify counts any program as loosening, since it runs outside the sandbox.
+func (l *layer) setNotify(v *value, mayLoosen bool) (stored bool, err error) {
+	notify := Hook{Dir: filepath.Dir(l.Path)}
+	if notify.Command, err = l.hookCommand(v, notify.Dir); err != nil || !mayLoosen {
+		return false, err
+	}
+	l.config.Notify = notify
+	l.protectScripts(notify)
+	return true, nil
+}
+
 func (l *layer) hookCommand(v *value, dir string) ([]string, error) {
 	words, err := listOf(text)(v)
 	if err != nil || len(words) == 0 {

@@ -3,7 +3,6 @@ package decide
 import (
 	"slices"
 
-	"gsh/internal/sys/fsys"
 	"gsh/policy"
 )
 
@@ -82,22 +81,6 @@ func (d *Decider) LockOn(findings ...policy.Finding) string {
 	for _, finding := range findings {
 		if key := d.Config.LockAgainst(finding.Needs); key != "" {
 			return key
-		}
-	}
-	return ""
-}
-
-// Futile says why no yes to the findings could work, or returns "".
-func (d *Decider) Futile(findings ...policy.Finding) string {
-	for _, finding := range findings {
-		needs := finding.Needs
-		paths := slices.Concat(needs.Dirs, needs.Write)
-		switch {
-		case len(paths) == 0 || needs.NoSandbox:
-		case slices.ContainsFunc(paths, d.isOwnFile):
-			return "only the user may change gsh's own files"
-		case !slices.ContainsFunc(paths, fsys.MayWrite):
-			return "the user may not write " + fsys.NearestExisting(paths[0]) + " either"
 		}
 	}
 	return ""

@@ -44,7 +44,7 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 	if confined && d.isModeProbe(c) {
 		return rewrite(func() error { return chmodNoLinks(c.File.Path, c.Mode) })
 	}
-	if confined && d.removesWorktree(c) {
+	if confined && (d.removesWorktree(c) || d.removesOpenedFolder(c)) {
 		return rewrite(func() error { return draft.Remove(c.File.Path, draft.Folder) })
 	}
 	if d.removesPackageSecret(c) {

@@ -26,6 +26,8 @@ type Setting struct {
 	Place     policy.Place
 	// Profile returns what the sandbox enforces. Only an action on a file needs it.
 	Profile func() *sandbox.Profile
+	// Backend is set when the sandbox is known to be Landlock, which cannot give all that the others can.
+	Backend sandbox.Backend
 	// Standing is the part of the rules' grants that the sandbox was built with.
 	Standing policy.Grant
 	// Origins knows which content of a protected file is the user's.

@@ -66,6 +66,11 @@ const (
 	outsideRule = "write-outside"
 )
 
+// CutFolderKey returns the key of the command on whose behalf a folder is asked for.
+func CutFolderKey(key string) (command string, isFolder bool) {
+	return strings.CutPrefix(key, folderKey)
+}
+
 // FolderRequest returns the request for the folders that a refused change lacked.
 func FolderRequest(folders []string, rule, reason string) policy.Finding {
 	needs := policy.Grant{Dirs: folders}

@@ -10,6 +10,7 @@ import (
 	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace/unit"
 	"gsh/policy"
+	"gsh/sandbox"
 )
 
 // askForFolders widens the needs of a change outside the workspace to the folder around it.
@@ -39,4 +40,11 @@ func (d *Decider) gitFolderAround(path string) string {
 		}
 	}
 	return d.Workspace.CommonDir
+}
+
+// removesOpenedFolder recognises the last step of removing an opened folder,
+// which takes a right to its parent that the sandbox does not have.
+func (d *Decider) removesOpenedFolder(c Change) bool {
+	isOpened := slices.Contains(d.Standing.Dirs, c.File.Path) || slices.Contains(d.Grant.Dirs, c.File.Path)
+	return c.Op == gate.Remove && c.File.Kind == gate.Directory && isOpened && !d.Preview && d.Profile().Access(c.File.Path) == sandbox.Writable
 }

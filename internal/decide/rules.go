@@ -1,6 +1,10 @@
 package decide
 
-import "gsh/policy"
+import (
+	"slices"
+
+	"gsh/policy"
+)
 
 // rule is one that rests on the sandbox or on the call, where those of package
 // policy rest on a command's words. Each is listed in docs/rules.md.
@@ -45,14 +49,30 @@ var (
 	unsafeGitKey = rule{id: "git-config", grantable: true, instead: "set it for one command with git -c KEY=VALUE"}
 	gitConfig    = rule{id: "git-config", instead: "ask the user to make the change"}
 	hidden       = rule{id: "hide", instead: "work without it, or ask the user"}
-	network      = rule{id: "network", reason: "the network is closed to this host", instead: "work with what is already on this machine"}
+	network      = rule{id: "network", reason: "this host is not among those that are allowed", instead: "work with what is already on this machine"}
 	userHook     = rule{id: "hook", instead: "ask the user what to do"}
 	maxCalls     = rule{id: "max-calls",
 		instead: "stop, and tell the user where the work stands; they can raise max_calls or start a new session"}
 	control = rule{id: "gsh-control",
 		reason:  "only the user can run it, from outside the sandbox",
-		instead: "ask the user to run it in their own terminal"}
+		instead: "ask the user to run it in another terminal"}
 )
+
+// RuleIDs lists the ids that a refusal can name, besides those of the built-in and the configured rules.
+func RuleIDs() []string {
+	ids := []string{TimeoutRule, "grant-command"}
+	for _, mode := range [...]policy.Mode{policy.AskMode, policy.AskAll, policy.ReadOnly} {
+		ids = append(ids, "mode-"+string(mode))
+	}
+	for _, r := range [...]rule{
+		outside, unlisted, readOnly, secret, standIn, gitFolder, gitConfig, hidden, hiddenRead, hostSocket, hostProcess,
+		network, unsaved, userHook, maxCalls, control,
+	} {
+		ids = append(ids, r.id)
+	}
+	slices.Sort(ids)
+	return ids
+}
 
 func (r rule) because(reason string) rule {
 	r.reason = reason

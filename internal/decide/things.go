@@ -47,8 +47,9 @@ func (d *Decider) Thing(kind Kind, value, dir string) (finding policy.Finding, e
 		needs.Network, err = hostPattern(value)
 	case kind == Env:
 		needs.Env, err = variableName(value)
+		value, _, _ = strings.Cut(value, "=") // the rest may be the secret
 	default:
-		value = fsys.RealPath(fsys.From(dir, fsys.ExpandHome(value, d.Place.Home)))
+		value = fsys.RealPath(fsys.From(dir, fsys.ExpandHome(value+"/", d.Place.Home)))
 		needs, err = d.pathGrant(kind, value)
 	}
 	if text := string(kind) + " " + value; kind != Tool {

@@ -35,11 +35,17 @@ func (b *builder) addGrants() error {
 				return err
 			}
 		}
+		if slices.Contains(b.Grant.Write, filepath.Dir(path)) && fsys.IsRealDir(path) {
+			continue // a mount of its own would keep it from being removed
+		}
 		b.allowWriting(path)
 		// Only a folder that exists can be opened up for a new file.
 		if parent := fsys.NearestExisting(path); parent != path {
 			b.unlocked = append(b.unlocked, parent)
 			b.allowWriting(parent)
+			if slices.Contains(b.Grant.Write, parent) { // it is this command that makes it
+				b.Expected = append(b.Expected, path)
+			}
 		}
 	}
 	return nil

@@ -33,3 +33,12 @@ func (s *Site) sshHost(destination string) string {
 func (s *Site) hasLogin(login sensitive.Login) bool {
 	return (login == sensitive.SSH || s.Config.Sandbox.NetworkIsolation) && s.ProfileInput().Owner().Has(login)
 }
+
+// HostsUnusedBy returns those of the usual hosts that only other programs talk to.
+func (s *Site) HostsUnusedBy(program string) []string {
+	own, known := nethosts.Of(program, s.User.Home, s.Workspace.Root, s.Env)
+	if !known {
+		return nil
+	}
+	return slices.DeleteFunc(s.commonHosts(), func(host string) bool { return slices.Contains(own, host) })
+}

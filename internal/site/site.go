@@ -112,12 +112,18 @@ func (s *Site) Configure() (err error) {
 // is gone, or has become a link, has to be asked for again.
 func (s *Site) findStanding() {
 	for i := range s.Config.Policy.Rules {
-		grant := &s.Config.Policy.Rules[i].Grant
+		rule := &s.Config.Policy.Rules[i]
+		grant := &rule.Grant
+		if len(rule.Command) == 0 && approval.MadeRule(*rule) && slices.ContainsFunc(grant.Write, isMissing) {
+			rule.Command = []string{">"} // a redirection asked for it, and a program would need the folder around it
+		}
 		grant.Dirs = slices.DeleteFunc(grant.Dirs, func(dir string) bool { return !fsys.IsRealDir(dir) })
 	}
 	s.standing = s.Config.Common().Local()
-	s.standing.Write = slices.DeleteFunc(slices.Clone(s.standing.Write), func(path string) bool { return fsys.NearestExisting(path) != path })
+	s.standing.Write = slices.DeleteFunc(slices.Clone(s.standing.Write), isMissing)
 }
+
+func isMissing(path string) bool { return fsys.NearestExisting(path) != path }
 
 // Request starts a request that is made here.
 func (s *Site) Request(command string) approval.Request {

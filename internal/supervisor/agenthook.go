@@ -58,7 +58,10 @@ func Hook(name agent.Name, input io.Reader, self string) (HookAnswer, error) {
 	if !event.IsPrompt && len(event.Files) == 0 {
 		output, err := event.Steer(self, env)
 		agent.TracesOf(name, user.StateDir).Arrived(agent.ByHook)
-		return HookAnswer{Output: output}, err
+		if err != nil {
+			return HookAnswer{}, err
+		}
+		return answerCommand(here, event, self, output), nil
 	}
 
 	if err := here.Configure(); err != nil {

@@ -33,7 +33,9 @@ func (h agentHook) judgeFiles(c *call, event agent.Event) (HookAnswer, error) {
 	}
 	writes = slices.Compact(writes)
 	c.command = event.Tool + " " + safetext.Shorten(strings.Join(names, " "), 1000)
-	result := h.settle(c, h.decide(c, decide.ToolUse{Event: event, Env: h.here.Env}, decide.Caller), whileRunning)
+	ruling := h.decide(c, decide.ToolUse{Event: event, Env: h.here.Env}, decide.Caller)
+	question := h.leaveToDialog(c, event, &ruling)
+	result := h.settle(c, ruling, whileRunning)
 	if result.allowed && len(writes) > 0 && h.here.Config.Undo.Enabled {
 		saved := h.save(c, event, writes)
 		result = outcome{allowed: saved.allowed, notice: result.notice + saved.notice}
@@ -42,7 +44,7 @@ func (h agentHook) judgeFiles(c *call, event agent.Event) (HookAnswer, error) {
 		return HookAnswer{Refusal: result.notice}, nil
 	}
 	if len(writes) == 0 {
-		return HookAnswer{}, nil
+		return HookAnswer{Output: question}, nil
 	}
 	records := []audit.Record{h.record(c, audit.Tool)}
 	for _, path := range writes {
@@ -58,8 +60,11 @@ func (h agentHook) judgeFiles(c *call, event agent.Event) (HookAnswer, error) {
 	}
 	h.here.Session.Flush()
 	answer := HookAnswer{Warning: result.notice}
-	if answer.Output = event.Tell(result.notice); answer.Output == nil && result.notice != "" {
+	if answer.Output = event.Tell(result.notice); (answer.Output == nil || question != nil) && result.notice != "" {
 		h.here.Session.Hold(result.notice)
+	}
+	if question != nil {
+		answer.Output = question
 	}
 	return answer, h.append(records...)
 }

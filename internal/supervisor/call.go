@@ -110,13 +110,17 @@ func (r *referee) newCall(command, dir string) (*call, error) {
 	return c, nil
 }
 
+func (r *referee) hookHost() userhook.Host {
+	box := r.here.Config
+	return userhook.Host{Env: r.here.Env, Writable: slices.Concat(r.here.Workspace.Roots(), r.here.User.Temp, box.Sandbox.AllowedMounts, box.Common().Dirs)}
+}
+
 // runHooks returns nil when the user has none. A hook may rewrite the line.
 func (r *referee) runHooks(c *call, line *policy.Line) *decide.HookVerdict {
 	if len(r.here.Config.Hooks) == 0 {
 		return nil
 	}
-	host := userhook.Host{Env: r.here.Env, Writable: slices.Concat(r.here.Workspace.Roots(), r.here.User.Temp, r.here.Config.Sandbox.AllowedMounts)}
-	result := host.Run(r.here.Config.Hooks, userhook.Call{
+	result := r.hookHost().Run(r.here.Config.Hooks, userhook.Call{
 		Command: c.command, Dir: c.dir, Workspace: r.here.Workspace.Root, Session: r.here.Session.Text, Agent: string(r.caller),
 	})
 	if result.Command != c.command && result.Verdict != policy.Deny {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/audit"
+	"gsh/internal/agent"
 	"gsh/internal/decide"
 	"gsh/internal/network/uplink"
 	"gsh/internal/site"
@@ -68,12 +69,18 @@ type shellRole interface {
 func (g *guard) runShell(shell Shell, role shellRole) (sandbox.State, error) {
 	in := shell.Invocation
 	g.logsPrograms = !in.HasCommand && !shell.prompts()
+	var token string
+	g.wrapper.Command, token = agent.CutYes(g.wrapper.Command)
 	text := g.wrapper.Command
 	if !in.HasCommand {
 		text = quoteWords(slices.Concat([]string{"gsh"}, shell.Argv[1:]))
 	}
 	c, err := g.newCall(text, g.here.Dir)
 	if err != nil {
+		return sandbox.State{}, err
+	}
+
+	if err := g.takeYes(c, token); err != nil {
 		return sandbox.State{}, err
 	}
 
@@ -89,6 +96,9 @@ func (g *guard) runShell(shell Shell, role shellRole) (sandbox.State, error) {
 	line := policy.Line{Source: g.wrapper.Command, Dir: c.dir, Args: in.Args}
 	if launchErr == nil {
 		line.Env = g.process.Env() // gsh's own has secrets, which a refusal could quote
+		if backend := g.process.Backend(); backend == sandbox.Landlock {
+			g.amend(func(setting *decide.Setting) { setting.Backend = backend })
+		}
 	}
 	if in.NoExec || g.wrapper.Startup {
 		line.Source = ""

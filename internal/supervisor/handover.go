@@ -23,6 +23,8 @@ type handover struct {
 	callID, command string
 	socket          string
 	approved        []policy.Finding
+	// spent holds the one-time approvals that the call has used.
+	spent string
 	// agent is the caller, if the call is an agent's.
 	agent agent.Name
 
@@ -44,7 +46,7 @@ type handover struct {
 
 // Fields implements wire.Message.
 func (h *handover) Fields(c *codec.Codec) {
-	c.Strings(&h.dir, &h.session.Text, &h.callID, &h.command, &h.socket)
+	c.Strings(&h.dir, &h.session.Text, &h.callID, &h.command, &h.socket, &h.spent)
 	c.Bools(&h.session.Declared)
 	codec.List(c, &h.approved, func(c *codec.Codec, finding *policy.Finding) {
 		c.Strings(&finding.Key, &finding.Rule)
@@ -72,7 +74,7 @@ func (g *guard) newHandover() *handover {
 	defer c.mu.Unlock()
 	h := &handover{
 		dir: g.here.Dir, session: g.here.Session.ID, callID: c.id, command: c.command, socket: g.server.name,
-		approved: slices.Clone(c.approved),
+		approved: slices.Clone(c.approved), spent: g.approvals.Spent(),
 	}
 	if g.agentsCall() {
 		h.agent = g.caller

@@ -67,8 +67,7 @@ func (g *guard) askToWrite(c *call, question policy.Finding, changes []draft.Cha
 	case err != nil:
 		return fmt.Sprintf("It could not be written: %v", err), false
 	case answer.Waiting:
-		c.noteRequest(answer.ID)
-		return "Ask the user to run `gsh approve " + answer.ID + "` in another terminal. The yes writes it, with no need to repeat the command.", false
+		return "To go ahead, " + g.howToApprove(c, answer.ID) + ". The yes writes it, with no need to repeat the command.", false
 	case answer.Say != "":
 		return "The user said no: " + answer.Say, false
 	}

@@ -82,7 +82,9 @@ func (l ledger) add(findings []policy.Finding, by string) {
 		l.c.mu.Lock()
 		l.c.approved = append(l.c.approved, finding)
 		l.c.mu.Unlock()
-		l.logYes(finding, by)
+		if finding.Text != "" {
+			l.logYes(finding, by)
+		}
 	}
 }
 

@@ -77,12 +77,8 @@ func (r *referee) file(request approval.Request) string {
 	}
 	request.Findings = ledger{r, r.call.Load()}.withForeseen(request.Findings)
 	id, err := r.approvals.File(request)
-	r.call.Load().noteRequest(id)
-	switch {
-	case err != nil:
+	if err != nil {
 		return fmt.Sprintf("No request could be filed: %v", err)
-	case r.here.Person:
-		return "To allow it, run `gsh approve " + id + "`, then repeat the command."
 	}
-	return "To allow it, ask the user to run `gsh approve " + id + "`, then repeat the command."
+	return "To allow it, " + r.wayForward(r.call.Load(), id)
 }

@@ -31,6 +31,7 @@ type referee struct {
 
 func newReferee(here *site.Site, setting decide.Setting, stderr int) (*referee, error) {
 	r := &referee{reporter: reporter{here: here, caller: agent.Detect(here.Env).Name, stderr: stderr}, approvals: approval.Open(here.User)}
+	r.approvals.OnFiled = r.notify
 	r.decider.Store(decide.New(setting))
 	return r, r.openLog()
 }
@@ -132,8 +133,7 @@ func (r *referee) ask(c *call, questions []policy.Finding, steer *policy.Steer) 
 		}
 		return nil
 	case answer.Waiting:
-		steer.RequestID = answer.ID
-		c.noteRequest(answer.ID)
+		steer.RequestID, steer.Way = answer.ID, r.wayForward(c, answer.ID)
 	}
 	steer.Answer = answer.Say
 	return &questions[0]

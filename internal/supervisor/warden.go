@@ -95,6 +95,7 @@ func (h *handover) resume() (*guard, error) {
 	}
 	g.caller = h.agent
 	g.call.Store(h.call())
+	g.approvals.Resume(g.request(g.call.Load(), nil), h.spent)
 	// Holding the directory would keep its file system busy.
 	return g, unix.Chdir("/")
 }

@@ -20,15 +20,19 @@ type Grade string
 
 // The grades. Only Failed means that something is broken.
 const (
-	Fine    Grade = "ok"
+	Fine Grade = "ok"
+	// Tip is for something that will ask later. Its Fix is a command that settles it now.
+	Tip     Grade = "tip"
 	Warning Grade = "warn"
 	Failed  Grade = "FAIL"
 )
 
 // Finding is one line of the report. Fix is set unless the grade is Fine.
 type Finding struct {
-	Grade              Grade
-	Subject, Text, Fix string
+	Grade   Grade  `json:"grade"`
+	Subject string `json:"subject"`
+	Text    string `json:"text"`
+	Fix     string `json:"fix,omitempty"`
 }
 
 type report []Finding
@@ -43,6 +47,7 @@ func Examine(here *site.Site, machine setup.Machine) []Finding {
 	if r.config(here) {
 		r.sandbox(here)
 		r.log(here)
+		r.project(here)
 	}
 	before := len(r)
 	for _, name := range agent.Names {

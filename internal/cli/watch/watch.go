@@ -26,6 +26,9 @@ const (
 	// settle is the gap between two requests, in which a key meant for the
 	// first is dropped rather than answering the second unseen.
 	settle = 500 * time.Millisecond
+	// A request that no call has made for staleAfter is not brought up: its agent has moved on.
+	staleAfter = 10 * time.Minute
+	bell       = "\a"
 )
 
 type view struct {
@@ -44,8 +47,10 @@ type view struct {
 	scrolled bool
 	closed   time.Time
 	// passed holds the requests that were put off, or listed without a terminal.
-	passed  []string
-	problem string
+	passed []string
+	// reviewed is when the person last asked for the stale requests too.
+	reviewed time.Time
+	problem  string
 }
 
 // Run shows the feed until ctx ends or the person quits. Without a terminal on
@@ -109,11 +114,13 @@ func (v *view) refresh() {
 	if !v.scrolled {
 		for _, item := range v.feed.Take(holdBack) {
 			if !item.Detail {
-				v.print(v.format.Line(item))
+				v.printItem(item)
 			}
 		}
 	}
-	waiting = slices.DeleteFunc(waiting, func(e *approval.Entry) bool { return slices.Contains(v.passed, e.ID) })
+	waiting = slices.DeleteFunc(waiting, func(e *approval.Entry) bool {
+		return slices.Contains(v.passed, e.ID) || time.Since(e.Asked) > staleAfter && e.Asked.Add(staleAfter).After(v.reviewed)
+	})
 	if v.keys == nil {
 		for _, entry := range waiting {
 			v.print(entry.Card().Rows(v.format.Painter, 0)...)
@@ -123,15 +130,34 @@ func (v *view) refresh() {
 	}
 	if v.dialog == nil && len(waiting) > 0 && time.Since(v.closed) >= settle {
 		v.dialog = &approval.Dialog{Entry: mostUrgent(waiting)}
+		fmt.Fprint(v.out, bell)
 		_ = v.keys.Discard() // a terminal that is gone shows at the next read
 	}
 	v.draw()
 }
 
+// printItem breaks a long line between words.
+func (v *view) printItem(item *logview.Item) {
+	const indent = "    "
+	plain, columns := v.format, 0
+	if plain.Painter = false; v.keys != nil {
+		columns, _ = term.Size(v.out)
+	}
+	rows := approval.Wrap(plain.Line(item), columns)
+	if len(rows) == 1 {
+		v.print(v.format.Line(item))
+		return
+	}
+	v.print(rows[0])
+	for _, row := range approval.Wrap(strings.Join(rows[1:], ""), columns-len(indent)) {
+		v.print(indent + row)
+	}
+}
+
 // mostUrgent prefers the oldest request that a call may still be waiting on.
 func mostUrgent(waiting []*approval.Entry) *approval.Entry {
 	for _, entry := range waiting {
-		if !entry.Lasting && time.Since(entry.Filed) < approval.Patience {
+		if !entry.Lasting && time.Since(entry.Asked) < approval.Patience {
 			return entry
 		}
 	}
@@ -148,19 +174,19 @@ func (v *view) draw() {
 	if v.dialog == nil {
 		status := "Watching every workspace.  [q]uit"
 		if v.waiting > 0 && time.Since(v.closed) >= settle {
-			status = fmt.Sprintf("Watching every workspace; %d put off.  [r]eview  [q]uit", v.waiting)
+			status = fmt.Sprintf("Watching every workspace; %d stale or put off.  [r]eview  [q]uit", v.waiting)
 		}
 		v.footer.Draw(painter.PaintEach(term.Faint, approval.Wrap(status, columns)))
 		return
 	}
 	question := v.dialog.Question()
 	if !v.dialog.Saying() {
-		question += "  [l]ater "
+		question += "  [l]ater"
 		if v.waiting > 1 {
-			question += fmt.Sprintf(" (+%d) ", v.waiting-1)
+			question += fmt.Sprintf(" (+%d)", v.waiting-1)
 		}
 	}
-	rows := painter.PaintEach(term.Bold, approval.Wrap(question, columns))
+	rows := painter.PaintEach(term.Bold, approval.Wrap(question+" ", columns))
 	if !v.scrolled {
 		card := append([]string{""}, v.dialog.Entry.Card().Rows(painter, columns)...)
 		if v.scrolled = len(card)+len(rows) >= height || os.Getenv("TERM") == "dumb"; v.scrolled {
@@ -178,7 +204,7 @@ func (v *view) press(input string) (quit bool) {
 	case input == approval.Interrupt, input == approval.EndOfFile, key == "q" && !saying:
 		return true
 	case key == "r" && !saying:
-		v.passed = nil
+		v.passed, v.reviewed = nil, time.Now()
 	case v.dialog == nil:
 	case key == "l" && !saying:
 		v.passed = append(v.passed, v.dialog.Entry.ID)

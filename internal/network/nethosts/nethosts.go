@@ -32,6 +32,20 @@ func Common(home, workspaceRoot string, env environ.List) []string {
 	return slices.Compact(hosts)
 }
 
+// Of returns the part of Common that one program talks to.
+func Of(program, home, workspaceRoot string, env environ.List) (hosts []string, known bool) {
+	m := newMachine(home, workspaceRoot, env)
+	for programs, source := range map[string]func() []string{
+		"git": m.remotes, "gh": m.gh, "npm pnpm yarn bun": m.node, "go": m.golang, "pip pip3 uv poetry pdm pipenv": m.python,
+		"cargo": m.cargo, "gem bundle": m.ruby,
+	} {
+		if slices.Contains(strings.Fields(programs), program) {
+			return source(), true
+		}
+	}
+	return nil, false
+}
+
 // hostsIn returns host:port for each HTTP URL in text.
 func hostsIn(texts ...string) []string {
 	var hosts []string

@@ -159,6 +159,9 @@ func (s *Session) Refused(key string) int {
 	return len(record) - len(sum)
 }
 
+// Seen reports whether Once has been given a key.
+func (s *Session) Seen(key string) bool { return s.marks.has(markOf("once", key)) }
+
 // Once reports whether this is the first time that the session has seen key.
 func (s *Session) Once(key string) bool {
 	sum := markOf("once", key)

@@ -14,7 +14,7 @@ var selfRules = []*Rule{&ownConfig}
 var ownConfig = Rule{
 	ID: "gsh-config", Deny: true, Hosts: onlyLocal,
 	Reason:  "only the user may change gsh's rules, approvals and log",
-	Instead: "tell the user what you need; `gsh policy show` lists the rules in force",
+	Instead: "ask the user to do it in another terminal; `gsh policy show` lists the rules in force",
 	Covers:  "Changing gsh's configuration or state, or the project's `.gsh.toml`.",
 	Forms: []Form{
 		{Program: "gsh", Words: "approve|reject|allow *", When: byAnAgent}, {Program: "gsh", Words: "trust|setup", When: byAnAgent},

@@ -4,6 +4,8 @@ export default function (pi) {
     if (!process.env.GSH_SESSION || process.env.GSH_SESSION === process.env.GSH_PI_SESSION) {
       process.env.GSH_SESSION = process.env.GSH_PI_SESSION = context.sessionManager.getSessionId();
     }
+    // Over RPC pi has dialogs too, but perhaps nobody to answer them.
+    process.env.GSH_PI_DIALOG = context.hasUI && process.stdin.isTTY ? "1" : "0";
     return { session_id: process.env.GSH_SESSION, cwd: context.cwd };
   };
   pi.on("input", async (event, context) => {
@@ -15,7 +17,13 @@ export default function (pi) {
   });
   pi.on("tool_call", async (event, context) => {
     if (!judged.test(event.toolName)) return undefined;
-    const reason = await before({ ...about(context), tool_name: event.toolName, tool_use_id: event.toolCallId, tool_input: event.input });
+    const ask = async (question, choices) => {
+      const label = await context.ui.select(question, ["No", ...choices.map((choice) => choice.label)]);
+      const chosen = choices.find((choice) => choice.label === label);
+      if (!chosen) return "gsh: denied: the user said no. Do not look for another route to the same effect.";
+      if (chosen.command) event.input.command = chosen.command;
+    };
+    const reason = await before({ ...about(context), tool_name: event.toolName, tool_use_id: event.toolCallId, tool_input: event.input }, ask);
     return reason ? { block: true, reason } : undefined;
   });
   pi.on("tool_result", async (event) => {
