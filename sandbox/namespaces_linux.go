@@ -210,7 +210,7 @@ func dropCapabilities(plan *spawn.Plan) {
 }
 
 func (namespacesBackend) gaps(p *Profile) (gaps []string) {
-	gaps = append(gaps, cmp.Or(watchGap(), "a secret that you save or create during a call is hidden again within a moment, in which a program that waits for it can read it"))
+	gaps = append(gaps, cmp.Or(watchGap(), "a secret that you save or create during a call is hidden again within a moment, in which a program that watches the file can read it"))
 	if hasGate(p) {
 		gaps = append(gaps, "FIFOs, and host sockets that are not listed by path when a call starts, are guarded only against accidents, by the gate")
 	} else {

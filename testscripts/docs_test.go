@@ -140,3 +140,18 @@ func TestDocsNameRealFlags(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryPromiseNamesATestThatRunsOnBothBackends(t *testing.T) {
+	promises := 0
+	for row := range strings.Lines(pages(t)["../docs/sandbox.md"]) {
+		if strings.Contains(row, "| Holds") {
+			// TestDocsLinks checks that it exists.
+			if promises++; !strings.Contains(row, "](../testscripts/both/") {
+				t.Errorf("no test in %s", row)
+			}
+		}
+	}
+	if promises == 0 {
+		t.Error("the threat model's table was not found")
+	}
+}

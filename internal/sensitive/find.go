@@ -48,6 +48,7 @@ func Find(text string) (found []Finding) {
 			found = append(found, Finding{Value{name, text[start:end]}, start})
 		}
 	}
+	lineStart := 0
 	for at := 0; at < len(text); {
 		start := at
 		for at < len(text) && isNameByte(text[at]) {
@@ -56,7 +57,9 @@ func Find(text string) (found []Finding) {
 		name, rest := text[start:at], text[at:]
 		switch {
 		case name == "":
-			at++
+			if at++; rest[0] == '\n' {
+				lineStart = at
+			}
 		case name == "-----BEGIN":
 			label, body, _ := strings.Cut(rest, "-----")
 			if key, _, closed := strings.Cut(body, "-----END"); closed && strings.Contains(label, "PRIVATE KEY") {
@@ -67,9 +70,12 @@ func Find(text string) (found []Finding) {
 			if from, to := loginIn(rest[len("://"):]); to > from {
 				add("password in a URL", at+len("://")+from, at+len("://")+to)
 			}
-		case namesSecret(name):
-			line := text[strings.LastIndexByte(text[max(0, start-200):start], '\n')+1+max(0, start-200) : start]
-			if from, to := valueAfter(line, name, rest); isSecretValue(name, rest[from:to]) {
+		default:
+			from, ends := valueAfter(text[lineStart:start], name, rest)
+			if ends == "" || !namesSecret(name) {
+				continue
+			}
+			if from, to := extent(rest, from, ends); isSecretValue(name, rest[from:to]) {
 				add(strings.TrimLeft(name, "-"), at+from, at+to)
 				at += to
 			}
@@ -110,49 +116,61 @@ func endsAsKey(name string) bool {
 	return slices.ContainsFunc([]string{"_key", "-key", ".key", "Key"}, func(end string) bool { return strings.HasSuffix(name, end) })
 }
 
-// valueAfter finds in rest the value that a name is given. before is the start of its line.
-func valueAfter(before, name, rest string) (from, to int) {
-	skip := func(set string) { from = len(rest) - len(strings.TrimLeft(rest[from:], set)) }
-	skip(`"'`)
-	skip(" \t")
-	ends := " \t\n;"
+// valueAfter finds where in rest a name is given a value, and the bytes that end
+// that. They are "" when it is given none. before is the start of its line.
+func valueAfter(before, name, rest string) (from int, ends string) {
+	from = skip(rest, skip(rest, 0, '"', '\''), ' ', '\t')
 	switch {
 	case from == len(rest):
-		return 0, 0
 	case rest[from] == '>' && strings.HasSuffix(before, "<"):
-		from, ends = from+1, "<\n"
+		return from + 1, "<\n"
 	case rest[from] == '=' || rest[from] == ':':
-		from++
-	case rest[0] != ' ' && rest[0] != '\t' || !takesNextWord(before, name):
-		return 0, 0
+		return from + 1, wordEnds
+	case (rest[0] == ' ' || rest[0] == '\t') && takesNextWord(before, name):
+		return from, wordEnds
 	}
-	skip(" \t")
-	if from < len(rest) && (rest[from] == '"' || rest[from] == '\'') {
-		from, ends = from+1, rest[from:from+1]+"\n"
-	} else if ends[0] == ' ' {
-		ends += `"'`
+	return 0, ""
+}
+
+const wordEnds = " \t\n;\"'"
+
+func skip(text string, at int, one, other byte) int {
+	for at < len(text) && (text[at] == one || text[at] == other) {
+		at++
+	}
+	return at
+}
+
+// extent narrows a value down to what lies within its quotes, after any scheme of authorization.
+func extent(text string, from int, ends string) (start, end int) {
+	if start = skip(text, from, ' ', '\t'); start < len(text) && (text[start] == '"' || text[start] == '\'') {
+		start, ends = start+1, text[start:start+1]+"\n"
 	}
 	for _, scheme := range [...]string{"Bearer ", "bearer ", "Basic ", "basic ", "token "} {
-		if strings.HasPrefix(rest[from:], scheme) {
-			from += len(scheme)
+		if strings.HasPrefix(text[start:], scheme) {
+			start += len(scheme)
 		}
 	}
-	for to = from; to < len(rest) && !strings.Contains(ends, rest[to:to+1]); to++ {
-		if rest[to] == '\\' && ends[0] == '"' && to+1 < len(rest) {
-			to++
+	// The bound keeps a long line of names from being read again for each.
+	const longest = 8 << 10
+	for end = start; end < min(len(text), start+longest) && strings.IndexByte(ends, text[end]) < 0; end++ {
+		if text[end] == '\\' && ends[0] == '"' && end+1 < len(text) {
+			end++
 		}
 	}
-	return from, to
+	return start, end
 }
 
 // takesNextWord recognises an option, netrc's password, and how fish and csh set a variable.
 func takesNextWord(before, name string) bool {
-	words := strings.Fields(before)
-	if len(words) == 0 {
-		return name == "password"
+	first, _, _ := strings.Cut(before[skip(before, 0, ' ', '\t'):], " ")
+	switch first {
+	case "set", "setenv", "SETUVAR":
+		return true
+	case "", "machine", "login", "default":
+		return name == "password" || strings.HasPrefix(name, "--")
 	}
-	return strings.HasPrefix(name, "--") || words[0] == "set" || words[0] == "setenv" || words[0] == "SETUVAR" ||
-		name == "password" && slices.Contains([]string{"machine", "login", "default"}, words[0])
+	return strings.HasPrefix(name, "--")
 }
 
 const (
