@@ -5,11 +5,13 @@ package sandbox
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"gsh/internal/network/credential"
+	"gsh/internal/network/hostpattern"
 	"gsh/internal/network/proxy"
 	"gsh/internal/network/uplink"
 	"gsh/sandbox/internal/netkeeper"
@@ -39,6 +41,19 @@ func (k *keeper) joinNetwork(call *keptCall, n Network) (uplink int, err error) 
 		},
 	})
 	return uplink, err
+}
+
+// portsToBorrow adds the granted ports to the configured ones where no gate can
+// lead to them. All calls then see them, so one program's own grant is left out.
+func (p *Profile) portsToBorrow() []uint16 {
+	granted := Network{Allow: p.Network.Granted}.LoopbackPorts()
+	if len(granted) == 0 || p.Apart || p.Gated && canListen() {
+		return p.Network.HostPorts
+	}
+	excepted, _ := hostpattern.ParseList(p.Network.Allow) // the proxy reports a bad pattern
+	return append(slices.DeleteFunc(granted, func(port uint16) bool {
+		return excepted.Denies(hostpattern.Target{Name: "localhost", Port: port}) || slices.Contains(p.Network.Publish, port)
+	}), p.Network.HostPorts...)
 }
 
 func (l *launch) proxyEndpoint() proxy.Endpoint {

@@ -79,6 +79,7 @@ func Start(profile Profile, command Command) (*Process, error) {
 	if command.Path == "" {
 		command.Path = self
 	}
+	profile.Network.HostPorts = profile.portsToBorrow()
 	process, err := start(&profile, command, self)
 	// The sandbox can end between joining it and launching.
 	for try := 0; try < 3 && sandboxEnded(err); try++ {

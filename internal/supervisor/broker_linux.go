@@ -35,6 +35,9 @@ func (g *guard) socketBroker() func(gate.Syscall) gate.Reply {
 
 // route leaves a TCP connection to the keeper, which can connect the program's socket to itself.
 func (g *guard) route(call gate.Syscall, to netip.AddrPort) gate.Reply {
+	if g.uplink.IsInside(to) {
+		return gate.Proceed()
+	}
 	return gate.Later(func() gate.Reply {
 		socket, err := call.Socket()
 		if err == nil {

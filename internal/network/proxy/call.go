@@ -155,7 +155,9 @@ func (c client) permitsFor(target hostpattern.Target) []permit {
 // connect reaches target, or returns why not.
 func (c client) connect(target hostpattern.Target, kind traffic) (route, error) {
 	if inside := c.server.config.Inside; inside != nil && target.IsLoopback() {
-		if conn, found := inside(target); found {
+		if conn, err := inside(target); err != nil {
+			return route{}, err
+		} else if conn != nil {
 			return route{stream: newStream(conn), meter: new(meter)}, nil
 		}
 	}

@@ -25,8 +25,9 @@ type Config struct {
 	// Vouch, when set, can admit a client that has no password, as the JVM has not.
 	Vouch func(client net.Conn) bool
 	// Inside, when set, connects to a loopback server that is the sandbox's own.
-	// Such a server comes before the host's on the same port.
-	Inside func(hostpattern.Target) (conn net.Conn, found bool)
+	// Such a server comes before the host's on the same port. It returns nil
+	// and no error when there is none.
+	Inside func(hostpattern.Target) (net.Conn, error)
 }
 
 // Refusal reports a destination that the proxy did not let through.

@@ -36,6 +36,8 @@ type Link struct {
 	start    sync.Once
 	started  atomic.Bool
 	pause    sync.Once
+	// inside holds the destinations that were lately the sandbox's own.
+	inside sync.Map
 }
 
 // New returns a link that is not attached.
@@ -98,7 +100,18 @@ func (l *Link) Route(socket int, to netip.AddrPort) (outcome Outcome, answered b
 		fds = []int{socket}
 	}
 	answer, answered := l.end.Ask(Message{Verb: Route, Text: to.String()}, routePatience, fds...)
+	if answer.Outcome.Inside {
+		l.inside.Store(to, true)
+		time.AfterFunc(time.Second, func() { l.inside.Delete(to) })
+	}
 	return answer.Outcome, answered
+}
+
+// IsInside spares a test suite the keeper's time. If its server has gone within
+// the last second, the connection is refused, as it would be without gsh.
+func (l *Link) IsInside(to netip.AddrPort) bool {
+	_, lately := l.inside.Load(to)
+	return lately
 }
 
 // Allow lets the call reach more hosts.

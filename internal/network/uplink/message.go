@@ -61,6 +61,8 @@ type Outcome struct {
 	// Handled is set when the program's call must not run, but return Errno.
 	Handled bool
 	Errno   syscall.Errno
+	// Inside is set when the destination is a server of the sandbox's own.
+	Inside bool
 }
 
 // Server is a program in the sandbox that the host can reach.
@@ -97,6 +99,6 @@ func (m *Message) Fields(c *codec.Codec) {
 	m.Server.Fields(c)
 	errno := int(m.Outcome.Errno)
 	c.Ints(&errno)
-	c.Bools(&m.Outcome.Handled)
+	c.Bools(&m.Outcome.Handled, &m.Outcome.Inside)
 	m.Outcome.Errno = syscall.Errno(errno)
 }

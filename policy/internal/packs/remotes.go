@@ -143,9 +143,7 @@ func otherHosts(c *facts.Command) []string {
 		} else if portOf(destination) == "" {
 			destination += ":22"
 		}
-		if !isLoopback(hostOf(destination)) {
-			hosts = append(hosts, destination)
-		}
+		hosts = append(hosts, destination)
 	}
 	return slices.DeleteFunc(hosts, func(host string) bool {
 		_, err := hostpattern.ParseTarget(host, 0)

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"gsh/internal/kernel/sockets"
 	"gsh/internal/network/dnsstub"
@@ -105,14 +106,19 @@ func (n *Network) ownServer(to netip.AddrPort) bool {
 	return n.ports.borrowed[to.Port()] == nil || !slices.Contains(localhost(to.Port()), to)
 }
 
-func (n *Network) dialOwnServer(target hostpattern.Target) (net.Conn, bool) {
+func (n *Network) dialOwnServer(target hostpattern.Target) (net.Conn, error) {
 	for _, to := range addressesOf(target) {
 		if n.ownServer(to) && to.Port() != n.port {
-			conn, err := n.inside.dial(to)
-			return conn, err == nil
+			return n.inside.dial(to)
 		}
 	}
-	return nil, false
+	// Taken for the host's, a published port would lead a credential back inside.
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.ports.isPublishedAt(target.Port) {
+		return nil, syscall.ECONNREFUSED
+	}
+	return nil, nil
 }
 
 // hostServer finds the user's server for a target on the loopback. A port that

@@ -42,7 +42,7 @@ func (c *Call) route(socket int, asked netip.AddrPort) uplink.Outcome {
 	case to == localhost(n.port)[0] && socket != noSocket:
 		return n.redirector.redirect(socket, asked, c.proxy.ServeProxy, nil)
 	case local && !n.shared() && n.ownServer(to): // on a shared loopback the gate has looked
-		return proceed()
+		return uplink.Outcome{Inside: true}
 	case to.Port() == namePort && socket == noSocket:
 		return c.cannotRedirect("a name server")
 	case to.Port() == namePort && !named:
