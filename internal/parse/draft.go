@@ -103,9 +103,6 @@ func (d *draft) attempt() (statements []*syntax.Stmt, problem *Error) {
 				problem = d.describe(err)
 			}
 		}
-		if again || problem != nil {
-			*d.parser = *newParser() // after an error it still counts the backquotes that were open
-		}
 	}
 	return statements, problem
 }
@@ -162,6 +159,7 @@ func (d *draft) Read(buffer []byte) (int, error) {
 		}
 	}
 	d.hideBytes(buffer[:n])
+	d.hideBackslashes(buffer[:n])
 	d.fed += n
 	return n, nil
 }
@@ -182,6 +180,27 @@ func (d *draft) pull() bool {
 	d.grown.WriteString(line)
 	d.text = d.grown.String()
 	return true
+}
+
+// hideBackslashes masks an escaped backslash before a backquote, which the parser
+// would take for the start of a nested substitution. fed is the text at d.fed.
+func (d *draft) hideBackslashes(fed []byte) {
+	const pair = len(`\\`)
+	end := d.fed + len(fed)
+	for at := max(0, d.fed-1); ; at += pair {
+		next := strings.Index(d.text[min(at, len(d.text)):min(len(d.text), end+pair)], "\\\\`")
+		if next < 0 {
+			return
+		}
+		if at += next; Continues(d.text[:at]) {
+			continue
+		}
+		for i := max(at, d.fed); i < min(at+pair, end); i++ {
+			if fed[i-d.fed] == '\\' {
+				fed[i-d.fed], d.restoring = hidden, true
+			}
+		}
+	}
 }
 
 // hideBytes masks what the parser would drop or reject: carriage returns and
