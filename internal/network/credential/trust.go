@@ -126,7 +126,11 @@ func (t *Trust) Remove() {
 // Environ returns env with the variables that make programs trust a bundle.
 func Environ(env environ.List, bundle string) environ.List {
 	for _, name := range bundleVariables {
-		env = env.With(name, bundle)
+		if filepath.IsAbs(env.Get(name)) { // the user's own roots have taken the place of the system's
+			env = env.With(name, bundle+addedSuffix)
+		} else {
+			env = env.With(name, bundle)
+		}
 	}
 	return env.With(addedVariable, bundle+addedSuffix)
 }
