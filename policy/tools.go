@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sensitive"
 	"gsh/policy/internal/packs"
 )
 
@@ -12,7 +13,7 @@ const registries = "registries"
 
 // Tools lists the names that [Policy.ForTool] knows.
 func Tools() []string {
-	var names []string
+	names := []string{sensitive.Signing}
 	for i := range packs.ReadyGrants {
 		names = union(names, toolNames(&packs.ReadyGrants[i]))
 	}
@@ -41,6 +42,13 @@ func toolNames(ready *packs.ReadyGrant) (names []string) {
 
 // ForTool returns the request for a tool's ready-made grant, of the things that exist here.
 func (p *Policy) ForTool(name string) (finding Finding, known bool) {
+	if name == sensitive.Signing { // it goes to every command, since any script may commit
+		rule := Rule{Action: Allow, Grant: Grant{Logins: []string{name}}}
+		return Finding{
+			Verdict: Allow, Text: "tool " + name, Rule: "grant-signing", Key: "grant-signing", Needs: rule.Grant, Always: rule,
+			Reason: "your signing key is hidden. gsh would sign commits and tags with it, and show it to no command",
+		}, true
+	}
 	at := slices.IndexFunc(packs.ReadyGrants, func(ready packs.ReadyGrant) bool { return slices.Contains(toolNames(&ready), name) })
 	if at < 0 {
 		return finding, false
@@ -55,3 +63,6 @@ func (p *Policy) ForTool(name string) (finding Finding, known bool) {
 		Needs: rule.Grant, Always: rule, Editable: ready.RunsProject,
 	}, true
 }
+
+// GivesLogin reports whether every command may use a login.
+func (p *Policy) GivesLogin(name string) bool { return slices.Contains(p.common.Logins, name) }

@@ -30,6 +30,9 @@ func playRole(role wire.Role, args []string) (status int, played bool) {
 	case wire.Warden:
 		return supervisor.Warden(), true
 	}
+	if address := os.Getenv(wire.AddressVariable); address != "" && shell.IsSigner(args) {
+		return shell.Signer(address, args), true
+	}
 	return 0, false
 }
 

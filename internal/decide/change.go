@@ -79,7 +79,11 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 		}
 	}
 	if original := d.copiedStandIn(c); original != "" {
-		return d.stop(standIn, c.Op, original)
+		ruling := d.stop(standIn, c.Op, original)
+		if c.Op != gate.Rename { // a copy may be made from the real file, but not a commit
+			ruling.Commands[0].Needs.Read = []string{original}
+		}
+		return ruling
 	}
 	return ruleOn()
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"gsh/internal/sensitive"
 	"gsh/policy"
+	"gsh/sandbox"
 )
 
 // Line is shell source that has not started to run: checkpoint 1.
@@ -27,13 +29,14 @@ type HookVerdict struct {
 	Reason, Instead string
 }
 
-func (l Line) judge(d *Decider, _ Call) Ruling {
+func (l Line) judge(d *Decider, call Call) Ruling {
 	if limit := d.Config.MaxCalls; limit > 0 && l.Number > limit && !d.Place.Person {
 		return ruleOn(maxCalls.because(fmt.Sprintf("this session has made its %d calls, which may mean that it is stuck in a loop", limit)).deny(l.Text))
 	}
 	var ruling Ruling
 	ruling.Decision, ruling.SyntaxError = d.Rules.Line(l.Line)
 	ruling.Warnings = nil // they come when the command runs
+	d.foreseeSignature(&ruling, call)
 	if l.Hooks != nil && l.Hooks.Verdict != policy.Allow {
 		finding := userHook.because(l.Hooks.Reason).deny(l.Text)
 		finding.Verdict, finding.Dir, finding.Instead = l.Hooks.Verdict, l.Dir, cmp.Or(l.Hooks.Instead, finding.Instead)
@@ -56,8 +59,13 @@ func (c Command) judge(d *Decider, call Call) Ruling {
 // Open is a file that the shell is about to open: checkpoint 2.
 type Open policy.Open
 
-func (o Open) judge(d *Decider, _ Call) Ruling {
-	return Ruling{Decision: d.Rules.Open(policy.Open(o)), widens: true}
+func (o Open) judge(d *Decider, call Call) Ruling {
+	ruling := Ruling{Decision: d.Rules.Open(policy.Open(o)), widens: true}
+	// A script such as nvm's looks for settings in ~/.npmrc, and its stand-in has them all.
+	if ruling.Verdict == policy.Ask && !o.Write && len(Unanswered([]policy.Finding{ruling.Finding}, call.Approvals)) > 0 && d.hasSettingsStandIn(ruling.Needs.Read) {
+		return ruleOn()
+	}
+	return ruling
 }
 
 // Process is a program that some descendant is about to start: checkpoint 3.
@@ -121,4 +129,10 @@ func (s Subcommand) judge(d *Decider, _ Call) Ruling {
 		finding.Verdict = policy.Ask
 	}
 	return ruleOn(finding)
+}
+
+// hasSettingsStandIn reports whether the one path is a tool's settings, which the sandbox shows without their logins.
+func (d *Decider) hasSettingsStandIn(paths []string) bool {
+	return len(paths) == 1 && !sensitive.IsEnvFile(filepath.Base(paths[0])) && d.Place.Sandboxed &&
+		slices.ContainsFunc(d.Profile().StandIns, func(s sandbox.StandIn) bool { return s.Path == paths[0] })
 }

@@ -30,6 +30,8 @@ type Setting struct {
 	Backend sandbox.Backend
 	// Standing is the part of the rules' grants that the sandbox was built with.
 	Standing policy.Grant
+	// Signing returns how the user's git signs. It may be nil.
+	Signing func() git.Signing
 	// Origins knows which content of a protected file is the user's.
 	Origins draft.Origins
 	// Grant is what the sandbox already has, when it is a granted program's.
@@ -65,7 +67,7 @@ func New(setting Setting) *Decider {
 }
 
 // Action is something that is about to happen: a [Line], [Command], [Open],
-// [Process], [Change], [Draft], [Checkout], [Connection], [ToolUse] or [Subcommand].
+// [Process], [Change], [Draft], [Checkout], [Signature], [Connection], [ToolUse] or [Subcommand].
 type Action interface {
 	// judge applies the rules and the mode.
 	judge(d *Decider, call Call) Ruling

@@ -40,7 +40,7 @@ var (
 		instead: "tell the user what to change in it"}
 	standIn = rule{id: "secret-stand-in", verb: "copying or committing",
 		reason:  "inside the sandbox it is a stand-in with blank values, not the real file",
-		instead: "leave it out and list it in .gitignore; if it must be copied, ask the user to"}
+		instead: "leave it out and list it in .gitignore; for another worktree, link to it with ln -s"}
 	gitFolder = rule{id: "git-folder",
 		reason:  "it is part of the repository's history, which undo does not save and only git may change",
 		instead: "use git commands, and leave .git out of searches and clean-ups"}

@@ -46,6 +46,9 @@ func (b *builder) environment() environ.List {
 			env = env.With(name, value)
 		}
 	}
+	if b.Backend != sandbox.Off && MaySign(b.User, b.Workspace) {
+		env = WithSigner(env)
+	}
 	// uv warns when it cannot link from its cache, which is another mount.
 	quieten("UV_LINK_MODE", "copy")
 	// These look for a new version of themselves, which a closed network would report as blocked.

@@ -3,7 +3,7 @@ package sensitive
 // Login names one of the user's logins that a command can use without reading it.
 type Login = string
 
-// The logins. gsh's ssh agent serves the last, and the proxy adds the others to requests.
+// The logins. gsh's ssh agent serves SSH, the supervisor Signing, and the proxy adds the others to requests.
 const (
 	NPM          Login = "npm"
 	NPMPublish   Login = "npm-publish"
@@ -13,10 +13,11 @@ const (
 	GH           Login = "gh"
 	Git          Login = "git"
 	SSH          Login = "ssh"
+	Signing      Login = "signing"
 )
 
 // Logins lists them all.
-var Logins = []Login{NPM, NPMPublish, Pip, Cargo, CargoPublish, GH, Git, SSH}
+var Logins = []Login{NPM, NPMPublish, Pip, Cargo, CargoPublish, GH, Git, SSH, Signing}
 
 // DownloadLogins are those of package registries, which can do nothing but download.
 var DownloadLogins = []Login{NPM, Pip, Cargo}

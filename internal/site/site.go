@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -15,6 +16,7 @@ import (
 	"gsh/internal/config"
 	"gsh/internal/decide"
 	"gsh/internal/draft"
+	"gsh/internal/git"
 	"gsh/internal/network/proxy"
 	"gsh/internal/profile"
 	"gsh/internal/site/session"
@@ -168,14 +170,24 @@ func (s *Site) Setting() decide.Setting {
 		place.Workspace = s.Workspace.Root
 	}
 	origins := draft.OriginsIn(s.User.StateDir)
-	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, Standing: s.standing, Origins: origins, Profile: sync.OnceValue(func() *sandbox.Profile {
+	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, Standing: s.standing, Origins: origins, Signing: sync.OnceValue(s.signing), Profile: sync.OnceValue(func() *sandbox.Profile {
 		built, _, _ := profile.Build(s.ProfileInput()) // only a grant can make it fail
 		return &built
 	})}
 }
 
-// sandboxValue knows the one variable of the sandbox's that names a program to run.
+func (s *Site) signing() git.Signing {
+	if !profile.MaySign(s.User, s.Workspace) {
+		return git.Signing{}
+	}
+	return git.Repo{Root: s.Workspace.Root, GitDir: s.Workspace.GitDir}.Signing()
+}
+
+// sandboxValue knows the variables of the sandbox's that name a program to run.
 func (s *Site) sandboxValue(name string) string {
+	if strings.HasPrefix(name, "GIT_CONFIG_") && profile.MaySign(s.User, s.Workspace) {
+		return profile.WithSigner(s.Env).Get(name)
+	}
 	if name != "GIT_SSH_COMMAND" {
 		return ""
 	}

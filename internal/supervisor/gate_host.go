@@ -4,6 +4,7 @@ package supervisor
 
 import (
 	"path/filepath"
+	"slices"
 
 	"gsh/audit"
 	"gsh/internal/decide"
@@ -71,7 +72,10 @@ func (h gateHost) Changing(change monitor.Change) {
 			h.warnOnce(warning)
 		}
 	}
-	h.here.Session.Touch(change.Path, change.Created)
+	// A .env file that is written by a program which may read the real one holds the same secrets.
+	isDotenv := func(path string) bool { return sensitive.IsEnvFile(filepath.Base(path)) }
+	isCopy := isDotenv(change.Path) && slices.ContainsFunc(h.decider.Load().Grant.Read, isDotenv)
+	h.here.Session.Touch(change.Path, change.Created && !isCopy)
 }
 
 func (h gateHost) Explain(block monitor.Block) {

@@ -73,6 +73,8 @@ func (g *guard) answerOne(request *wire.Request, role shellRole) (wire.Reply, []
 	case wire.Command:
 		reply, _ := g.judgeCommand(c, request, author)
 		return reply, nil
+	case wire.Signer, wire.Sign:
+		return g.answerSigner(c, request, author), nil
 	case wire.Open:
 		return g.judgeOpen(c, request, author)
 	}

@@ -48,6 +48,11 @@ const (
 	// one of gsh's own. Both carry the descriptors listed in Descriptors.
 	Run
 	Subcommand
+	// Signer asks who is to do what git wants of gpg or ssh-keygen, with Args and
+	// Env. Questioned means the program in Reply.Text, and Allowed the supervisor.
+	// Sign then has it done, on Text.
+	Signer
+	Sign
 	// Signal passes Request.Signal to what Run or Subcommand started.
 	Signal
 )

@@ -67,7 +67,7 @@ func (h Host) Run(hooks []config.Hook, call Call) Result {
 }
 
 func (h Host) ask(hook config.Hook, call Call) (Result, error) {
-	path, env, err := h.prepare(hook.Command[0])
+	path, env, err := h.Prepare(hook.Command[0])
 	if err != nil {
 		return Result{}, err
 	}

@@ -43,8 +43,8 @@ func (h Host) searchPath() []string {
 	return dirs
 }
 
-// prepare returns the file of a hook's program, and its environment.
-func (h Host) prepare(program string) (path string, env environ.List, err error) {
+// Prepare returns the file of a hook's program, and its environment.
+func (h Host) Prepare(program string) (path string, env environ.List, err error) {
 	if h.Env.Get(marker) != "" {
 		return "", nil, errors.New("it uses gsh as its shell, which would run the hook again without end")
 	}

@@ -17,7 +17,7 @@ import (
 // Start runs a program with input, and leaves it to itself: it holds none of the
 // caller's streams, and may outlive the call. scratch is a private folder.
 func (h Host) Start(program config.Hook, input []byte, scratch string) error {
-	path, env, err := h.prepare(program.Command[0])
+	path, env, err := h.Prepare(program.Command[0])
 	if err != nil {
 		return fmt.Errorf("%s: %w", program.Command[0], err)
 	}

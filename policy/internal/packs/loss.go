@@ -28,6 +28,7 @@ const (
 // IsBuildOutput reports whether a name, or a folder on the way to it, is of the
 // kind that tools make again.
 func IsBuildOutput(name string) bool {
+	name = strings.TrimPrefix(name, "~/") // the home directory is no backup file
 	for part := range strings.SplitSeq(name, "/") {
 		if argv.In(part, buildFolders) || argv.Like(part, buildFiles) {
 			return true

@@ -102,7 +102,7 @@ func IsSecret(c *facts.Command, path string) bool {
 		return false
 	case byPlace:
 		return name != "config" || !argv.In(filepath.Base(filepath.Dir(path)), ".ssh .aws")
-	case facts.IsDir(path), IsBuildOutput(c.Show(path)) && c.Zone(path) == facts.Workspace:
+	case facts.IsDir(path), IsBuildOutput(inWorkTree(c, path)) && c.Zone(path) == facts.Workspace:
 		return false
 	case !facts.Exists(path):
 		return c.Zone(path) != facts.Temp && (sensitive.IsEnvFile(pattern) || strings.HasPrefix(name, "id_"))

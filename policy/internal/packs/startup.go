@@ -87,15 +87,19 @@ func changesStartup(c *facts.Command, t target) Hit {
 	return Hit{}
 }
 
-// isProjectSetting goes by the innermost work tree, since one may lie in another's protected folder.
 func isProjectSetting(c *facts.Command, path string) bool {
+	return fsys.WithinAny(sensitive.InAgentWorktree(inWorkTree(c, path)), sensitive.WorkspaceProtected)
+}
+
+// inWorkTree names a path from the innermost work tree, since one may lie in another's protected folder.
+func inWorkTree(c *facts.Command, path string) string {
 	name := path
 	for _, root := range c.Roots {
 		if rest, ok := facts.Below(path, root); ok && len(rest) < len(name) {
 			name = rest
 		}
 	}
-	return fsys.WithinAny(sensitive.InAgentWorktree(name), sensitive.WorkspaceProtected)
+	return name
 }
 
 func changesGitFolder(c *facts.Command, t target) Hit {
