@@ -6,7 +6,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # Static, and a millisecond quicker to start than a cgo build.
 export CGO_ENABLED := 0
 
-.PHONY: build demo test race vulncheck lint bench kernels agents clean
+.PHONY: build demo test race vulncheck lint bench kernels day agents clean
 
 build:
 	$(GO) build -trimpath -ldflags '-s -w -X gsh/internal/sys/release.version=$(VERSION)' -o bin/gsh ./cmd/gsh
@@ -41,6 +41,11 @@ bench: build
 KERNELS ?= $(HOME)/.cache/gsh-kernels
 kernels: build
 	internal/dev/kernels/run bin/gsh '$(KERNELS)'
+
+# Replays two working days under bash and under gsh: see docs/tools.md. It downloads the projects' dependencies.
+DAY ?= $(HOME)/.cache/gsh-day
+day: build
+	$(GO) run ./internal/dev/day bin/gsh '$(DAY)'
 
 # Drives the real agents, offline, against a scripted model. It needs Node.js, and downloads 1.4 GB once.
 AGENTS ?= $(HOME)/.cache/gsh-agents
