@@ -3,6 +3,7 @@
 package agenttest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http/httptest"
@@ -13,11 +14,11 @@ import (
 
 // editor says how an agent changes files without its shell, and how it goes on with a session.
 type editor struct {
-	// resume takes the place of the client's flags from the second prompt on.
-	resume string
-	write  func(path, content string) step
-	edit   func(path, old, with string) step
-	env    []string
+	// first, if set, takes the place of the client's flags, as resume does from the second prompt on.
+	first, resume string
+	write         func(path, content string) step
+	edit          func(path, old, with string) step
+	env           []string
 }
 
 func patch(format string, args ...any) step {
@@ -33,8 +34,9 @@ var editors = map[string]editor{
 		},
 	},
 	"codex": {
-		resume: "exec resume --last",
-		write:  func(path, content string) step { return patch("*** Add File: %s\n+%s", path, content) },
+		// Codex offers its patch tool only to a model that it knows.
+		first: "--model gpt-5.5 exec", resume: "--model gpt-5.5 exec resume --last",
+		write: func(path, content string) step { return patch("*** Add File: %s\n+%s", path, content) },
 		edit: func(path, old, with string) step {
 			return patch("*** Update File: %s\n@@\n-%s\n+%s\n", path, old, with)
 		},
@@ -110,7 +112,7 @@ func rewind(t *testing.T, c client, e editor) {
 		scripted.mu.Unlock()
 		flags := e.resume
 		if i == 0 {
-			flags = c.flags
+			flags = cmp.Or(e.first, c.flags)
 		}
 		m.run(fmt.Sprintf("%s %s 'Do part %d.' </dev/null", c.name, flags, i+1))
 	}
