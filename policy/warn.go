@@ -58,12 +58,23 @@ func (p *Policy) Change(change Change) []Warning {
 // other against its last part. New files count only for the first kind, since
 // archives and generators make many.
 func (p *Policy) isCritical(name string, created bool) bool {
+	base := path.Base(name)
 	return slices.ContainsFunc(p.settings.Critical, func(pattern string) bool {
-		if strings.Contains(pattern, "/") {
+		if strings.IndexByte(pattern, '/') >= 0 {
 			return argv.Wildcard(pattern, name) || fsys.WithinAny(name, []string{strings.TrimSuffix(pattern, "/")})
 		}
-		return !created && argv.Glob(pattern, path.Base(name))
+		return !created && mayMatch(pattern, base) && argv.Glob(pattern, base)
 	})
+}
+
+// mayMatch rules most names out by a pattern's first or last character, since compiling it is dear.
+func mayMatch(pattern, name string) bool {
+	isPlain := func(c byte) bool { return c == '.' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' }
+	if pattern == "" || name == "" {
+		return false
+	}
+	first, last := pattern[0], pattern[len(pattern)-1]
+	return (!isPlain(first) || first == name[0]) && (!isPlain(last) || last == name[len(name)-1])
 }
 
 // maxWarned bounds the work for a command with very many operands.

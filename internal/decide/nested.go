@@ -55,6 +55,9 @@ func settingsFolder(path string) (folder string) {
 	path = filepath.ToSlash(path)
 	innermost := 0
 	for _, name := range sensitive.WorkspaceProtected {
+		if !strings.Contains(path, name) { // several times as quick, and every changed file pays
+			continue
+		}
 		at := strings.LastIndex(path, name) - 1
 		if at > innermost && path[at] == '/' && fsys.Within(path[at+1:], name) && name != ".gitmodules" {
 			innermost = at

@@ -2,9 +2,12 @@ package git
 
 import (
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Edited returns the tracked files that keep selects and whose content differs
@@ -14,13 +17,47 @@ func (r Repo) Edited(keep func(name string) bool) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names []string
+	var selected []entry
 	for _, e := range index.entries {
-		if keep(e.name) && index.differs(e) {
+		if keep(e.name) {
+			selected = append(selected, e)
+		}
+	}
+	// As git does, it looks at many files side by side.
+	const share = 500
+	var looking sync.WaitGroup
+	for part := range slices.Chunk(selected, max(share, len(selected)/runtime.GOMAXPROCS(0)+1)) {
+		looking.Go(func() {
+			for i, e := range part {
+				if !index.differs(e) {
+					part[i].name = ""
+				}
+			}
+		})
+	}
+	looking.Wait()
+	var names []string
+	for _, e := range selected {
+		if e.name != "" {
 			names = append(names, e.name)
 		}
 	}
 	return slices.Compact(names), nil
+}
+
+// HoldsOnlyTracked reports whether every file at or below the names is tracked.
+// That takes a fraction of the time that git needs to list the others.
+func (r Repo) HoldsOnlyTracked(names []string) bool {
+	index, err := r.Index()
+	var isTracked func(name string) bool
+	isTracked = func(name string) bool {
+		if at, found := index.search(name); found {
+			return index.entries[at].mode&typeMask != typeSubmodule
+		}
+		inside, complete := fsys.List(filepath.Join(r.Root, name), -1)
+		return complete && index.Tracks(name) && !slices.ContainsFunc(inside, func(child string) bool { return !isTracked(name + "/" + child) })
+	}
+	return err == nil && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !isTracked(name) })
 }
 
 // Staged returns the files whose content in the index is in no commit yet.

@@ -75,10 +75,12 @@ type sitting struct {
 	size   int64
 	// copied counts the bytes of content in the journal.
 	copied int64
-	stop   chan struct{}
-	watch  *watch
-	// hasKept is set once the folder beside the journal exists.
-	hasKept bool
+	// cold counts down the small files that are taken not to be cached.
+	cold  int
+	stop  chan struct{}
+	watch *watch
+	// kept is the folder beside the journal, once that exists.
+	kept    *os.File
 	renames renames
 	doubts  doubts
 	// copying maps a path beyond the scope to where it was last to be renamed.
@@ -185,36 +187,37 @@ func (r *reader) Read(buffer []byte) (int, error) {
 }
 
 // writeBeside has place put the content in a file of its own, and writes the record.
-func (j *Journal) writeBeside(r *record, as storage, place func(kept string) error) error {
-	return j.withRoom(func() error {
-		if !j.hasKept {
-			if err := os.MkdirAll(keptFolder(j.file.Name()), 0o700); err != nil {
+func (j *Journal) writeBeside(r *record, as storage, place func(dir int, name string) error) error {
+	return j.withRoom(func() (err error) {
+		if j.kept == nil {
+			if err = os.MkdirAll(keptFolder(j.file.Name()), 0o700); err != nil {
+				return err
+			} else if j.kept, err = os.Open(keptFolder(j.file.Name())); err != nil {
 				return err
 			}
-			j.hasKept = true
 		}
 		r.storage, r.at, r.offset = as, j.now(), j.size
-		kept := keptFile(j.file.Name(), r.offset)
-		err := place(kept)
-		if err == nil {
+		dir, name := int(j.kept.Fd()), strconv.FormatInt(r.offset, 10)
+		if err = place(dir, name); err == nil {
 			err = j.commit(r.append(j.buffer[:0]), r.length())
 		}
 		if err != nil {
-			_ = unix.Unlink(kept)
+			r.storage = nowhere
+			_ = unix.Unlinkat(dir, name, 0)
 		}
 		return err
 	})
 }
 
 func (j *Journal) writeLinked(r *record) error {
-	return j.writeBeside(r, linked, func(kept string) error {
-		return fsys.InParentNoLinks(r.path, func(dir int, name string) error { return unix.Linkat(dir, name, unix.AT_FDCWD, kept, 0) })
+	return j.writeBeside(r, linked, func(kept int, keptName string) error {
+		return fsys.InParentNoLinks(r.path, func(dir int, name string) error { return unix.Linkat(dir, name, kept, keptName, 0) })
 	})
 }
 
 func (j *Journal) writeCloned(r *record, from int) error {
-	return j.writeBeside(r, cloned, func(kept string) error {
-		to, err := unix.Open(kept, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
+	return j.writeBeside(r, cloned, func(kept int, name string) error {
+		to, err := unix.Openat(kept, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
 		if err != nil {
 			return err
 		}
@@ -305,6 +308,7 @@ func (j *Journal) close() {
 			close(j.stop)
 		}
 		j.file.Close()
+		j.kept.Close()
 	}
 	j.sitting = sitting{}
 }

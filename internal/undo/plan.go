@@ -10,6 +10,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"gsh/internal/git"
 )
 
 // step takes one path back to what it held.
@@ -78,11 +80,27 @@ func (h *History) newPlan(request Request, byFile bool) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{replay: r, request: request, byFile: byFile || len(request.Paths) > 0, places: map[string]*node{}, whole: map[*node]bool{}}
+	if len(request.Paths) == 0 {
+		p.unregisterWorktrees()
+	}
 	p.place(p.root, "/")
 	for i := 0; i < len(p.strays); i++ {
 		p.placeStray(p.strays[i])
 	}
 	return p, nil
+}
+
+// unregisterWorktrees has git forget the worktrees that are about to go, or it would refuse to add them again.
+func (p *plan) unregisterWorktrees() {
+	for path, now := range maps.Clone(p.now) {
+		if now.kind != regular || now.node == nil || now.node.kind != absent || now.node.edited != nil || !strings.HasSuffix(path, "/.git") {
+			continue
+		}
+		if repo := git.At(parentOf(path)); repo.Verified && parentOf(repo.GitDir) == p.history.store.scope.repo.CommonDir+"/worktrees" {
+			p.clear(p.at(repo.GitDir), func(*node) bool { return true })
+			maps.DeleteFunc(p.git.values, func(key gitKey, _ *gitValue) bool { return key.dir == repo.GitDir })
+		}
+	}
 }
 
 // place notes that a node, and what it holds, belongs at path.
@@ -116,7 +134,7 @@ func (p *plan) placeStray(s stray) {
 
 func (p *plan) canMoveWhole(n *node, path string) bool {
 	isOpaque := !p.history.store.scope.Covers(n.present.path, true) && !p.history.store.scope.Covers(path, true)
-	if p.byFile && !isOpaque || len(n.children) > 0 || p.presentAt(path).kind != absent || !onOneDevice(p.replay, n.present, path) {
+	if p.byFile && !isOpaque || len(n.children) > 0 || p.presentAt(path).kind != absent || !onOneMount(p.replay, n.present, path) {
 		return false
 	}
 	// Nothing may belong below the name that it leaves.
@@ -129,10 +147,10 @@ func (p *plan) canMoveWhole(n *node, path string) bool {
 	return false
 }
 
-func onOneDevice(r *replay, from *present, to string) bool {
+func onOneMount(r *replay, from *present, to string) bool {
 	for above := range upward(parentOf(to)) {
 		if found := r.presentAt(above); found.kind == folder {
-			return found.device == from.device
+			return found.mount == from.mount
 		}
 	}
 	return true
@@ -207,7 +225,7 @@ func (p *plan) isMoved(n *node, path string) bool {
 	case n.kind == folder:
 		return p.whole[n]
 	}
-	return onOneDevice(p.replay, n.present, path) && p.sameContent(&n.version, &n.present.version) &&
+	return onOneMount(p.replay, n.present, path) && p.sameContent(&n.version, &n.present.version) &&
 		(!relinked(n.state, n.present.state) || !p.canRelink(n.version, n.present))
 }
 
@@ -226,16 +244,24 @@ func (p *plan) stepAt(path string) *step {
 	return s
 }
 
-// linked returns the steps that pass a test, with those that a rename ties to them.
+// linked returns the steps that pass a test, with those that a rename or a database ties to them.
 func (p *plan) linked(test func(*step) bool) map[*step]bool {
 	partners := map[*step][]*step{}
+	tie := func(s, other *step) {
+		if other != nil && other != s {
+			partners[s], partners[other] = append(partners[s], other), append(partners[other], s)
+		}
+	}
 	for _, s := range p.steps {
+		// A SQLite database is damaged by a log from another moment.
+		if database, isLog := strings.CutSuffix(s.path, "-wal"); isLog {
+			tie(s, p.steps[database])
+			tie(s, p.steps[database+"-shm"])
+		}
 		if s.node == nil || s.node.present == nil || s.was.kind == absent || s.was.kind == folder && s.from == nil {
 			continue
 		}
-		if other := p.steps[s.node.present.path]; other != nil && other != s {
-			partners[s], partners[other] = append(partners[s], other), append(partners[other], s)
-		}
+		tie(s, p.steps[s.node.present.path])
 	}
 	found := map[*step]bool{}
 	var add func(*step)
@@ -308,7 +334,11 @@ func (p *plan) whyLost(s *step) error {
 		}
 		s.was.source = saved
 	case storage == linked:
-		if kept := glance(s.was.source.path); kept.modified != s.was.modified && kept.size <= s.was.size {
+		switch kept := glance(s.was.source.path); {
+		case kept.modified == s.was.modified:
+		case !s.was.shared: // a process that had it open went on writing
+			s.was.size, s.was.summed = kept.size, false
+		case kept.size <= s.was.size:
 			return errors.New("it was changed afterwards under another name")
 		}
 	case storage == inline:

@@ -139,7 +139,7 @@ func (s Store) prune(spared []string) (evicted Eviction, total usage) {
 		default:
 			continue
 		}
-		if removeJournal(journal.path(), true) != nil {
+		if removeJournal(journal.path()) != nil {
 			continue
 		}
 		total.add(usage{-1, -journal.usage.copied, -journal.usage.linked})
@@ -200,7 +200,7 @@ func (s Store) makeRoom(spared []string) bool {
 	}
 	all := slices.DeleteFunc(s.survey(), func(journal ends) bool { return journal.Running })
 	for i, journal := range slices.Backward(all) {
-		if i > 0 && !slices.Contains(spared, journal.ID) && removeJournal(journal.path(), true) == nil {
+		if i > 0 && !slices.Contains(spared, journal.ID) && removeJournal(journal.path()) == nil {
 			s.noteEvicted([]ends{journal})
 			if s.OnFullDisk != nil {
 				s.OnFullDisk(Eviction{1, journal.Time, "the disk is full"})
@@ -221,7 +221,7 @@ func (s Store) Forget(entries []Entry) (freed int64, err error) {
 		}
 		for _, file := range entry.journals {
 			journal, _ := readEnds(file.path)
-			if err := removeJournal(file.path, true); err != nil {
+			if err := removeJournal(file.path); err != nil {
 				return freed, err
 			}
 			freed, gone = freed+journal.usage.copied+journal.usage.linked, append(gone, journal)

@@ -33,7 +33,7 @@ const (
 	moved      // path was renamed to target
 	after      // what path held at the end, for the record at offset ref, where that changed something
 	// sealed closes a journal. size: how many paths changed; sum: the bytes kept
-	// beside it by link; id.inode: by copy; ref: its own offset.
+	// beside it outside the bound; id.inode: within it; ref: its own offset.
 	sealed
 	void       // a change that failed after all
 	exchanged  // path and target swapped names
@@ -143,7 +143,7 @@ var errNotJournal = errors.New("it is not an undo journal")
 // scan calls visit with each whole record in the first size bytes of a journal,
 // until it returns false. The record is reused.
 func scan(file *os.File, size int64, visit func(*record) bool) (format int, err error) {
-	in := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), 8<<10)
+	in := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), int(min(max(size/16, 4<<10), 64<<10)))
 	line, err := in.ReadSlice('\n')
 	if size == 0 {
 		return formatVersion, nil // its writer has only just made it, or died then
@@ -189,7 +189,12 @@ func readRecord(in *bufio.Reader, fixed int, r *record) bool {
 		return false
 	}
 	_, _ = in.Discard(fixed)
-	text := make([]byte, pathLength+targetLength)
+	if text, err := in.Peek(pathLength + targetLength); err == nil {
+		r.path, r.target = string(text[:pathLength]), string(text[pathLength:])
+		_, _ = in.Discard(len(text))
+		return true
+	}
+	text := make([]byte, pathLength+targetLength) // longer than the buffer
 	if _, err := io.ReadFull(in, text); err != nil {
 		return false
 	}

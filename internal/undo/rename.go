@@ -54,7 +54,7 @@ func (j *Journal) Renaming(from, to string, isFolder bool) *Loss {
 			j.cancel(move)
 			return loss
 		}
-	case r.kind == regular && !r.shared && r.size <= smallFile && j.copied < j.store.MaxSize/16:
+	case r.kind == regular && !r.shared && j.copiesCheaply(r.size):
 		// With a copy, it can come back whatever happens to it under its new name.
 		_, _ = j.writeCopy(&record{tag: before, path: from, state: r.state}, false)
 	}

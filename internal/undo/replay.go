@@ -308,7 +308,9 @@ func (r *replay) moveBack(e event) {
 	case isBeyond && (from.kind != absent || r.at(parentOf(e.path)).kind != folder):
 		// Its old place is not undo's to clear. Unless a tool can make it again, it counts as new.
 		if e.flags&toBeyond == 0 {
-			r.clear(to)
+			r.clear(to, func(n *node) bool {
+				return n.present == nil || r.history.store.scope.Covers(n.present.path, n.kind == folder)
+			})
 		}
 		return
 	}
@@ -317,14 +319,16 @@ func (r *replay) moveBack(e event) {
 	r.put(e.target, &node{})
 }
 
-// clear marks a node and what it holds as not there yet.
-func (r *replay) clear(n *node) {
-	if r.expand(n); n.present == nil || r.history.store.scope.Covers(n.present.path, n.kind == folder) {
-		for _, child := range n.children {
-			r.clear(child)
-		}
-		n.version = version{}
+// clear marks a node and what it holds as not there yet, as far as they pass a test.
+func (r *replay) clear(n *node, test func(*node) bool) {
+	if !test(n) {
+		return
 	}
+	r.expand(n)
+	for _, child := range n.children {
+		r.clear(child, test)
+	}
+	n.version = version{}
 }
 
 // merge puts a node that is going back in the place of one that someone else has

@@ -8,15 +8,20 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/fsys"
 )
 
-// smallFile is the size up to which a copy into the journal is cheaper than a
-// link, to make and to evict.
-const smallFile = 32 << 10
+const (
+	// smallFile is the size up to which a copy into the journal is cheaper than a
+	// link, to make and to evict, if the file is cached.
+	smallFile = 32 << 10
+	// A copy of one that takes slowCopy has waited for the disk. The next coldRun files are then linked.
+	slowCopy, coldRun = 100 * time.Microsecond, 64
+)
 
 // The limits that keep a file from being saved.
 var (
@@ -210,6 +215,14 @@ func (j *Journal) saveLeaving(path string, move *doubt) *Loss {
 	return nil
 }
 
+func (j *Journal) copiesCheaply(size int64) bool {
+	if size > 0 && j.cold > 0 {
+		j.cold--
+		return false
+	}
+	return size == 0 || size <= smallFile && j.copied+size <= j.store.MaxSize/16
+}
+
 // keep writes the record of a file that is about to go, with its content. A
 // link costs nothing, but changes with the file, so one that can still be
 // reached or written is copied if it fits.
@@ -217,8 +230,7 @@ func (j *Journal) keep(r *record, livesOn bool) error {
 	if r.kind != regular {
 		return j.write(r)
 	}
-	isCheap := r.size <= smallFile && j.copied < j.store.MaxSize/16
-	linkFirst := !isCheap && !livesOn && !r.shared && !isBeingWritten(r.path)
+	linkFirst := !j.copiesCheaply(r.size) && !livesOn && !r.shared && (r.size <= smallFile || !isBeingWritten(r.path))
 	if r.shared && j.wereShared == nil {
 		j.wereShared = map[identity]bool{}
 	}
@@ -228,7 +240,11 @@ func (j *Journal) keep(r *record, livesOn bool) error {
 	if r.shared = r.shared || j.wereShared[r.id]; linkFirst && j.writeLinked(r) == nil {
 		return nil
 	}
+	isWarmedUp, started := j.copied > 0, time.Now()
 	_, err := j.writeCopy(r, false)
+	if isWarmedUp && r.size <= smallFile && time.Since(started) > slowCopy {
+		j.cold = coldRun
+	}
 	if err != nil && !linkFirst && j.writeLinked(r) == nil {
 		return nil
 	}

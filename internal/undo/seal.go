@@ -11,6 +11,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -53,9 +56,9 @@ func (j *Journal) seal(outcome flags) (Sealed, error) {
 		_ = j.file.Truncate(j.size)
 		return Sealed{}, fmt.Errorf("sealing the undo journal: %w", err)
 	case !s.matters():
-		return Sealed{}, removeJournal(j.file.Name(), j.hasKept)
+		return Sealed{}, removeJournal(j.file.Name())
 	}
-	return Sealed{s.files, s.linked, j.store.account(usage{1, j.size + s.cloned, s.linked}, j.spared)}, nil
+	return Sealed{s.files, s.linked, j.store.account(usage{1, j.size + s.counted, s.linked}, j.spared)}, nil
 }
 
 // sealer looks at what has become of each path in a journal.
@@ -66,10 +69,12 @@ type sealer struct {
 	out      *bufio.Writer
 	written  int64
 	ended    int64
+	batch    []followed
 
-	changed        Seen
-	files, others  int
-	linked, cloned int64
+	changed       Seen
+	files, others int
+	// counted and linked are the bytes beside the journal that count toward the bound, and that do not.
+	counted, linked int64
 	// gitNet is zero when the changes to git's state cancel out.
 	gitNet uint64
 }
@@ -83,7 +88,9 @@ func (s *sealer) writeAfters(outcome flags) error {
 	_, err := scan(s.file, s.size, func(r *record) bool {
 		switch {
 		case r.isChange():
-			s.follow(r)
+			if s.batch = append(s.batch, followed{record: *r}); len(s.batch) == batchSize {
+				s.followBatch()
+			}
 		case r.tag == gitChanged:
 			s.gitNet ^= netOf(r)
 		case r.tag == remark:
@@ -91,11 +98,11 @@ func (s *sealer) writeAfters(outcome flags) error {
 		}
 		return true
 	})
-	if err != nil || !s.matters() {
+	if s.followBatch(); err != nil || !s.matters() {
 		return err
 	}
 	s.add(&record{tag: sealed, flags: outcome, ref: s.size + s.written, state: state{
-		size: int64(s.files), sum: uint64(s.linked), id: identity{inode: uint64(s.cloned)},
+		size: int64(s.files), sum: uint64(s.linked), id: identity{inode: uint64(s.counted)},
 	}})
 	return s.out.Flush()
 }
@@ -105,20 +112,59 @@ func (s *sealer) add(r *record) {
 	_, _ = s.out.Write(r.append(s.out.AvailableBuffer())) // Flush reports it
 }
 
-// follow writes the after record for a change, unless that has come to nothing.
-func (s *sealer) follow(r *record) {
-	path := r.path
-	if r.isMove() {
-		path = r.target
-	}
-	path, involved := s.renames.follow(path, r.offset)
-	left := record{tag: after, path: path, ref: r.offset, flags: s.verdicts[path]}
-	if r.tag == chmodded || r.isMove() {
-		left.state, left.flags = look(path), anyContent
+// batchSize is how many changes are looked into at a time, and shareSize the least that are worth another processor.
+const batchSize, shareSize = 1024, 64
+
+// followed is a change, and what has become of its file.
+type followed struct {
+	record
+	left record
+	// involved is set when a later rename concerns it.
+	involved bool
+}
+
+func (s *sealer) followBatch() {
+	if len(s.batch) <= shareSize {
+		s.look(s.batch, s.comparer.buffer)
 	} else {
-		left.state = inspect(path, s.limit, s.comparer.buffer)
+		var looking sync.WaitGroup
+		for share := range slices.Chunk(s.batch, max(shareSize, len(s.batch)/runtime.GOMAXPROCS(0)+1)) {
+			looking.Go(func() { s.look(share, make([]byte, smallFile)) })
+		}
+		looking.Wait()
 	}
-	if !involved && left.flags != heldOpen && s.isAsItWas(r, &left) {
+	for i := range s.batch {
+		s.conclude(&s.batch[i].record, &s.batch[i].left, s.batch[i].involved)
+	}
+	s.batch = s.batch[:0]
+}
+
+func (s *sealer) look(changes []followed, buffer []byte) {
+	folder, folderIsGone := "", false
+	for i := range changes {
+		c := &changes[i]
+		path := c.path
+		if c.isMove() {
+			path = c.target
+		}
+		path, c.involved = s.renames.follow(path, c.offset)
+		// That spares a look at each file of a folder that was removed.
+		if parent := parentOf(path); parent != folder {
+			_, err := describe(unix.AT_FDCWD, parent)
+			folder, folderIsGone = parent, fsys.IsAbsent(err)
+		}
+		switch c.left = (record{tag: after, path: path, ref: c.offset, flags: s.verdicts[path]}); {
+		case c.tag == chmodded || c.isMove():
+			c.left.state, c.left.flags = look(path), anyContent
+		case !folderIsGone:
+			c.left.state = inspect(path, s.limit, buffer)
+		}
+	}
+}
+
+// conclude writes the after record for a change, unless that has come to nothing.
+func (s *sealer) conclude(r, left *record, involved bool) {
+	if !involved && left.flags != heldOpen && s.isAsItWas(r, left) {
 		if r.storage == linked || r.storage == cloned {
 			_ = unix.Unlink(keptFile(s.file.Name(), r.offset))
 		}
@@ -127,16 +173,19 @@ func (s *sealer) follow(r *record) {
 		}
 		return
 	}
-	s.add(&left)
-	switch r.storage {
-	case linked:
+	s.add(left)
+	const block = 4 << 10
+	switch {
+	case r.storage == cloned:
+		s.counted += r.size
+	case r.storage == linked && r.size <= smallFile && s.counted < s.store.MaxSize/16:
+		s.counted += max(r.size, block) // or a build's many small files could use up the inodes
+	case r.storage == linked:
 		s.linked += r.size
-	case cloned:
-		s.cloned += r.size
 	}
-	if s.store.scope.inGit(path) || r.kind == absent && left.kind == absent {
+	if s.store.scope.inGit(left.path) || r.kind == absent && left.kind == absent {
 		s.others++
-	} else if s.changed.Add(path) {
+	} else if s.changed.Add(left.path) {
 		s.files++
 	}
 }
@@ -193,6 +242,6 @@ func (s Store) Conclude(key string) (result Sealed, err error) {
 	if j.size, err = j.file.Seek(0, io.SeekEnd); err != nil {
 		return result, err
 	}
-	j.opened, j.hasKept = time.Now(), true
+	j.opened = time.Now()
 	return j.Seal()
 }

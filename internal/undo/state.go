@@ -51,7 +51,7 @@ type state struct {
 	shared bool // it has other hard links
 	id     identity
 	target string // of a symbolic link
-	device uint64 // not stored
+	mount  uint64 // which a rename cannot leave; not stored
 }
 
 // ofType completes a state with st_mode, and clears what its type does not have.

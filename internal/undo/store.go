@@ -111,11 +111,9 @@ func (s Store) create(id string, at time.Time) (*os.File, error) {
 	return os.NewFile(uintptr(fd), path), nil
 }
 
-func removeJournal(path string, hasKept bool) error {
-	if hasKept {
-		if err := os.RemoveAll(keptFolder(path)); err != nil {
-			return err
-		}
+func removeJournal(path string) error {
+	if err := os.RemoveAll(keptFolder(path)); err != nil {
+		return err
 	}
 	return fsys.Remove(path)
 }

@@ -14,7 +14,7 @@ func describe(dir int, name string) (state, error) {
 	}
 	return state{
 		uid: stat.Uid, gid: stat.Gid, size: stat.Size, modified: stat.Mtim.Nano(), shared: stat.Nlink > 1,
-		id: identity{stat.Ino, stat.Btim.Nano()}, device: uint64(stat.Dev),
+		id: identity{stat.Ino, stat.Btim.Nano()}, mount: uint64(stat.Dev),
 	}.ofType(uint32(stat.Mode)), nil
 }
 

@@ -98,7 +98,7 @@ func (h *History) undo(request Request, call Call, isRetry bool) (Result, error)
 	if err != nil {
 		r.relock()
 		if j.file != nil {
-			_ = removeJournal(j.file.Name(), true)
+			_ = removeJournal(j.file.Name())
 		}
 		j.close()
 		return Result{Left: r.Left}, err

@@ -69,7 +69,7 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 	defer decoder.links.close()
 	watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}, {Fd: int32(waker), Events: unix.POLLIN}}
 	for {
-		if _, err := unix.Poll(watched, -1); errors.Is(err, unix.EINTR) {
+		if err := await(watched); errors.Is(err, unix.EINTR) {
 			continue
 		} else if err != nil {
 			return fmt.Errorf("waiting at the gate: %w", err)
@@ -206,6 +206,21 @@ func send(fd int, id uint64, reply Reply) {
 		// which Go's scheduler would take for blocking.
 		_, _, errno = unix.RawSyscall(unix.SYS_IOCTL, uintptr(fd), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&answer)))
 	}
+}
+
+// burstGap is the longest pause between two calls of a process that changes many files.
+const burstGap = 500 * time.Microsecond
+
+// await is poll. In a burst it hides the wait from Go's scheduler, which would
+// otherwise hand the processor to another thread, and take it back, for each call.
+func await(watched []unix.PollFd) error {
+	gap := unix.NsecToTimespec(int64(burstGap))
+	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&watched[0])), uintptr(len(watched)), uintptr(unsafe.Pointer(&gap)), 0, 0, 0)
+	if errno == 0 && ready > 0 {
+		return nil
+	}
+	_, err := unix.Poll(watched, -1)
+	return err
 }
 
 func ioctl(fd int, request uintptr, arg unsafe.Pointer) unix.Errno {

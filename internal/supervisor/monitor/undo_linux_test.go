@@ -44,7 +44,7 @@ func (s *site) snapshot() snapshot {
 	if err != nil {
 		s.Fatal(err)
 	}
-	tree["git"] = s.outside("cat .git/HEAD .git/MERGE_HEAD; git for-each-ref refs/heads refs/tags; git stash list --format='%H %gs'; git ls-files -st; :")
+	tree["git"] = s.outside("cat .git/HEAD .git/MERGE_HEAD; git for-each-ref refs/heads refs/tags; git stash list --format='%H %gs'; git ls-files -st; git worktree list")
 	return tree
 }
 
@@ -146,6 +146,7 @@ func TestGitStateIsUndone(t *testing.T) {
 		"git branch -m trunk", "git branch -qD dir/side; git branch dir", "git tag -d v1; git tag v2", "git update-index --skip-worktree a",
 		"git stash drop -q stash@{1}", "git stash drop -q stash@{2}", "git stash clear", "git rm -q --cached c; git stash pop -q", "git add c; git stash -q",
 		"git reset -q; git merge dir/side", "git reset -q; git rebase dir/side", "git worktree remove inner",
+		"git worktree add -q extra && git -C extra commit -q --allow-empty -m there",
 	} {
 		if s.run(source); maps.Equal(s.snapshot(), start) {
 			t.Fatalf("%s changed nothing", source)

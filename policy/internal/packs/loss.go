@@ -79,6 +79,9 @@ func lost(c *facts.Command, repo git.Repo, kinds unsaved) ([]string, error) {
 	if kinds.staged && !c.Earlier.TrackedSaved {
 		names = append(names, collect(repo.Staged())...)
 	}
+	if repo.HoldsOnlyTracked(kinds.dirs) {
+		kinds.untracked, kinds.ignored = false, false
+	}
 	if kinds.untracked && !c.Earlier.UntrackedSaved {
 		for _, name := range collect(repo.Untracked(kinds.dirs...)) {
 			if !c.Own(filepath.Join(repo.Root, name)) && !IsBuildOutput(name) {
