@@ -11,6 +11,8 @@ import (
 type Steer struct {
 	// Ran is set when earlier parts of the call have run.
 	Ran bool
+	// Midway is set when a running program was refused one change to a file.
+	Midway bool
 	// Chain lists the programs that led to the command, outermost first.
 	Chain []string
 	// Answer is what the person said in refusing. RequestID names a request that
@@ -43,6 +45,8 @@ func (f Finding) Steering(steer Steer) string {
 
 func (s Steer) progress() string {
 	switch {
+	case s.Midway:
+		return "That change failed; the program and the rest of the call may have carried on."
 	case len(s.Chain) > 0:
 		return "This program did not start; the ones that led to it ran, and may have carried on."
 	case s.Ran:

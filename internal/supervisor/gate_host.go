@@ -58,7 +58,11 @@ func (h gateHost) Permit(ruling decide.Ruling) bool {
 	if c.hasTold("refused\x00" + ruling.Key) {
 		return false
 	}
-	return h.settle(c, ruling, momentOf(h.wrapper.author(nil))).allowed
+	when := momentOf(h.wrapper.author(nil))
+	if when == whileRunning && h.gate.listener != 0 {
+		when = midway
+	}
+	return h.settle(c, ruling, when).allowed
 }
 
 func (h gateHost) Moving(from, to string) { h.here.Session.Move(from, to, h.here.Workspace.Root) }

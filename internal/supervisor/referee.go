@@ -53,6 +53,7 @@ type moment int
 const (
 	beforeRunning moment = iota // checkpoint 1
 	whileRunning                // checkpoints 2 and 3
+	midway                      // a running program's change to a file
 	inStartupFile               // nobody is asked, and refusals are only logged
 )
 
@@ -75,7 +76,7 @@ type outcome struct {
 // settle turns a ruling into a yes or a no. chain lists the programs that
 // led to the command, when the gate found it.
 func (r *referee) settle(c *call, ruling decide.Ruling, when moment, chain ...string) outcome {
-	steer := policy.Steer{Ran: when != beforeRunning && c.ran.Load(), Chain: chain}
+	steer := policy.Steer{Ran: when != beforeRunning && c.ran.Load(), Midway: when == midway, Chain: chain}
 	switch {
 	case ruling.Verdict == policy.Deny:
 		return r.refuse(c, ruling.Finding, when, steer)

@@ -230,6 +230,8 @@ func (j *Journal) keep(r *record, livesOn bool) error {
 	if r.kind != regular {
 		return j.write(r)
 	}
+	// Most renames out of the workspace fail, and mv then removes the file. Those must not fill the store.
+	livesOn = livesOn && j.copied+r.size <= j.store.MaxSize/16
 	linkFirst := !j.copiesCheaply(r.size) && !livesOn && !r.shared && (r.size <= smallFile || !isBeingWritten(r.path))
 	if r.shared && j.wereShared == nil {
 		j.wereShared = map[identity]bool{}

@@ -175,11 +175,12 @@ func (s *sealer) conclude(r, left *record, involved bool) {
 	}
 	s.add(left)
 	const block = 4 << 10
+	// A build's many small files could use up the inodes, and its large ones, replaced again and again, the disk.
+	isRebuilt := left.kind == regular && time.Duration(s.ended-r.id.born) < 24*time.Hour && s.counted+r.size <= s.store.MaxSize/4
+	isSmall := r.size <= smallFile && s.counted < s.store.MaxSize/16
 	switch {
-	case r.storage == cloned:
-		s.counted += r.size
-	case r.storage == linked && r.size <= smallFile && s.counted < s.store.MaxSize/16:
-		s.counted += max(r.size, block) // or a build's many small files could use up the inodes
+	case r.storage == cloned, r.storage == linked && (isRebuilt || isSmall):
+		s.counted += max(r.size, block)
 	case r.storage == linked:
 		s.linked += r.size
 	}

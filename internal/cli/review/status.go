@@ -4,11 +4,8 @@ package review
 
 import (
 	"cmp"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -16,7 +13,6 @@ import (
 	"gsh/internal/approval"
 	"gsh/internal/cli/logview"
 	"gsh/internal/git"
-	"gsh/internal/kernel/gate"
 	"gsh/internal/profile"
 	"gsh/internal/undo"
 	"gsh/internal/wire"
@@ -166,53 +162,17 @@ func (w *Workspace) addJobs(s *Status) {
 	if err != nil {
 		s.Notes = append(s.Notes, "cannot list the jobs: "+err.Error())
 	}
-	var pids []int
 	for _, job := range jobs {
-		pids = append(pids, job.Pid)
+		s.Addresses = append(s.Addresses, job.Addresses...)
 		if role := wire.Role(job.Args[0]); role != wire.Shell && role != wire.Job && role != wire.Stub && !isReview(job.Args) {
 			s.Jobs = append(s.Jobs, Job{job.InnerPid, job.Pid, audit.Redact(strings.Join(job.Args, " "))})
 		}
 	}
-	// The log says where the host reaches a port. The jobs show whether they still serve it.
-	ports := listeningPorts(pids)
-	if len(ports) == 0 {
-		return
-	}
-	for r := range w.records(string(audit.Listen)) {
-		if r.Event == audit.Listen && ports[r.Port] {
-			s.Addresses = append(s.Addresses, r.Host)
-			if delete(ports, r.Port); len(ports) == 0 {
-				break
-			}
-		}
-	}
 	slices.Sort(s.Addresses)
+	s.Addresses = slices.Compact(s.Addresses)
 }
 
 // isReview recognises the `gsh status` that an agent is running just now.
 func isReview(args []string) bool {
 	return len(args) > 1 && filepath.Base(args[0]) == "gsh" && args[1] == "status"
-}
-
-// listeningPorts returns the TCP ports on which the processes listen.
-func listeningPorts(pids []int) map[int]bool {
-	ports := map[int]bool{}
-	for _, pid := range pids {
-		held := gate.Process(pid).OpenFiles()
-		if !slices.ContainsFunc(held, func(target string) bool { return strings.HasPrefix(target, "socket:") }) {
-			continue
-		}
-		for _, table := range [...]string{"tcp", "tcp6"} {
-			content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/%s", pid, table))
-			for line := range strings.Lines(string(content)) {
-				const listening = "0A"
-				if fields := strings.Fields(line); len(fields) > 9 && fields[3] == listening && slices.Contains(held, "socket:["+fields[9]+"]") {
-					_, digits, _ := strings.Cut(fields[1], ":")
-					port, _ := strconv.ParseUint(digits, 16, 16)
-					ports[int(port)] = true
-				}
-			}
-		}
-	}
-	return ports
 }

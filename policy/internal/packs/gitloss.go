@@ -173,7 +173,7 @@ func cleanLoses(m match) string {
 		pathspecs = []string{"."}
 	}
 	selected := selector(repo, gitDir(m.Command), pathspecs)
-	names, err := lost(m.Command, repo, unsaved{untracked: !o.Has("-X"), ignored: o.Has("-x -X"), keep: func(name string) bool {
+	names, err := lost(m.Command, repo, unsaved{untracked: !o.Has("-X"), ignored: o.Has("-x -X"), ignoredFolders: !m.Gated, keep: func(name string) bool {
 		return selected(name) && !slices.ContainsFunc(o.Values("-e --exclude"), func(pattern string) bool {
 			return !o.Has("-X") && (argv.Glob(pattern, path.Base(name)) || under([]string{strings.Trim(pattern, "/")})(name))
 		})

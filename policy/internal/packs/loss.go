@@ -55,6 +55,8 @@ func isScratch(c *facts.Command, repo git.Repo) bool {
 // unsaved selects the kinds of work that a command would lose.
 type unsaved struct {
 	edited, staged, untracked, ignored bool
+	// ignoredFolders is set where undo would not save those.
+	ignoredFolders bool
 	// keep selects by name, relative to the repository. dirs narrows the search for untracked files.
 	keep func(name string) bool
 	dirs []string
@@ -91,7 +93,8 @@ func lost(c *facts.Command, repo git.Repo, kinds unsaved) ([]string, error) {
 	}
 	if kinds.ignored {
 		for _, name := range collect(repo.Ignored(kinds.dirs...)) {
-			if base := path.Base(name); (sensitive.IsEnvFile(base) || sensitive.IsKeyFile(base) || argv.Like(base, "*.tfstate *.sqlite *.sqlite3")) &&
+			if base := path.Base(name); (sensitive.IsEnvFile(base) || sensitive.IsKeyFile(base) || argv.Like(base, "*.tfstate *.sqlite *.sqlite3") ||
+				kinds.ignoredFolders && strings.HasSuffix(name, "/")) &&
 				!c.Own(filepath.Join(repo.Root, name)) && !IsBuildOutput(name) {
 				names = append(names, name)
 			}
