@@ -1,6 +1,6 @@
 #### a key is data
 declare -A m
-for k in "it's" 'a"b' '$(touch ran)' '`touch ran`' 'C:\d' '~' 'x y' ']' '[a]' '@' '*' '$k'; do
+for k in "it's" 'a"b' '$(touch ran)' '`touch ran`' 'C:\d' '~' 'x y' ']' '[a]' '@' '*' '$k' '<(touch ran)' '$x>(touch ran)' 'x],b[$(touch ran)' '$( a 2>& b)' $'a\\\nb' '{a,b}' "\$'a'"; do
 	m[$k]=5
 	[[ -v m[$k] ]] && [[ -v m["$k"] ]] && [[ -v "m[$k]" ]] && [[ m[$k] -gt 1 && 5 -eq m["$k"] ]] && ((m[$k]++ == 5)) && echo $((m[$k])) || echo "lost $k"
 	unset m["$k"]
@@ -8,6 +8,13 @@ done
 echo ${#m[@]}; ls
 a=(1 0); i=1; [[ -v a[$i] && a[$i] -eq 0 ]] && unset a[$i] && echo ${a[@]}
 ## output
+6
+6
+6
+6
+6
+6
+6
 6
 6
 6

@@ -24,7 +24,9 @@ type context struct {
 	assignment bool
 	// subscripts makes a part of its own of the text between brackets.
 	subscripts bool
-	depth      int
+	// key is set between those brackets, where <( starts nothing.
+	key   bool
+	depth int
 }
 
 type scanner struct {
@@ -100,7 +102,7 @@ func (s *scanner) special(i int) bool {
 	case '~':
 		return plain && (i == 0 || s.assignment && s.text[i-1] == ':')
 	case '<', '>':
-		return plain && strings.HasPrefix(s.text[i+1:], "(")
+		return plain && !s.key && strings.HasPrefix(s.text[i+1:], "(")
 	case '{':
 		s.braces = s.braces || plain && (strings.Contains(s.text[i:], ",") || strings.Contains(s.text[i:], ".."))
 	case '(':
@@ -108,7 +110,7 @@ func (s *scanner) special(i int) bool {
 	case '[':
 		if s.subscripts {
 			end := parse.Matching(s.text, i, '[', ']')
-			return end > 0 && strings.ContainsAny(s.text[i:end], "$`\\'\"")
+			return end > 0 && (strings.ContainsAny(s.text[i:end], "$`\\'\"") || plain && strings.Contains(s.text[i:end], "("))
 		}
 	}
 	return false
@@ -125,7 +127,7 @@ func (s *scanner) construct(i int) int {
 		return s.tilde(i)
 	case '[':
 		end := parse.Matching(s.text, i, '[', ']')
-		s.add(Part{Kind: Bracketed, Key: scanWord(s.text[i+1:end-1], context{depth: s.depth})})
+		s.add(Part{Kind: Bracketed, Key: scanWord(s.text[i+1:end-1], context{key: true, depth: s.depth})})
 		return end
 	case '<', '>':
 		kind := ProcessIn

@@ -82,7 +82,7 @@ type Subscript struct {
 func NewSubscript(text string) *Subscript {
 	return &Subscript{
 		Text:  text,
-		Key:   sync.OnceValue(func() *Word { return scanWord(text, context{}) }),
+		Key:   sync.OnceValue(func() *Word { return scanWord(text, context{key: true}) }),
 		Index: sync.OnceValue(func() *Arith { return NewArith(text) }),
 	}
 }
