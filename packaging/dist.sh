@@ -19,8 +19,7 @@ export SOURCE_DATE_EPOCH DEB_VERSION
 rm -rf dist
 stage=dist/stage
 packaging/install.sh bin/gsh $stage
-mkdir -p $stage/share/doc/gsh $stage/share/gsh/apparmor
-cp -R README.md docs $stage/share/doc/gsh
+mkdir -p $stage/share/gsh/apparmor
 cp packaging/apparmor/gsh $stage/share/gsh/apparmor
 chmod -R u=rwX,go=rX $stage
 gzip -9n $stage/share/man/man1/gsh.1

@@ -38,6 +38,14 @@ func TestReferenceIsCurrent(t *testing.T) {
 
 func codeList(texts []string) string { return "`" + strings.Join(texts, "`, `") + "`" }
 
+func programsOf(forms []packs.Form) (programs []string) {
+	for _, form := range forms {
+		programs = append(programs, form.Program)
+	}
+	slices.Sort(programs)
+	return slices.Compact(programs)
+}
+
 func reference() string {
 	var out strings.Builder
 	for _, pack := range packs.All {
@@ -51,12 +59,8 @@ func reference() string {
 			if rule.NeedsReach {
 				out.WriteString("- Only for a program that [could reach a service](#services)\n")
 			}
-			var programs []string
-			for _, form := range rule.Forms {
-				programs = append(programs, form.Program)
-			}
-			if slices.Sort(programs); len(programs) > 1 {
-				fmt.Fprintf(&out, "- Programs: %s\n", strings.Join(slices.Compact(programs), ", "))
+			if programs := programsOf(rule.Forms); len(programs) > 1 {
+				fmt.Fprintf(&out, "- Programs: %s\n", strings.Join(programs, ", "))
 			}
 			fmt.Fprintf(&out, "- Instead: %s\n- Stops: %s\n- Passes: %s\n", rule.Instead, codeList(rule.Match), codeList(rule.NoMatch))
 		}
@@ -80,7 +84,7 @@ func reference() string {
 		add(len(ready.Read) > 0, "reading "+codeList(ready.Read)+" at home")
 		add(len(ready.Write) > 0, "writing "+codeList(ready.Write)+" at home")
 		add(ready.Env != "", codeList(strings.Fields(ready.Env)))
-		fmt.Fprintf(&out, "| `%s` | %s | %s |\n", ready.ID, cmp.Or(strings.Join(ready.Commands, ", "), "the command that asked"), strings.Join(gives, "; "))
+		fmt.Fprintf(&out, "| `%s` | %s | %s |\n", ready.ID, cmp.Or(strings.Join(ready.Commands, ", "), "Certain commands of "+strings.Join(programsOf(ready.Forms), ", ")), strings.Join(gives, "; "))
 	}
 	return out.String()
 }

@@ -70,7 +70,11 @@ func TestDocsExamples(t *testing.T) {
 	}
 	for path, page := range pages(t) {
 		name := strings.TrimSuffix(filepath.Base(path), ".md")
-		for i, block := range codeBlocks(page, "console") {
+		blocks := codeBlocks(page, "console")
+		if name == "walkthrough" { // its blocks are one story
+			blocks = []string{strings.Join(blocks, "")}
+		}
+		for i, block := range blocks {
 			write(fmt.Sprint(name, "-console-", i), exampleStart+sessionScript(block)+exampleProject)
 		}
 		for i, block := range codeBlocks(page, "toml") {
@@ -82,15 +86,25 @@ func TestDocsExamples(t *testing.T) {
 	testscript.Run(t, testscript.Params{Dir: dir, WorkdirRoot: scratch, Setup: setUp, Cmds: commands, RequireExplicitExec: true})
 }
 
-// sessionScript runs each "$ " line, and expects the lines below it. Ids differ from run to run.
+// sessionScript runs each "$ " line, and expects the lines below it. Ids differ
+// from run to run, and a later line may name the last request's as k7f3.
 func sessionScript(block string) (script string) {
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-	id := regexp.MustCompile(`(gsh approve|Undid) \w+`)
+	id := regexp.MustCompile(`(gsh approve|gsh undo|--revoke|; request|Undid|Approved|Allowed) \w+`)
 	for _, step := range strings.Split("\n"+block, "\n$ ")[1:] {
 		command, output, _ := strings.Cut(step, "\n")
-		pattern := id.ReplaceAllString(regexp.QuoteMeta(strings.TrimSuffix(output, "\n")), `$1 \w+`)
+		pattern := id.ReplaceAllString(regexp.QuoteMeta(strings.TrimRight(output, "\n")), `$1 \w+`)
 		pattern = strings.NewReplacer(`\.\.\.`, `(?s:.*)`, "\n", `\n`).Replace(pattern)
-		script += "exec sh -c " + quote(command+" 2>&1; true") + "\nstdout " + quote(`\A`+pattern+`\n?\z`) + "\n"
+		script += "exec sh -c " + quote("{ "+strings.ReplaceAll(command, "k7f3", "$ID")+"\n} 2>&1; true") + "\nstdout " + quote(`\A`+pattern+`\n?\z`) + "\n"
+		if strings.Contains(output, "`gsh approve k7f3`") {
+			script += "request stdout\n"
+		}
+		if variable, ok := strings.CutPrefix(command, "export "); ok {
+			script += "env " + variable + "\n"
+		}
+		if found := regexp.MustCompile(`\bcd ~(/\S+)`).FindStringSubmatch(command); found != nil {
+			script += "cd $HOME" + found[1] + "\n"
+		}
 	}
 	return script
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gsh/audit"
+	"gsh/internal/sys/safetext"
 )
 
 type collectedReport struct {
@@ -72,14 +73,14 @@ func (r collectedReport) print(out io.Writer) {
 	for _, log := range r.Logs {
 		printLine(out, "%s@%s %s: records %d to %d, ending in hash %s", cmp.Or(log.User, "?"), cmp.Or(log.Machine, "?"), log.Workspace, log.First, log.Last, log.Hash)
 		if log.Shortened > 0 {
-			printLine(out, "  %s had to be cut to fit syslog, so only the place in the chain is checked", counted(log.Shortened, "record"))
+			printLine(out, "  %s had to be cut to fit syslog, so only the place in the chain is checked", safetext.Counted(log.Shortened, "record"))
 		}
 	}
 	for _, problem := range r.Problems {
 		printLine(out, "%s", problem)
 	}
 	if r.Intact {
-		printLine(out, "The collected records are intact: %d, from %s.", r.Records, counted(len(r.Logs), "log"))
+		printLine(out, "The collected records are intact: %d, from %s.", r.Records, safetext.Counted(len(r.Logs), "log"))
 	} else {
 		printLine(out, "Records have been lost or changed since they were written.")
 	}

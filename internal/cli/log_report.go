@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -15,6 +14,21 @@ import (
 	"gsh/policy"
 )
 
+type verifyReport struct {
+	Intact   bool     `json:"intact"`
+	Records  int      `json:"records"`
+	Hash     string   `json:"hash"`
+	Problems []string `json:"problems"`
+}
+
+type refusalReport struct {
+	Count   int    `json:"count"`
+	Example string `json:"example"`
+	Rule    string `json:"rule"`
+	Reason  string `json:"reason"`
+	Remedy  string `json:"remedy"`
+}
+
 func verifyLog(out io.Writer, dir string, asJSON bool) error {
 	report, err := audit.Verify(dir)
 	if err != nil {
@@ -22,12 +36,7 @@ func verifyLog(out io.Writer, dir string, asJSON bool) error {
 	}
 	switch intact := len(report.Problems) == 0; {
 	case asJSON:
-		err = json.NewEncoder(out).Encode(struct {
-			Intact   bool     `json:"intact"`
-			Records  int      `json:"records"`
-			Hash     string   `json:"hash"`
-			Problems []string `json:"problems"`
-		}{intact, report.Records, report.Hash, append([]string{}, report.Problems...)})
+		err = printJSON(out, verifyReport{intact, report.Records, report.Hash, list(report.Problems)})
 	case !intact:
 		for _, problem := range report.Problems {
 			fmt.Fprintln(out, safetext.Line(problem))
@@ -63,13 +72,7 @@ func summarizeLog(out io.Writer, items []*logview.Item, o *logOptions) error {
 	for _, refusal := range refusals[:min(uint(len(refusals)), shown)] {
 		latest, remedy := refusal.Latest, remedyFor(here, refusal)
 		if o.asJSON {
-			if err := json.NewEncoder(out).Encode(struct {
-				Count   int    `json:"count"`
-				Example string `json:"example"`
-				Rule    string `json:"rule"`
-				Reason  string `json:"reason"`
-				Remedy  string `json:"remedy"`
-			}{refusal.Count, refusal.Offence(), latest.Rule, latest.Reason, remedy}); err != nil {
+			if err := printJSON(out, refusalReport{refusal.Count, refusal.Offence(), latest.Rule, latest.Reason, remedy}); err != nil {
 				return err
 			}
 			continue

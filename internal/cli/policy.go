@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gsh/internal/site"
-	"gsh/internal/sys/safetext"
 	"gsh/policy"
 )
 
@@ -23,40 +22,62 @@ func newPolicyCommand() *cobra.Command {
 			return statusError{fmt.Errorf("usage: gsh %s", command.Use), 2}
 		},
 	}
-	test := &cobra.Command{
-		Use: "test", Short: "Check each configured rule against its match and no_match examples", Args: cobra.NoArgs,
-		RunE: withSite(loadSite, func(command *cobra.Command, here *site.Site, _ []string) error {
-			return testPolicy(command.OutOrStdout(), here)
-		}),
-	}
-	command.AddCommand(
-		newPolicyShowCommand(),
-		test,
-		newPolicyImportCommand(),
-	)
+	command.AddCommand(newPolicyShowCommand(), newPolicyTestCommand(), newPolicyImportCommand())
 	return command
 }
 
-func printLine(out io.Writer, format string, args ...any) {
-	fmt.Fprintln(out, safetext.Line(fmt.Sprintf(format, args...)))
+type examplesReport struct {
+	Rules    int             `json:"rules"`
+	Examples int             `json:"examples"`
+	Failures []failedExample `json:"failures"`
 }
 
-func testPolicy(out io.Writer, here *site.Site) error {
-	rules, examples, failures := here.Decider().Rules, 0, 0
+type failedExample struct {
+	Rule    string `json:"rule"`
+	From    string `json:"from"`
+	Example string `json:"example"`
+	Problem string `json:"problem"`
+}
+
+func newPolicyTestCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use: "test [--json]", Short: "Check each configured rule against its match and no_match examples", Args: cobra.NoArgs,
+		RunE: withSite(loadSite, func(command *cobra.Command, here *site.Site, _ []string) (err error) {
+			report, out := testPolicy(here), command.OutOrStdout()
+			if asJSON {
+				err = printJSON(out, report)
+			} else {
+				report.print(out)
+			}
+			if err == nil && len(report.Failures) > 0 {
+				return exitStatus(1)
+			}
+			return err
+		}),
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	return command
+}
+
+func testPolicy(here *site.Site) examplesReport {
+	rules, report := here.Decider().Rules, examplesReport{Rules: len(here.Config.Policy.Rules), Failures: []failedExample{}}
 	for _, rule := range here.Config.Policy.Rules {
 		for i, source := range slices.Concat(rule.Match, rule.NoMatch) {
-			examples++
+			report.Examples++
 			if problem := testExample(rules, rule, lineAt(here, source, here.Dir), i < len(rule.Match)); problem != "" {
-				failures++
-				printLine(out, "FAILED %s, in %s: `%s` %s", cmp.Or(rule.ID, strings.Join(rule.Command, ", ")), rule.Origin, source, problem)
+				report.Failures = append(report.Failures, failedExample{cmp.Or(rule.ID, strings.Join(rule.Command, ", ")), rule.Origin, source, problem})
 			}
 		}
 	}
-	printLine(out, "%d of %d examples passed, in %d configured rules", examples-failures, examples, len(here.Config.Policy.Rules))
-	if failures > 0 {
-		return exitStatus(1)
+	return report
+}
+
+func (r examplesReport) print(out io.Writer) {
+	for _, failed := range r.Failures {
+		printLine(out, "FAILED %s, in %s: `%s` %s", failed.Rule, failed.From, failed.Example, failed.Problem)
 	}
-	return nil
+	printLine(out, "%d of %d examples passed, in %d configured rules", r.Examples-len(r.Failures), r.Examples, r.Rules)
 }
 
 func testExample(rules *policy.Policy, rule policy.Rule, line policy.Line, wanted bool) (problem string) {

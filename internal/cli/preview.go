@@ -91,7 +91,7 @@ func showPreview(to io.Writer, outcome supervisor.Outcome, withDiff, asJSON bool
 		fmt.Fprintf(out, "  %s  %s\n", change.Action, name)
 	}
 	for _, folder := range slices.Sorted(maps.Keys(unlisted)) {
-		fmt.Fprintf(out, "  also    %s in %s/\n", counted(unlisted[folder], "path"), nameIn(root, folder))
+		fmt.Fprintf(out, "  also    %s in %s/\n", safetext.Counted(unlisted[folder], "path"), nameIn(root, folder))
 	}
 	for _, finding := range outcome.Asks {
 		fmt.Fprintf(out, "  Outside a preview this needs approval: %s (rule %s)\n", safetext.Line(safetext.Shorten(finding.Text, 200)), safetext.Line(finding.Rule))

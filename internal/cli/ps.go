@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -15,6 +14,18 @@ import (
 	"gsh/internal/wire"
 	"gsh/sandbox"
 )
+
+type processReport struct {
+	Pid       int      `json:"pid"`
+	HostPid   int      `json:"host_pid"`
+	Args      []string `json:"args"`
+	Addresses []string `json:"addresses"`
+	Output    string   `json:"output"`
+}
+
+type stopReport struct {
+	Stopped int `json:"stopped"`
+}
 
 func newPsCommand() *cobra.Command {
 	var asJSON bool
@@ -38,7 +49,7 @@ output of an agent's jobs.`,
 			}
 			for _, job := range jobs {
 				if asJSON {
-					_ = json.NewEncoder(out).Encode(map[string]any{"pid": job.InnerPid, "host_pid": job.Pid, "args": job.Args, "addresses": append([]string{}, job.Addresses...), "output": wardens.OutputOf(job.Pid, records)})
+					_ = printJSON(out, processReport{job.InnerPid, job.Pid, job.Args, list(job.Addresses), wardens.OutputOf(job.Pid, records)})
 				} else {
 					fmt.Fprintf(out, "%7d %8d  %s\n", job.InnerPid, job.Pid, describeJob(job))
 					for _, address := range job.Addresses {
@@ -77,8 +88,9 @@ func describeJob(job sandbox.Job) string {
 }
 
 func newStopCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "stop",
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "stop [--json]",
 		Short: "End what still runs in this workspace's sandbox",
 		Long: `End what still runs in this workspace's sandbox: TERM, and KILL a second later.
 Run from inside a call, it spares that call.`,
@@ -87,6 +99,8 @@ Run from inside a call, it spares that call.`,
 			switch count, err := sandbox.Stop(profile.Keepers(here.User, here.Workspace)); {
 			case err != nil:
 				return err
+			case asJSON:
+				return printJSON(command.OutOrStdout(), stopReport{count})
 			case count == 0:
 				fmt.Fprintln(command.OutOrStdout(), "Nothing was running.")
 			case count == 1:
@@ -97,4 +111,6 @@ Run from inside a call, it spares that call.`,
 			return nil
 		}),
 	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the count as JSON")
+	return command
 }

@@ -22,8 +22,8 @@ import (
 type setupRun struct {
 	remove, dryRun, yes, allowNetwork bool
 
-	system bool
-	root   string
+	system, asJSON bool
+	root           string
 
 	allowRegistries, allowKeys bool
 
@@ -62,6 +62,7 @@ agent, GH_TOKEN, and the logins that they have stored.`,
 	command.Flags().BoolVar(&run.allowNetwork, "allow-network", false, "both --allow-registries and --allow-keys")
 	command.Flags().BoolVar(&run.allowRegistries, "allow-registries", false, "let every command reach your package registries and git remotes")
 	command.Flags().BoolVar(&run.allowKeys, "allow-keys", false, "let git and gh use your ssh keys, tokens and stored logins")
+	command.Flags().BoolVar(&run.asJSON, "json", false, "print the list of agents as JSON")
 	command.Flags().BoolVar(&run.system, "system", false, "write the agent's managed settings, which hold for every user of this machine")
 	command.Flags().StringVar(&run.root, "root", "", "with --system, write below the folder `DIR` in place of /, as for an image")
 	for _, flag := range [...]string{"allow-network", "allow-registries", "allow-keys"} {
@@ -113,8 +114,9 @@ func (r *setupRun) start(args []string) error {
 	case len(names) == 0 && (r.remove || r.allowNetwork || r.allowRegistries || r.allowKeys || r.system):
 		return statusError{errors.New("name the agent: " + strings.Join(agentNames(), ", ")), 2}
 	case len(names) == 0:
-		r.list()
-		return nil
+		return r.list()
+	case r.asJSON:
+		return statusError{errors.New("--json is for the list of agents; name none"), 2}
 	}
 	if err := r.machine.CheckOwner(); err != nil {
 		return err
@@ -176,18 +178,35 @@ func (r *setupRun) agrees(question string) bool {
 	return answer == "y" || answer == "yes"
 }
 
-func (r *setupRun) list() {
+type wiringReport struct {
+	Agent     agent.Name `json:"agent"`
+	Installed bool       `json:"installed"`
+	Wired     bool       `json:"wired"`
+	System    bool       `json:"system"`
+}
+
+func (r *setupRun) list() error {
+	var reports []wiringReport
 	for _, name := range agent.Names {
-		state := "not installed"
-		if r.machine.InForce(name).System {
-			state = "wired to gsh for every user"
-		} else if r.machine.SetUp(name) {
-			state = "wired to gsh"
-		} else if r.machine.Installed(name) {
-			state = "installed, not guarded; run `gsh setup " + string(name) + "`"
-		}
-		r.line("%-9s %s", name, state)
+		inForce := r.machine.InForce(name)
+		reports = append(reports, wiringReport{name, r.machine.Installed(name), inForce.SetUp(name), inForce.System})
 	}
+	if r.asJSON {
+		return printJSON(r.out, reports)
+	}
+	for _, report := range reports {
+		state := "not installed"
+		switch {
+		case report.System:
+			state = "wired to gsh for every user"
+		case report.Wired:
+			state = "wired to gsh"
+		case report.Installed:
+			state = "installed, not guarded; run `gsh setup " + string(report.Agent) + "`"
+		}
+		r.line("%-9s %s", report.Agent, state)
+	}
+	return nil
 }
 
 // carryOut shows a plan, and applies it unless this is a dry run.

@@ -1,7 +1,12 @@
 package cli
 
-import "gsh/internal/sys/safetext"
+import (
+	"fmt"
+	"io"
 
-func counted(n int, noun string) string {
-	return safetext.Counted(n, noun)
+	"gsh/internal/sys/safetext"
+)
+
+func printLine(out io.Writer, format string, args ...any) {
+	fmt.Fprintln(out, safetext.Line(fmt.Sprintf(format, args...)))
 }

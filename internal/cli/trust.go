@@ -17,52 +17,77 @@ import (
 )
 
 func newTrustCommand() *cobra.Command {
-	var revoke, dryRun bool
+	var revoke, dryRun, asJSON bool
 	command := &cobra.Command{
-		Use:   "trust [--dry-run | --revoke]",
+		Use:   "trust [--dry-run | --revoke] [--json]",
 		Short: "Let this project's .gsh.toml loosen the guard",
 		Long: `Let this project's .gsh.toml loosen the guard. Until then it can only tighten.
-Trust is bound to the file's path and content, so any edit withdraws it.`,
+Trust is bound to the file's path and content, so any edit withdraws it.
+It prints the file, and what has changed since it was last trusted.`,
 		Args: cobra.NoArgs,
 		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
 			if revoke {
 				return distrust(command.OutOrStdout(), here)
 			}
-			return trust(command.OutOrStdout(), here, dryRun)
+			return trust(command.OutOrStdout(), here, dryRun, asJSON)
 		}),
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what trust would change, and change nothing")
 	command.Flags().BoolVar(&revoke, "revoke", false, "withdraw the trust")
+	command.Flags().BoolVar(&asJSON, "json", false, "print the review as JSON")
 	command.MarkFlagsMutuallyExclusive("dry-run", "revoke")
+	command.MarkFlagsMutuallyExclusive("json", "revoke")
 	return command
 }
 
-func trust(out io.Writer, here *site.Site, dryRun bool) error {
+type trustReport struct {
+	Path    string            `json:"path"`
+	Trusted bool              `json:"trusted"`
+	Changes string            `json:"changes"`
+	Loosens []looseningReport `json:"loosens"`
+}
+
+type looseningReport struct {
+	Line   int    `json:"line"`
+	Key    string `json:"key"`
+	Locked bool   `json:"locked"`
+}
+
+func trust(out io.Writer, here *site.Site, dryRun, asJSON bool) error {
 	review, err := config.ReviewProject(here.User, here.Workspace, here.Env)
 	if err != nil {
 		return err
 	}
-	printReview(out, review)
-	switch path := safetext.Line(review.Path); {
-	case review.Trusted:
-		fmt.Fprintf(out, "%s is already trusted.\n", path)
-	case dryRun:
-		fmt.Fprintf(out, "%s is not trusted. `gsh trust` would put the lines marked \"loosens\" in force.\n", path)
-	default:
+	report := trustReport{review.Path, review.Trusted || !dryRun, changesSinceTrust(review), []looseningReport{}}
+	for _, setting := range review.Loosens {
+		report.Loosens = append(report.Loosens, looseningReport(setting))
+	}
+	if !review.Trusted && !dryRun {
 		if err := recordTrust(here, review.Audit, "trust"); err != nil {
 			return err
 		}
 		if err := review.Trust(); err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "Trusted %s, until it is edited or you run `gsh trust --revoke`.\n", path)
+	}
+	if asJSON {
+		return printJSON(out, report)
+	}
+	printReview(out, review, report.Changes)
+	switch {
+	case review.Trusted:
+		printLine(out, "%s is already trusted.", review.Path)
+	case dryRun:
+		printLine(out, "%s is not trusted. `gsh trust` would put the lines marked \"loosens\" in force.", review.Path)
+	default:
+		printLine(out, "Trusted %s, until it is edited or you run `gsh trust --revoke`.", review.Path)
 	}
 	return nil
 }
 
 // printReview shows the file, with a mark on the lines that loosen, and then
 // what has changed since it was last trusted.
-func printReview(out io.Writer, review config.Review) {
+func printReview(out io.Writer, review config.Review, changes string) {
 	marks := map[int]string{}
 	for _, setting := range review.Loosens {
 		if marks[setting.Line] = "loosens"; setting.Locked {
@@ -72,7 +97,7 @@ func printReview(out io.Writer, review config.Review) {
 	for i, line := range strings.Split(strings.TrimRight(review.Text, "\n"), "\n") {
 		fmt.Fprintf(out, "%-7s %3d  %s\n", marks[i+1], i+1, safetext.Block(line))
 	}
-	if changes := changesSinceTrust(review); changes != "" {
+	if changes != "" {
 		fmt.Fprintf(out, "\nChanged since it was last trusted:\n%s\n", safetext.Block(changes))
 	}
 }

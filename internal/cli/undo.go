@@ -164,7 +164,7 @@ func titleOf(span review.Span) string {
 	if span.Call != "" {
 		return span.Call + ": " + commandOf(span.Entries[0])
 	}
-	return safetext.Line(span.Title) + ": " + counted(len(span.Entries), "call")
+	return safetext.Line(span.Title) + ": " + safetext.Counted(len(span.Entries), "call")
 }
 
 // choose returns a span that has entries.
@@ -230,7 +230,7 @@ func (u *undoer) forgetSpan(by review.Selector, paths []string) error {
 	if u.asJSON {
 		return errors.Join(err, printJSON(u.out, forgetReport{len(span.Entries), freed}))
 	}
-	fmt.Fprintf(u.out, "Forgot %s, which frees %d MB.\n", counted(len(span.Entries), "call"), freed>>20)
+	fmt.Fprintf(u.out, "Forgot %s, which frees %d MB.\n", safetext.Counted(len(span.Entries), "call"), freed>>20)
 	return err
 }
 
@@ -240,7 +240,7 @@ func (u *undoer) log(request undo.Request, result undo.Result) error {
 		Command: request.Command, Count: len(result.Done), By: approval.Person("gsh undo"),
 	}
 	if len(result.Failed) > 0 {
-		record.Reason = counted(len(result.Failed), "path") + " could not be put back"
+		record.Reason = safetext.Counted(len(result.Failed), "path") + " could not be put back"
 	}
 	sessions := map[string]bool{}
 	for _, entry := range request.Entries {

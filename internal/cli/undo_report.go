@@ -108,7 +108,7 @@ func (u *undoer) listEntries(by review.Selector) error {
 	for _, e := range entries {
 		state, note := stateOf(e)
 		if !u.asJSON {
-			fmt.Fprintf(u.out, "%-10s  %s  %11s  %s%s\n", safetext.Line(e.ID), e.Time.Format(time.DateTime), counted(e.Files, "path"), commandOf(e), note)
+			fmt.Fprintf(u.out, "%-10s  %s  %11s  %s%s\n", safetext.Line(e.ID), e.Time.Format(time.DateTime), safetext.Counted(e.Files, "path"), commandOf(e), note)
 			continue
 		}
 		kind := map[undo.Kind]string{undo.ByShell: "call", undo.ByTool: "tool", undo.ByUndo: "undo"}[e.Kind]
@@ -170,7 +170,7 @@ func (u *undoer) conclude(verb, title string, request undo.Request, result undo.
 		with := func(flag string) string { return strings.TrimSuffix(head+" "+flag+" -- "+paths, " -- ") }
 		return fmt.Errorf("nothing was undone, because it would disturb other work on %s (%s):\n%s"+
 			"  `%s` restores the rest; `%s` overwrites that work too, and can be undone",
-			counted(len(result.Left), "path"), title, text.String(), with("--keep-edits"), with("--force"))
+			safetext.Counted(len(result.Left), "path"), title, text.String(), with("--keep-edits"), with("--force"))
 	}
 	if result.ID != "" && !u.asJSON {
 		u.showResult(verb, title, report)
@@ -179,7 +179,7 @@ func (u *undoer) conclude(verb, title string, request undo.Request, result undo.
 		if showSteps(&text, "failed", report.Failed); result.Unfinished {
 			text.WriteString("  `gsh undo` tries these again")
 		}
-		err = errors.Join(err, fmt.Errorf("%s could not be put back:\n%s", counted(len(report.Failed), "path"), strings.TrimSuffix(text.String(), "\n")))
+		err = errors.Join(err, fmt.Errorf("%s could not be put back:\n%s", safetext.Counted(len(report.Failed), "path"), strings.TrimSuffix(text.String(), "\n")))
 	}
 	return err
 }

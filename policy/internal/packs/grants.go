@@ -30,7 +30,7 @@ type ReadyGrant struct {
 	// RunsProject is set when the command runs code that the agent can edit.
 	RunsProject bool
 
-	forms []Form
+	Forms []Form
 }
 
 // DevelopmentID is shared by the offers that one yes accepts together.
@@ -60,22 +60,22 @@ var ReadyGrants = []ReadyGrant{
 		ID: DevelopmentID, Reason: developmentReason, Commands: []string{"gh"}, UsualHosts: true, Logins: "gh git ssh",
 		Read:  []string{".config/gh", ".ssh"},
 		Env:   "GH_TOKEN GITHUB_TOKEN GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN SSH_AUTH_SOCK",
-		forms: []Form{{Program: "gh", Words: "api|auth|pr|issue|repo|run|workflow|release|search|status|gist|label|project|cache|secret|variable|ruleset|org"}},
+		Forms: []Form{{Program: "gh", Words: "api|auth|pr|issue|repo|run|workflow|release|search|status|gist|label|project|cache|secret|variable|ruleset|org"}},
 	},
 	{
 		ID: DevelopmentID, Reason: developmentReason, UsualHosts: true, Logins: "git ssh",
 		Commands: []string{"git push", "git fetch", "git pull", "git clone", "git ls-remote", "git remote update", "git submodule update"},
 		Read:     []string{".ssh", ".git-credentials", ".config/git/credentials", ".netrc", ".config/gh"},
 		Env:      "GH_TOKEN GITHUB_TOKEN SSH_AUTH_SOCK",
-		forms: []Form{
+		Forms: []Form{
 			{Program: "git", Words: "push|fetch|pull|clone|ls-remote", When: gitUsesNetwork},
 			{Program: "git", Words: "remote|submodule update", When: gitUsesNetwork},
 		},
 	},
-	{ID: DevelopmentID, Reason: developmentReason, UsualHosts: true, Logins: "npm pip cargo", forms: installs},
+	{ID: DevelopmentID, Reason: developmentReason, UsualHosts: true, Logins: "npm pip cargo", Forms: installs},
 	{
 		ID: PublishID, Reason: publishReason, Logins: "npm-publish", RunsProject: true,
-		forms: []Form{
+		Forms: []Form{
 			{Program: "npm", Words: "publish|unpublish|deprecate", Unless: "--dry-run"}, {Program: "npm", Words: "dist-tag|owner add|rm"},
 			{Program: "pnpm", Words: "publish|unpublish", Unless: "--dry-run"}, {Program: "yarn", Words: "publish"}, {Program: "bun", Words: "publish", Unless: "--dry-run"},
 			{Program: "lerna", Words: "publish"}, {Program: "changeset", Words: "publish"},
@@ -83,28 +83,28 @@ var ReadyGrants = []ReadyGrant{
 	},
 	{
 		ID: PublishID, Reason: publishReason, Logins: "cargo-publish", RunsProject: true,
-		forms: []Form{{Program: "cargo", Words: "publish|yank|owner", Unless: "-n --dry-run"}},
+		Forms: []Form{{Program: "cargo", Words: "publish|yank|owner", Unless: "-n --dry-run"}},
 	},
 	{
 		ID: "grant-ssh", Reason: "your ssh keys are hidden. gsh's agent would sign for it, and show it none of them", Logins: "ssh",
 		Commands: []string{"ssh", "scp", "sftp", "rsync"},
-		forms: []Form{
+		Forms: []Form{
 			{Program: "ssh", When: logsInOverSSH}, {Program: "scp", When: logsInOverSSH}, {Program: "sftp", When: logsInOverSSH}, {Program: "rsync", When: logsInOverSSH},
 		},
 	},
 	{
 		ID: "grant-env-file", Reason: "the server would read blank values in place of the project's .env", EnvFiles: true, RunsProject: true,
-		forms: servers,
+		Forms: servers,
 	},
 	{
 		ID: "grant-docker", Reason: "Docker's socket is hidden, since it gives full control of the machine", NoSandbox: true,
 		Commands: []string{"docker", "docker-compose"},
-		forms:    []Form{{Program: "docker", Words: "*"}, {Program: "docker-compose", Words: "*"}},
+		Forms:    []Form{{Program: "docker", Words: "*"}, {Program: "docker-compose", Words: "*"}},
 	},
 	{
 		ID: "grant-kubernetes", Reason: "the cluster and its credentials are out of the sandbox's reach", NoSandbox: true,
 		Commands: []string{"kubectl", "helm"},
-		forms: []Form{
+		Forms: []Form{
 			{Program: "kubectl", Words: "*", Unless: "--client", When: func(m match) bool { return !argv.AnyIn(m.Args, "kustomize completion") }},
 			{Program: "helm", Words: "install|upgrade|uninstall|delete|list|ls|status|get|history|rollback"},
 		},
@@ -112,30 +112,30 @@ var ReadyGrants = []ReadyGrant{
 	{
 		ID: "grant-aws", Reason: "AWS and its credentials are out of the sandbox's reach", Commands: []string{"aws"},
 		Read: []string{".aws"}, Write: []string{".aws/cli", ".aws/sso"}, Hosts: "*.amazonaws.com *.awsapps.com", Env: awsVariables,
-		forms: []Form{{Program: "aws", Words: "* *", When: realAccount}},
+		Forms: []Form{{Program: "aws", Words: "* *", When: realAccount}},
 	},
 	{
 		ID: "grant-gcloud", Reason: "Google Cloud and its credentials are out of the sandbox's reach", Commands: []string{"gcloud", "gsutil", "bq"},
 		Read: []string{".config/gcloud", ".boto"}, Write: []string{".config/gcloud"}, Hosts: "*.googleapis.com accounts.google.com",
 		Env:   "GOOGLE_APPLICATION_CREDENTIALS",
-		forms: []Form{{Program: "gcloud", Words: "* *"}, {Program: "gsutil", Words: "*"}, {Program: "bq", Words: "*"}},
+		Forms: []Form{{Program: "gcloud", Words: "* *"}, {Program: "gsutil", Words: "*"}, {Program: "bq", Words: "*"}},
 	},
 	{
 		ID: "grant-azure", Reason: "Azure and its credentials are out of the sandbox's reach", Commands: []string{"az"},
 		Read: []string{".azure"}, Write: []string{".azure"}, Hosts: "*.azure.com *.azure.net *.windows.net login.microsoftonline.com graph.microsoft.com",
 		Env:   "AZURE_CLIENT_SECRET",
-		forms: []Form{{Program: "az", Words: "* *"}},
+		Forms: []Form{{Program: "az", Words: "* *"}},
 	},
 	{
 		ID: "grant-infrastructure", Reason: "it needs its providers and your cloud credentials", NoSandbox: true, RunsProject: true,
-		forms: []Form{
+		Forms: []Form{
 			{Program: "terraform", Words: "init|plan|apply|destroy|import|refresh"}, {Program: "pulumi", Words: "preview|up|destroy|refresh"},
 			{Program: "cdk", Words: "diff|deploy|destroy"},
 		},
 	},
 	{
 		ID: "grant-hosting", Reason: "the service and its login are out of the sandbox's reach", NoSandbox: true,
-		forms: []Form{
+		Forms: []Form{
 			{Program: "fly", Words: "*"}, {Program: "heroku", Words: "*"}, {Program: "doctl", Words: "*"}, {Program: "glab", Words: "*"},
 			{Program: "vercel", Words: "deploy|ls|list|logs|env|inspect|whoami"}, {Program: "netlify", Words: "deploy|status|sites:*|env:*"},
 			{Program: "wrangler", Words: "deploy|tail|whoami|secret"}, {Program: "firebase", Words: "deploy|projects:*"},
@@ -148,7 +148,7 @@ const awsVariables = "AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN"
 // ReadyGrantFor returns the ready-made grant that a command needs, or nil.
 func ReadyGrantFor(c *facts.Command) *ReadyGrant {
 	for i := range ReadyGrants {
-		if anyForm(ReadyGrants[i].forms, c) && !argv.HasFlag(c.Rest(), "--help --offline") {
+		if anyForm(ReadyGrants[i].Forms, c) && !argv.HasFlag(c.Rest(), "--help --offline") {
 			return &ReadyGrants[i]
 		}
 	}
@@ -163,8 +163,8 @@ func MayNeedReadyGrant(c *facts.Command) bool {
 		if ready.UsualHosts && len(ready.Commands) == 0 { // an install: the proxy sees what it lacks
 			continue
 		}
-		for j := range ready.forms {
-			if ready.forms[j].mayMatch(c) {
+		for j := range ready.Forms {
+			if ready.Forms[j].mayMatch(c) {
 				return true
 			}
 		}

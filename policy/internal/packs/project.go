@@ -16,7 +16,7 @@ func RunsProject(c *facts.Command) bool { return anyForm(projectTasks, c) }
 
 // Programs lists the programs that a ready-made grant is offered to.
 func (r *ReadyGrant) Programs() (programs []string) {
-	for _, form := range r.forms {
+	for _, form := range r.Forms {
 		programs = append(programs, form.Program)
 	}
 	return programs
