@@ -51,7 +51,10 @@ func (u User) ask(printer credential.Printer) (string, error) {
 // git gives commands a credential helper that knows only the placeholder. git
 // sends that when a server asks for a login, as it would the real one.
 func (u User) git() (login Login) {
-	settings := read("/etc/gitconfig", u.located("GIT_CONFIG_GLOBAL", ".gitconfig"), u.inConfig("git/config"))
+	settings := read(u.located("GIT_CONFIG_GLOBAL", ".gitconfig"), u.inConfig("git/config"))
+	if u.Env.Get("GIT_CONFIG_NOSYSTEM") == "" {
+		settings += read(cmp.Or(u.Env.Get("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"))
+	}
 	stores := []string{filepath.Join(u.Home, ".git-credentials"), u.inConfig("git/credentials"), u.located("NETRC", ".netrc")}
 	// On macOS, git's own settings name the keychain.
 	if !strings.Contains(settings, "[credential") && !slices.ContainsFunc(stores, exists) && runtime.GOOS != "darwin" {
