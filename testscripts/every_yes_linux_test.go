@@ -19,6 +19,8 @@ type kindOfRequest struct {
 	refused string
 	// local is set when the line means something else in another project.
 	local bool
+	// backend is set when only one can tell that the line needs something.
+	backend string
 }
 
 var kindsOfRequest = []kindOfRequest{
@@ -41,6 +43,11 @@ var kindsOfRequest = []kindOfRequest{
 	{name: "tree", before: "mkdir $HOME/notes/old/empty", line: "rm -r ~/notes/old", proof: "! exists $HOME/notes/old"},
 	{name: "secret", line: "cat ~/.netrc", proof: "stdout made-up", beside: []string{"sh read.sh .netrc", "head ~/.netrc"}},
 	{name: "deep-secret", line: "sh read.sh .netrc", proof: "stdout made-up", beside: []string{"cat ~/.netrc"}},
+	{name: "hidden-file", line: "python3 read.py", proof: "stdout made-up", beside: []string{"sh read.sh .aws/credentials"}, backend: "namespaces"},
+	{
+		name: "protected", before: "cp $WORK/edit .mcp.json", line: "python3 protect.py one", proof: "grep one .mcp.json",
+		beside: []string{"python3 protect.py two"}, refused: "always", local: true,
+	},
 	{name: "source", line: `. ./.env && echo "$API_KEY" | wc -c`, proof: "stdout 19", beside: []string{"cat .env", "cat <.env"}, local: true},
 	{name: "tool", line: "aws s3 ls", proof: "stdout made-up", beside: []string{"sh read.sh .aws/credentials"}},
 	{name: "unsandboxed", line: "docker ps", proof: "stdout made-up", beside: []string{"sh read.sh .netrc"}},
@@ -59,6 +66,9 @@ func (k kindOfRequest) script() string {
 		} else {
 			say("! exec gsh -c %s\nstderr 'gsh approve'", quote(k.line))
 		}
+	}
+	if k.backend != "" {
+		say("[!%s] skip", k.backend)
 	}
 	out.WriteString(everyYesSetUp)
 	for _, scope := range []string{"once", "session", "project", "always"} {
@@ -98,7 +108,7 @@ func TestEveryYesWorks(t *testing.T) {
 	runOnBothBackends(t, dir)
 }
 
-const everyYesSetUp = `need sandbox gate curl
+const everyYesSetUp = `need sandbox gate curl python3
 chmod 755 $WORK/bin/ship
 chmod 755 $WORK/bin/aws
 chmod 755 $WORK/bin/docker
@@ -139,6 +149,14 @@ text
 API_KEY=made-up-0123456789
 -- project/write.sh --
 mkdir -p "$(dirname "$HOME/$1")" && echo x >>"$HOME/$1"
+-- project/read.py --
+import os
+text = open(os.path.expanduser("~/.netrc")).read()
+print(text)
+assert text
+-- project/protect.py --
+import sys
+open(".mcp.json", "w").write(sys.argv[1])
 -- project/read.sh --
 cat "$HOME/$1" | grep .
 -- home/.netrc --

@@ -44,9 +44,9 @@ keeps the agent's other settings and a backup, and can be run again at any time.
 It asks first on a terminal, and never otherwise. Without AGENT, list the agents.
 
 It then offers two grants, each for every project and until you revoke it. The
-first opens the hosts of your package registries and git remotes. The second
-lets gh, and git when it fetches or pushes, act as you: with your ssh keys and
-agent, GH_TOKEN, and the logins that they have stored.`,
+first opens the hosts of your package registries and git remotes, and uses your
+registry logins for downloads. The second lets gh, and git when it fetches or
+pushes, act as you: with your ssh keys, GH_TOKEN and their stored logins.`,
 		ValidArgs: agentNames(),
 		RunE: func(command *cobra.Command, args []string) error {
 			run.out = command.OutOrStdout()
