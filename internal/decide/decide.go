@@ -156,7 +156,9 @@ func (d *Decider) Decide(action Action, call Call) Ruling {
 	}
 	if d.Preview {
 		ruling.Grant, ruling.Warnings = policy.Grant{}, nil
-	} else if ruling.widens && ruling.Verdict != policy.Deny {
+	} else if ruling.Verdict == policy.Deny {
+		ruling.Grant = policy.Grant{}
+	} else if ruling.widens {
 		d.applyGrants(&ruling, own, call)
 	}
 	return ruling

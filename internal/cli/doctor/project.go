@@ -55,6 +55,9 @@ func (p project) offer(subject, text string, kind decide.Kind, values ...string)
 func (p project) offerTool(subject, text, tool string) {
 	wanted, known := p.decider.Rules.ForTool(tool)
 	granted := func(rule policy.Rule) bool {
+		if len(wanted.Always.Command) == 0 { // it goes to every command
+			return p.here.Config.Common().Includes(wanted.Needs)
+		}
 		return rule.Action == policy.Allow && rule.Grant.Widens() && slices.Contains(rule.Command, wanted.Always.Command[0])
 	}
 	if known && !slices.ContainsFunc(p.here.Config.Policy.Rules, granted) {
