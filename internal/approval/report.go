@@ -24,6 +24,14 @@ type Report struct {
 	// Gives says in words what the yes permits, or what a plain yes would.
 	Gives []string     `json:"gives"`
 	Parts []PartReport `json:"parts"`
+	// Writes are the changes to protected files that the yes makes.
+	Writes []WriteReport `json:"writes,omitempty"`
+}
+
+// WriteReport is one file of a Report's Writes. Patch holds the lines that its card shows.
+type WriteReport struct {
+	Path  string   `json:"path"`
+	Patch []string `json:"patch"`
 }
 
 // PartReport is one question of a Report.
@@ -49,6 +57,9 @@ func (e *Entry) Report() Report {
 	}
 	for _, part := range e.Parts {
 		report.Parts = append(report.Parts, PartReport{part.Text, part.Rule, part.Reason, explain.Gifts(part.Needs), part.Editable})
+	}
+	for _, change := range e.Writes {
+		report.Writes = append(report.Writes, WriteReport{change.Path, append([]string{}, change.Lines()...)})
 	}
 	return report
 }

@@ -109,7 +109,7 @@ func (c Checkout) judge(d *Decider, _ Call) Ruling {
 // canRestore reports whether a [Draft] of a revision's file would pass.
 func (d *Decider) canRestore(repo git.Repo, revision, path string) bool {
 	now, err := draft.Read(path)
-	if err != nil || now.Kind == draft.Folder || !d.canDraft(path) || filepath.Base(path) == ".gsh.toml" {
+	if err != nil || now.Kind == draft.Folder || !d.canDraft(path) {
 		return false
 	}
 	blob, present := repo.BlobAt(revision, repo.Name(path))

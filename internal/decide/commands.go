@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"gsh/internal/git"
 	"gsh/internal/sensitive"
 	"gsh/policy"
 	"gsh/sandbox"
@@ -53,7 +54,22 @@ func (c Command) judge(d *Decider, call Call) Ruling {
 	if !ruling.widens {
 		ruling.Grant = policy.Grant{}
 	}
+	if d.pushesWithoutLFS(c) {
+		ruling.Warnings = append(ruling.Warnings, policy.Warning{
+			Key:  "lfs-push",
+			Text: "no pre-push hook runs Git LFS here, so this push lacks the large files' content; send it with `git lfs push --all REMOTE`",
+		})
+	}
 	return ruling
+}
+
+func (d *Decider) pushesWithoutLFS(c Command) bool {
+	if len(c.Args) < 2 || !git.IsProgram(c.Args[0]) || !slices.Contains(c.Args, "push") {
+		return false
+	}
+	repo, found := git.Find(c.Dir)
+	words := git.ReadCommandLine(c.Args[1:]).Words
+	return found && len(words) > 0 && words[0] == "push" && repo.LacksLFSHook(d.Place.Home)
 }
 
 // Open is a file that the shell is about to open: checkpoint 2.

@@ -11,6 +11,7 @@ import (
 	"gsh/internal/git"
 	"gsh/internal/sys/fsys"
 	"gsh/policy"
+	"gsh/sandbox"
 )
 
 // Draft is what a program has made of a protected file, in the copy that it was
@@ -32,21 +33,33 @@ func (d *Decider) canDraft(path string) bool {
 	if dir, rest := d.inGitDir(path); dir != "" {
 		return fsys.Within(rest, "hooks")
 	}
-	return name == ".gsh.toml" || !fsys.WithinAny(path, d.Place.OwnFiles)
+	return name != ".gsh.toml" && !fsys.WithinAny(path, d.Place.OwnFiles)
 }
 
 func (c Draft) judge(d *Decider, call Call) Ruling {
 	name := filepath.Base(c.Path)
 	switch {
 	case c.IsIdle():
-	case name == ".gsh.toml":
-		return ruleOn(protected.deny(c.Path))
+	case d.matchesMainTree(c.Change):
 	case c.From.Kind == draft.Absent && filepath.Base(filepath.Dir(c.Path)) == "hooks" && strings.HasSuffix(name, ".sample"):
 	case c.From.Kind == draft.Absent && git.IsLFSHook(name, c.To.Content):
 	case !c.isRestoration(d, call):
 		return ruleOn(protected.deny(c.Path))
 	}
 	return ruleOn()
+}
+
+// matchesMainTree reports whether a linked worktree's file is given what the main
+// one's holds, as when husky installs there. That one is protected, and so the user's.
+func (d *Decider) matchesMainTree(c draft.Change) bool {
+	repo, found := git.Find(filepath.Dir(c.Path))
+	if !found || c.To.Kind != draft.File || repo.CommonDir != d.Workspace.CommonDir || repo.GitDir == repo.CommonDir || filepath.Base(repo.CommonDir) != ".git" {
+		return false
+	}
+	twin := filepath.Join(filepath.Dir(repo.CommonDir), repo.Name(c.Path))
+	state, err := draft.Read(twin)
+	isProtected := d.Profile().Access(twin) == sandbox.Protected || d.isObeyedDeeper(twin, func(string) bool { return false })
+	return err == nil && isProtected && draft.Change{From: state, To: c.To}.IsIdle()
 }
 
 // isRestoration reports whether git is putting back what the user had or

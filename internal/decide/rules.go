@@ -60,7 +60,7 @@ var (
 
 // RuleIDs lists the ids that a refusal can name, besides those of the built-in and the configured rules.
 func RuleIDs() []string {
-	ids := []string{TimeoutRule, "grant-command"}
+	ids := []string{TimeoutRule, "grant-command", "grant-signing"}
 	for _, mode := range [...]policy.Mode{policy.AskMode, policy.AskAll, policy.ReadOnly} {
 		ids = append(ids, "mode-"+string(mode))
 	}

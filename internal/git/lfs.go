@@ -1,8 +1,13 @@
 package git
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"gsh/internal/sys/fsys"
 )
 
 // IsLFSHook reports whether a hook is the one that Git LFS installs, which does
@@ -16,6 +21,24 @@ func IsLFSHook(name string, content []byte) bool {
 	}
 	return starts && ends && prints && among(name, "pre-push post-checkout post-commit post-merge") &&
 		!strings.ContainsAny(strings.ReplaceAll(complaint, `\n`, ""), "\"$`\\\n")
+}
+
+// LacksLFSHook reports whether the repository has large files, and no hook that pushes them.
+func (r Repo) LacksLFSHook(home string) bool {
+	if objects, _ := os.ReadDir(filepath.Join(r.CommonDir, "lfs", "objects")); len(objects) == 0 {
+		return false
+	}
+	folder := filepath.Join(r.CommonDir, "hooks")
+	for _, file := range [...]string{filepath.Join(home, ".gitconfig"), filepath.Join(r.CommonDir, "config")} {
+		for _, configured := range ReadConfig(file).Values("core", "hookspath") {
+			folder = ConfiguredPath(configured, home, r.Root)
+		}
+	}
+	// husky's own hooks run the project's, one folder up, and lefthook runs Git LFS by itself.
+	return !slices.ContainsFunc([]string{folder, filepath.Dir(folder)}, func(dir string) bool {
+		hook, _ := fsys.Read(filepath.Join(dir, "pre-push"), fsys.SmallFile)
+		return bytes.Contains(hook, []byte("lfs")) || bytes.Contains(hook, []byte("lefthook"))
+	})
 }
 
 // isLFSFilter recognises what git lfs install sets.

@@ -36,7 +36,7 @@ func newMachine(shell, gsh, scratch string) (*machine, error) {
 		return nil, err
 	}
 	m.env = environ.List{
-		"HOME=" + m.home, "LANG=C.UTF-8", "TOOLS=" + filepath.Join(scratch, "tools"), "DB_PORT=" + freePort(), "WEB_PORT=" + freePort(),
+		"HOME=" + m.home, "LANG=C.UTF-8", "TOOLS=" + filepath.Join(scratch, "tools"), "DB_PORT=" + freePort(15432), "WEB_PORT=" + freePort(15173),
 		"PATH=" + strings.Join([]string{filepath.Dir(gsh), filepath.Join(scratch, "tools", "bin"), withoutShims(os.Getenv("PATH"))}, ":"),
 		"npm_config_registry=" + setting("npm", "config", "get", "registry"),
 	}
@@ -71,13 +71,14 @@ func setting(program string, args ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-func freePort() string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		panic(err)
+// freePort stays below the ports that the kernel hands out, which gsh does not publish.
+func freePort(from int) string {
+	for port := from; ; port++ {
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+			listener.Close()
+			return strconv.Itoa(port)
+		}
 	}
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func (m *machine) beginDay(day int) {

@@ -136,9 +136,9 @@ func (m *machine) take(s step, t *tally) bool {
 	}
 }
 
-// scopeFor says yes for the project, except to what is the same in every project.
+// scopeFor says yes for the project, except to signing, which is the same in every project.
 func scopeFor(note string) string {
-	if strings.Contains(note, "grant-development") || strings.Contains(note, "grant-signing") {
+	if strings.Contains(note, "grant-signing") {
 		return "--always"
 	}
 	return "--project"

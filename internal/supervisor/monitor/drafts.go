@@ -229,7 +229,7 @@ func (m *Monitor) renameToSketch(change gate.Change) error {
 
 // makeFolder really makes it, since nothing obeys an empty folder.
 func (m *Monitor) makeFolder(change gate.Change) error {
-	if filepath.Base(change.Path) == ".gsh.toml" || m.isGone(filepath.Dir(change.Path)) {
+	if m.isGone(filepath.Dir(change.Path)) {
 		return errCannotDraft
 	}
 	m.record(change)

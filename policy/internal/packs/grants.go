@@ -212,7 +212,12 @@ const serversDotenvs = ".env .env.local .env.development .env.development.local 
 // EnvFiles returns the hidden .env files of a command's directory, of the packages below that, and of its workspace.
 func EnvFiles(c *facts.Command) []string {
 	var found []string
-	for _, dir := range slices.Compact([]string{c.Dir, c.Workspace}) {
+	dirs := slices.Compact([]string{c.Dir, c.Workspace})
+	// The frameworks' servers read only their own package's files.
+	if argv.In(c.Program, "vite next nuxt astro") {
+		dirs = dirs[:1]
+	}
+	for _, dir := range dirs {
 		for name := range strings.SplitSeq(serversDotenvs, " ") {
 			if path := filepath.Join(dir, name); dir != "" && facts.Exists(path) && IsSecret(c, path) && !holdsOnlySettings(path) {
 				found = append(found, path)

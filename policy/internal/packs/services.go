@@ -51,6 +51,9 @@ func serviceWords(c *facts.Command) (words []string, ok bool) {
 		return argv.From(args, at+2), at >= 0
 	case argv.IsInterpreter(c.Program) || argv.IsShell(c.Program):
 		script := scriptOf(c.Args)
+		if tool := commandOf(script); tool != nil && argv.In(tool.Program, "npm pnpm yarn pip") { // started through its #! line
+			return nil, false
+		}
 		isFile := !argv.Known(c.Code) || c.Code == ""
 		return argv.From(script, 1), isFile && strings.Contains(argv.At(script, 0), ".") && !strings.HasSuffix(script[0], "manage.py")
 	}
