@@ -139,7 +139,7 @@ var canListen = sync.OnceValue(func() bool {
 // landlockPaths leaves out what is stricter than the project around it. Landlock
 // could protect that only by letting no file be made in the folders above.
 func landlockPaths(p *Profile) landlock.Paths {
-	projects := projectsOf(p)
+	projects := append(projectsOf(p), p.StateFolders...)
 	enforceable := func(paths []string) (kept []string) {
 		for _, path := range paths {
 			inProject := slices.ContainsFunc(projects, func(root string) bool { return path != root && fsys.Within(path, root) })

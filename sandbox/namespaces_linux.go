@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/spawn"
 )
 
@@ -39,6 +40,9 @@ func (namespacesBackend) confine(l *launch) error {
 	// Only the gate can lead on from a stand-in address.
 	if l.profile.Gated && !l.profile.Network.Open {
 		m.bind(resolverFile, "/etc/resolv.conf").Optional()
+	}
+	for _, shell := range l.profile.Shells {
+		m.attach(m.detachedCopy(l.self, readOnly), shell)
 	}
 	dropCapabilities(l.first)
 	l.first.Fork(spawn.Borrow|unix.CLONE_PARENT, &l.steps)
@@ -182,6 +186,10 @@ func terminalOf(fds []int) string {
 	for _, fd := range fds[:min(len(fds), 3)] {
 		if _, err := unix.IoctlGetTermios(fd, unix.TCGETS); err == nil {
 			path, _ := os.Readlink("/proc/self/fd/" + strconv.Itoa(fd))
+			// One that was made in another sandbox has the name of a different terminal here.
+			if !fsys.SameFile(path, "/proc/self/fd/"+strconv.Itoa(fd)) {
+				return ""
+			}
 			return path
 		}
 	}

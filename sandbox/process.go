@@ -288,6 +288,16 @@ func (p *Process) Members() (pids []int) {
 	return pids
 }
 
+// ParentOf returns the two ids of a process's parent, and whether the process is one of the call's.
+func (p *Process) ParentOf(pid int) (parent Job, isMember bool) {
+	at, found := proctree.Find(pid)
+	parent = Job{Pid: at.Parent, InnerPid: proctree.InnerPid(at.Parent)}
+	for found && at.Pid != p.pid && at.Parent > 1 {
+		at, found = proctree.Find(at.Parent)
+	}
+	return parent, found && at.Pid == p.pid || slices.Contains(p.Members(), pid)
+}
+
 // Release lets the call's jobs live on, and reports whether there are any. If
 // the caller dies without it, they are ended. It is the last use of p.
 func (p *Process) Release() (lingering bool) {

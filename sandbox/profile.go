@@ -55,6 +55,11 @@ type Profile struct {
 	Traced []string
 	// Readable paths are read-only exceptions below hidden ones.
 	Readable []string
+	// StateFolders are Writable ones in which a program must be able to make files.
+	// Landlock leaves what is protected in them to the gate, as it does in a project.
+	StateFolders []string
+	// Shells are the files in whose place the namespaces backend shows this program.
+	Shells []string
 	// Sockets and Devices are the host's that stay usable, unless hidden.
 	Sockets, Devices []string
 	// SocketPlaces are the host's sockets, and folders full of them. The

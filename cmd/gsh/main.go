@@ -15,9 +15,6 @@ import (
 	"gsh/sandbox"
 )
 
-// statusNotFound is what bash exits with when its script is missing.
-const statusNotFound = 127
-
 func main() {
 	supervisor.Guarded(func() { os.Exit(run()) })
 }
@@ -39,7 +36,7 @@ func run() int {
 	if len(argv) > 1 && !supervisor.ShellOnly(argv[0]) && !strings.HasPrefix(argv[1], "-") {
 		if hint := cli.Mistyped(argv[1]); hint != "" {
 			fmt.Fprint(os.Stderr, hint)
-			return statusNotFound
+			return wire.StatusNotFound
 		}
 	}
 	shell, err := readOptions(argv)

@@ -21,6 +21,8 @@ func playRole(role wire.Role, args []string) (status int, played bool) {
 		return shell.Main(args, cli.Tree), true
 	case wire.Granted:
 		return shell.Granted(args), true
+	case wire.Agent:
+		return shell.Agent(args), true
 	case wire.Job:
 		return shell.Job(args), true
 	case wire.Stub:

@@ -4,10 +4,8 @@ package agent
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gsh/internal/sys/environ"
@@ -87,7 +85,7 @@ func Detect(env environ.List) Caller {
 
 func parentIsClaude(env environ.List) bool {
 	pid := env.Get("CLAUDE_PID")
-	return pid != "" && pid == strconv.Itoa(os.Getppid())
+	return pid != "" && pid == parentPid()
 }
 
 // modelWritesText reports whether the call comes from an agent whose model can

@@ -149,7 +149,8 @@ func (e Event) Tell(note string) []byte {
 // Steer makes sure that the shell tool's command will reach the gsh at self.
 // It returns the hook's answer, if one is needed for that.
 func (e Event) Steer(self string, env environ.List) (answer []byte, err error) {
-	if !e.isShell {
+	// Under `gsh launch` the shell is gsh already. Codex names it by a path, which not every backend can cover.
+	if !e.isShell || Launched(env) != "" && e.Agent != Codex {
 		return nil, nil
 	}
 	var command string
@@ -178,7 +179,7 @@ func (e Event) Steer(self string, env environ.List) (answer []byte, err error) {
 
 // Routed returns a command as an agent that has a dialog must be given it, to reach the gsh at self.
 func (e Event) Routed(self, command string) string {
-	if e.Agent != Gemini {
+	if e.Agent != Gemini || Launched(os.Environ()) != "" {
 		return command
 	}
 	if bash, err := exec.LookPath("bash"); err == nil && isGsh(bash) {

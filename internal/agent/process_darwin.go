@@ -1,14 +1,12 @@
 package agent
 
 import (
-	"os"
-
 	"golang.org/x/sys/unix"
 )
 
-// parentProgram returns the name of the calling program, or "".
-func parentProgram() string {
-	info, err := unix.SysctlKinfoProc("kern.proc.pid", os.Getppid())
+// ProgramOf returns the name of a process's program, or "".
+func ProgramOf(pid int) string {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
 		return ""
 	}

@@ -7,8 +7,8 @@ import (
 	"strconv"
 )
 
-// parentProgram returns the path of the calling program, or "".
-func parentProgram() string {
-	path, _ := os.Readlink("/proc/" + strconv.Itoa(os.Getppid()) + "/exe")
+// ProgramOf returns the path of a process's program, or "".
+func ProgramOf(pid int) string {
+	path, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/exe")
 	return path
 }

@@ -68,5 +68,8 @@ func RunsHook(text string, env environ.List) (name Name, program string, ok bool
 		return "", "", false
 	}
 	name, program, ok = HookOf(text)
+	if launched := Launched(env); launched != "" && launched != name {
+		return "", "", false
+	}
 	return name, program, ok && !modelWritesText(env) && IsSelf(program)
 }

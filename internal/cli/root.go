@@ -39,6 +39,7 @@ var subcommands = []subcommand{
 	{"doctor", newDoctorCommand, hostOnly},
 	{"grants", newGrantsCommand, personOnly},
 	{"hook", newHookCommand, personOnly},
+	{"launch", newLaunchCommand, anywhere},
 	{"log", newLogCommand, hostOnly},
 	{"policy", newPolicyCommand, hostOnly},
 	{"preview", newPreviewCommand, hostOnly},

@@ -11,6 +11,7 @@ import (
 func newDiffCommand() *cobra.Command    { return needsWSL("diff") }
 func newStatusCommand() *cobra.Command  { return needsWSL("status") }
 func newHookCommand() *cobra.Command    { return needsWSL("hook") }
+func newLaunchCommand() *cobra.Command  { return needsWSL("launch") }
 func newPreviewCommand() *cobra.Command { return needsWSL("preview") }
 func newRescueCommand() *cobra.Command  { return needsWSL("rescue") }
 func newUndoCommand() *cobra.Command    { return needsWSL("undo") }

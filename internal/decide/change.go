@@ -47,6 +47,9 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 	if confined && (d.removesWorktree(c) || d.removesOpenedFolder(c)) {
 		return rewrite(func() error { return draft.Remove(c.File.Path, draft.Folder) })
 	}
+	if save := d.savesPreferences(c); save != nil {
+		return rewrite(save)
+	}
 	if d.removesPackageSecret(c) {
 		return rewrite(func() error { return unlinkNoLinks(c.File.Path) })
 	}

@@ -11,6 +11,7 @@ package decide
 import (
 	"slices"
 
+	"gsh/internal/agent"
 	"gsh/internal/config"
 	"gsh/internal/draft"
 	"gsh/internal/git"
@@ -36,6 +37,8 @@ type Setting struct {
 	Origins draft.Origins
 	// Grant is what the sandbox already has, when it is a granted program's.
 	Grant policy.Grant
+	// AgentSettings are the files in which a launched agent may save its preferences.
+	AgentSettings []agent.SettingsFile
 	// Preview is set when changes go to throwaway layers. Nobody is asked then,
 	// and nothing is granted.
 	Preview bool

@@ -28,7 +28,7 @@ func (b *builder) visibleVariables() environ.List {
 	env := make(environ.List, 0, len(b.Env))
 	for _, entry := range b.Env {
 		name, value, _ := strings.Cut(entry, "=")
-		leadsOutside := b.Backend != sandbox.Off && slices.Contains(socketVariables[:], name)
+		leadsOutside := b.Backend != sandbox.Off && LeadsToSocket(name)
 		if !leadsOutside && !isSecret(name, value) || b.passes(name) {
 			env = append(env, entry)
 		}

@@ -37,6 +37,8 @@ type Input struct {
 	Created func(path string) bool
 	// Standing is what every command here is granted, and Grant what this one gets besides.
 	Standing, Grant policy.Grant
+	// Agent is set when the sandbox is not a call's, but a launched program's.
+	Agent *Launched
 	// AgentSocket is that of gsh's ssh agent, if the call has one.
 	AgentSocket string
 }
@@ -81,6 +83,9 @@ func Build(in Input) (sandbox.Profile, environ.List, error) {
 	if err := b.addGrants(); err != nil {
 		return sandbox.Profile{}, nil, fmt.Errorf("cannot apply a grant: %w", err)
 	}
+	if err := b.addAgent(); err != nil {
+		return sandbox.Profile{}, nil, fmt.Errorf("cannot make the agent's folder: %w", err)
+	}
 	b.addWrapperFolders()
 	b.hideSecrets()
 	b.showSettings()
@@ -94,6 +99,7 @@ func Build(in Input) (sandbox.Profile, environ.List, error) {
 	b.protectWorkspace()
 	b.protectDirs()
 	b.protectHome()
+	b.protectAgent()
 	return b.Profile, b.environment(), nil
 }
 

@@ -21,6 +21,9 @@ var socketVariables = [...]string{
 	"NVIM", "VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "KITTY_LISTEN_ON", "WEZTERM_UNIX_SOCKET", "CLAUDE_CODE_MESSAGING_SOCKET",
 }
 
+// LeadsToSocket reports whether a variable is hidden for that reason, and holds no secret.
+func LeadsToSocket(name string) bool { return slices.Contains(socketVariables[:], name) }
+
 // hideSockets names the usual places of the host's sockets. The sandbox finds
 // the others by itself, if they are there when the call starts.
 func (b *builder) hideSockets() {

@@ -40,7 +40,7 @@ var HomeSecrets = []string{
 	// Coding agents' logins.
 	".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".gemini/.env",
 	".local/share/opencode/auth.json", ".pi/agent/auth.json", ".config/github-copilot",
-	".claude.json", ".claude.json.backup", ".claude/backups", ".codex/.credentials.json", ".gemini/gemini-credentials.json",
+	".claude.json", ".claude/.claude.json", ".claude.json.backup", ".claude/backups", ".codex/.credentials.json", ".gemini/gemini-credentials.json",
 	".gemini/mcp-oauth-tokens.json", ".local/share/opencode/mcp-auth.json", ".copilot/config.json", ".qwen/oauth_creds.json",
 	".config/cursor/auth.json",
 }

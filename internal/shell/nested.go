@@ -15,7 +15,11 @@ import (
 
 // Enclosing is the call that this gsh was started from. A gsh inside gsh
 // shares that call's sandbox, deadline and supervisor.
-type Enclosing struct{ guard *guard }
+type Enclosing struct {
+	guard *guard
+	// launched is set in a launched agent's sandbox.
+	launched bool
+}
 
 // Join connects to the call at address, or returns nil when there is none.
 func Join(address string) *Enclosing {
@@ -33,11 +37,14 @@ func Join(address string) *Enclosing {
 		notify("gsh: if gsh has been upgraded since this shell started, exit the shell and start it again\n")
 		c = &client{}
 	}
-	return &Enclosing{newGuard(c, hello.Watched)}
+	return &Enclosing{newGuard(c, hello.Watched), hello.Outcome == wire.Widened}
 }
 
 // Shell runs the interpreter as a part of the enclosing call.
 func (e *Enclosing) Shell(invocation interp.Invocation, subcommands Subcommands) int {
+	if e.launched && !startsProgram(invocation) {
+		return e.handOver()
+	}
 	env := environ.List(os.Environ()).With(wire.AddressVariable, e.guard.address)
 	if invocation.HasCommand && !invocation.NoExec {
 		dir, _ := unix.Getwd() // the policy copes with an unknown directory
@@ -55,5 +62,5 @@ func (e *Enclosing) Shell(invocation interp.Invocation, subcommands Subcommands)
 // Subcommand has the supervisor run one of gsh's subcommands, which need the
 // state that the sandbox hides.
 func (e *Enclosing) Subcommand(args []string) int {
-	return e.guard.relay(&wire.Request{Kind: wire.Subcommand, Args: args})
+	return e.guard.relay(&wire.Request{Kind: wire.Subcommand, Args: args, Env: os.Environ()})
 }

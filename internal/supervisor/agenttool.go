@@ -31,9 +31,12 @@ func (h agentHook) judgeFiles(c *call, event agent.Event) (HookAnswer, error) {
 			}
 		}
 	}
-	writes = slices.Compact(writes)
+	if writes = slices.Compact(writes); h.here.Env.Get(gatedVariable) != "" {
+		writes = nil
+	}
 	c.command = event.Tool + " " + safetext.Shorten(strings.Join(names, " "), 1000)
 	ruling := h.decide(c, decide.ToolUse{Event: event, Env: h.here.Env}, decide.Caller)
+	h.refuseWhatNoYesOpens(&ruling)
 	question := h.leaveToDialog(c, event, &ruling)
 	result := h.settle(c, ruling, whileRunning)
 	if result.allowed && len(writes) > 0 && h.here.Config.Undo.Enabled {

@@ -15,5 +15,6 @@
 //	rehearsal        gsh preview
 //	warden           carries on for the jobs that outlive their call
 //	grantedProgram   runs one program in a wider sandbox
+//	launcher         gsh launch: guards an agent, and starts its calls
 //	agentHook        judges an agent's own file tool, and needs no guard
 package supervisor

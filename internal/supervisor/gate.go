@@ -31,9 +31,13 @@ func (g *guard) watch(listeners []int) {
 	if g.process != nil {
 		layered = g.process.LayeredCaches()
 	}
+	id, command := c.id, c.command
+	if l := g.launcher; l != nil {
+		id, command = *l.edit.Load(), l.editText()
+	}
 	g.gate.monitor = monitor.New(monitor.Config{
 		Host: gateHost{g}, User: g.here.User, Workspace: g.here.Workspace, Profile: g.profile, Undo: g.here.Config.Undo,
-		Call: c.id, Command: c.command, Session: g.here.Session.Text, Started: c.started,
+		Call: id, Command: command, Resident: g.launcher != nil, Session: g.here.Session.Text, Started: c.started,
 		Ended: g.process == nil, Other: g.boundary(), LayeredCaches: layered,
 	})
 	if len(listeners) == 0 {

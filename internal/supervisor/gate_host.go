@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gsh/audit"
+	"gsh/internal/agent"
 	"gsh/internal/decide"
 	"gsh/internal/sensitive"
 	"gsh/internal/steering"
@@ -86,6 +87,9 @@ func (h gateHost) Explain(block monitor.Block) {
 	if !block.Matters && h.didWithout(h.call.Load()) {
 		return
 	}
+	if l := h.launcher; l != nil && l.agent.Name != agent.Other && !block.Matters {
+		return // its profile has all the state that a known agent should change
+	}
 	closing := steering.NoOtherRoute
 	if block.Text = block.Subject(); block.Needs.Widens() {
 		closing = h.requestForOrigin(h.call.Load(), block.Chain, block.Rule, block.Reason, block.Needs)
@@ -100,6 +104,9 @@ func (h gateHost) Log(records ...audit.Record) {
 	for i := range records {
 		r := &records[i]
 		r.Time, r.Call, r.Session, r.Agent, r.Workspace = own.Time, own.Call, own.Session, own.Agent, own.Workspace
+	}
+	if h.launcher != nil {
+		records = h.launcher.asEdit(records)
 	}
 	h.note(records...)
 }

@@ -5,6 +5,7 @@ package supervisor
 import (
 	"os"
 	"slices"
+	"sync"
 	"syscall"
 
 	"gsh/internal/agent"
@@ -120,12 +121,7 @@ func (g *guard) startWarden(h *handover, group int, fds ...int) error {
 }
 
 func startInGroup(argv []string, group int, attributes os.ProcAttr) (*os.Process, error) {
-	// What the caller left open would otherwise outlive the call.
-	for _, fd := range wire.Inherited() {
-		if fd > 2 {
-			syscall.CloseOnExec(fd)
-		}
-	}
+	keepInheritedFromChildren()
 	if group > 0 {
 		attributes.Sys = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
 		if process, err := os.StartProcess(wire.Executable(), argv, &attributes); err == nil {
@@ -135,3 +131,12 @@ func startInGroup(argv []string, group int, attributes os.ProcAttr) (*os.Process
 	attributes.Sys = &syscall.SysProcAttr{Setsid: true}
 	return os.StartProcess(wire.Executable(), argv, &attributes)
 }
+
+// keepInheritedFromChildren closes on exec what the caller left open, which would otherwise outlive the call.
+var keepInheritedFromChildren = sync.OnceFunc(func() {
+	for _, fd := range wire.Inherited() {
+		if fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
+})

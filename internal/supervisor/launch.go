@@ -87,7 +87,11 @@ func (g *guard) launch(l launch) (*wire.Conn, error) {
 func (g *guard) buildProfile(l launch) (sandbox.Profile, environ.List, error) {
 	in := g.here.ProfileInput()
 	in.Script, in.Grant, in.AgentSocket = l.script, l.grant, g.ssh.socket
+	if g.launcher != nil {
+		in.Agent = &g.launcher.agent
+	}
 	confinement, env, err := profile.Build(in)
+	env = g.withAgentsChanges(env, l)
 	if g.agentsCall() {
 		env = unattended(env, g.call.Load().command)
 	}
@@ -126,7 +130,7 @@ func (g *guard) inheritedDescriptors(argv []string) []int {
 			}
 		}
 	}
-	if !g.here.Config.Sandbox.Enabled {
+	if !g.here.Config.Sandbox.Enabled || g.underLaunch() { // those come from the agent's sandbox
 		wanted = wire.Inherited()
 	}
 	slices.Sort(wanted)

@@ -29,7 +29,7 @@ func (l networkListener) Refused(refusal proxy.Refusal) {
 		c := l.call.Load()
 		connection := decide.Connection{
 			Blocked: sandbox.Blocked{Host: refusal.Host, Reason: refusal.Reason, Allow: refusal.Allow},
-			Dir:     c.dir, Unmet: c.unmetSoFar(), Current: l.here.CurrentHosts(),
+			Dir:     c.dir, Unmet: c.unmetSoFar(), Current: l.currentHosts(),
 		}
 		ruling := l.decide(c, connection, l.wrapper.author(nil))
 		if ruling.Verdict == policy.Allow {

@@ -75,6 +75,9 @@ func (r *referee) file(request approval.Request) string {
 	if why := r.decider.Load().Futile(request.Findings...); why != "" {
 		return "No approval would help, since " + why + "."
 	}
+	if r.launcher != nil {
+		return r.launcher.fileForProgram(request)
+	}
 	request.Findings = ledger{r, r.call.Load()}.withForeseen(request.Findings)
 	id, err := r.approvals.File(request)
 	if err != nil {

@@ -30,7 +30,7 @@ type referee struct {
 }
 
 func newReferee(here *site.Site, setting decide.Setting, stderr int) (*referee, error) {
-	r := &referee{reporter: reporter{here: here, caller: agent.Detect(here.Env).Name, stderr: stderr}, approvals: approval.Open(here.User)}
+	r := &referee{reporter: reporter{here: here, caller: agent.Calling(here.Env), stderr: stderr}, approvals: approval.Open(here.User)}
 	r.approvals.OnFiled = r.notify
 	r.decider.Store(decide.New(setting))
 	return r, r.openLog()

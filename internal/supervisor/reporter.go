@@ -32,7 +32,9 @@ type reporter struct {
 	stderr int
 	// output is nil unless the call is an agent's.
 	output *relay.Relay
-	result *result
+	// launcher is set when what is guarded is a whole agent.
+	launcher *launcher
+	result   *result
 }
 
 const noStderr = -1
@@ -49,6 +51,10 @@ func (r *reporter) openLog() (err error) {
 // say shows text to whoever made the call. A warden has nobody to show it to,
 // and returns it for the asking process to print.
 func (r *reporter) say(text string) (unsaid string) {
+	if r.launcher != nil && r.stderr == noStderr {
+		r.launcher.withhold(text)
+		return ""
+	}
 	if r.wrapper.Startup {
 		return "" // the agent would take it for a part of its snapshot
 	}

@@ -29,6 +29,9 @@ func (g *guard) answer(conn *wire.Conn, role shellRole) {
 		if err != nil {
 			return
 		}
+		if g.launcher != nil && g.launcher.takes(conn, &request, fds) {
+			return
+		}
 		switch request.Kind {
 		case wire.Run:
 			g.runGranted(conn, &request, fds)
@@ -59,7 +62,11 @@ func (g *guard) answerOne(request *wire.Request, role shellRole) (wire.Reply, []
 	c, author := g.call.Load(), g.wrapper.author(request)
 	switch request.Kind {
 	case wire.Hello:
-		return wire.Reply{Outcome: wire.Allowed, Watched: g.decider.Load().Rules.WatchedBuiltins()}, nil
+		reply := wire.Reply{Outcome: wire.Allowed, Watched: g.decider.Load().Rules.WatchedBuiltins()}
+		if g.launcher != nil {
+			reply.Outcome = wire.Widened
+		}
+		return reply, nil
 	case wire.Done:
 		return wire.Reply{Outcome: wire.Allowed, Status: request.Status}, nil
 	case wire.Status:
@@ -120,6 +127,9 @@ func (g *guard) judgeCommand(c *call, request *wire.Request, author decide.Autho
 		c.noteStarted(ruling.Finding)
 		g.lendPnpmStore(c, args, request.Dir)
 		g.logProgram(c, request)
+	}
+	if g.launcher != nil {
+		return reply, ruling.Finding // a script that starts the agent or a server stays in the agent's sandbox
 	}
 	if ruling.Grant.Widens() && request.Path != "" && g.here.Config.Sandbox.Enabled || g.configToLend(request) != "" {
 		reply.Outcome = wire.Widened

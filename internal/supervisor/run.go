@@ -37,7 +37,8 @@ func run(shell Shell, arrival move, result *result) (state sandbox.State, err er
 		return state, err
 	}
 	defer func() { err = insideAgentSandbox(err, here.Env) }()
-	wrapped, caller := unwrap(shell, here), agent.Detect(here.Env).Name
+	wrapped, caller := unwrap(shell, here), agent.Calling(here.Env)
+	takeAgentsUmask(here.Env)
 	if err := here.Configure(); err != nil {
 		return state, err
 	}
@@ -54,7 +55,7 @@ func run(shell Shell, arrival move, result *result) (state sandbox.State, err er
 	if shell.prompts() {
 		return newInteractive(g, arrival).run(shell)
 	}
-	return g.runShell(shell, oneCall{g, timesItself})
+	return g.runShell(shell, oneCall{g, timesItself, g.underLaunch() && !shell.Invocation.HasCommand && shell.Invocation.Script == ""})
 }
 
 // oneCall is the role of a supervisor whose shell runs one command or script.
@@ -62,6 +63,8 @@ type oneCall struct {
 	*guard
 	// agentTimesIt is set when the agent ends its own calls, as `gsh setup` has arranged.
 	agentTimesIt bool
+	// keptOpen is set for a launched agent's shell that reads command after command from a pipe.
+	keptOpen bool
 }
 
 func (o oneCall) begin(c *call, _ *wire.Start) {
@@ -69,7 +72,7 @@ func (o oneCall) begin(c *call, _ *wire.Start) {
 	if o.agentTimesIt && !o.here.Config.TimeoutSet {
 		limit.allowed = limit.ceiling
 	}
-	if !o.here.Person {
+	if !o.here.Person && !o.keptOpen {
 		c.startClock(limit, func() {
 			c.stalledAtEnd = stall.Find(o.everyProcess)
 			o.process.End(endGrace)

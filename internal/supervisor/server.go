@@ -34,6 +34,12 @@ type server struct {
 
 // attach takes the listeners from the launched process, and then answers it.
 func (g *guard) attach(conn *wire.Conn, role shellRole) {
+	g.takeListeners(conn)
+	g.answer(conn, role)
+}
+
+// takeListeners reports whether the process got as far as sending them.
+func (g *guard) takeListeners(conn *wire.Conn) bool {
 	var first wire.Request
 	fds, err := conn.Receive(&first)
 	if err == nil && first.Kind == wire.Attach && len(fds) > 0 {
@@ -41,7 +47,7 @@ func (g *guard) attach(conn *wire.Conn, role shellRole) {
 		g.listen(fds[0])
 	}
 	close(g.server.attached)
-	g.answer(conn, role)
+	return g.server.listener != 0
 }
 
 func (g *guard) listen(listener int) {

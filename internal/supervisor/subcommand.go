@@ -50,16 +50,20 @@ func (g *guard) runSubcommand(stub *wire.Conn, request *wire.Request, fds []int)
 	relayed := signalsFrom(stub, func() { _ = process.Kill() })
 	go func() {
 		if ended, err := process.Wait(); err == nil {
-			state, status := sandbox.State{Code: ended.ExitCode()}, ended.Sys().(syscall.WaitStatus)
-			if status.Signaled() {
-				state.Signal = status.Signal()
-			}
-			_ = stub.Send(replyOf(state)) // the stub may have been killed
+			_ = stub.Send(replyOf(stateOf(ended))) // the stub may have been killed
 		}
 	}()
 	for signal := range relayed {
 		_ = process.Signal(signal) // it may just have ended
 	}
+}
+
+func stateOf(ended *os.ProcessState) sandbox.State {
+	state := sandbox.State{Code: ended.ExitCode()}
+	if status := ended.Sys().(syscall.WaitStatus); status.Signaled() {
+		state.Signal = status.Signal()
+	}
+	return state
 }
 
 func (g *guard) permitSubcommand(argv []string) outcome {

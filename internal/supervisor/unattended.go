@@ -13,7 +13,9 @@ import (
 
 // agentsCall reports whether a model, and no person, reads the call's output. An
 // agent's snapshot is left as it is, since the agent loads it again.
-func (r *reporter) agentsCall() bool { return r.caller != "" && !r.here.Person && !r.wrapper.Startup }
+func (r *reporter) agentsCall() bool {
+	return r.caller != "" && !r.here.Person && !r.wrapper.Startup && r.launcher == nil
+}
 
 // shellStreams returns the descriptors that the shell starts with.
 func (g *guard) shellStreams(shell Shell, inherited []int) (map[int]int, error) {

@@ -53,7 +53,7 @@ func (g *guard) meetAgent(call agent.Wrapper) (timesItself bool) {
 		return false
 	}
 	agent.TracesOf(g.caller, g.here.User.StateDir).Arrived(agent.ByCall)
-	return g.caller.TimesItself() && agent.IsWired(g.caller, g.here.User.StateDir)
+	return g.caller.TimesItself() && (g.underLaunch() || agent.IsWired(g.caller, g.here.User.StateDir))
 }
 
 // source returns what the shell runs, given the command that was admitted.

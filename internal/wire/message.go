@@ -19,6 +19,7 @@ const (
 	// socket's listener and then, unless Text says why not, the gate's.
 	Attach Kind = iota + 1
 	// Hello asks for Reply.Watched, on behalf of a nested shell or a job.
+	// Widened means that this is a launched agent's sandbox, where a shell makes a Call.
 	Hello
 	// Script judges the Text of a nested gsh -c as a whole.
 	Script
@@ -48,12 +49,14 @@ const (
 	// one of gsh's own. Both carry the descriptors listed in Descriptors.
 	Run
 	Subcommand
+	// Call runs a launched agent's shell outside its sandbox, and carries the same.
+	Call
 	// Signer asks who is to do what git wants of gpg or ssh-keygen, with Args and
 	// Env. Questioned means the program in Reply.Text, and Allowed the supervisor.
 	// Sign then has it done, on Text.
 	Signer
 	Sign
-	// Signal passes Request.Signal to what Run or Subcommand started.
+	// Signal passes Request.Signal to what Run, Subcommand or Call started.
 	Signal
 )
 
@@ -71,6 +74,8 @@ const (
 	Person
 	// Source says of a file that the shell reads it to run it.
 	Source
+	// Terminal says of a Call that its stdin is to be its controlling terminal.
+	Terminal
 )
 
 // Request is a message to the supervisor. Each Kind uses the fields it needs.

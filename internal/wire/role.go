@@ -14,6 +14,8 @@ const (
 	Shell Role = "gsh: shell"
 	// Granted FD CALL GATE PATH ARGV... attaches likewise, then becomes the program.
 	Granted Role = "gsh: granted"
+	// Agent FD CALL GATE attaches likewise, then becomes the program that Start names.
+	Agent Role = "gsh: agent"
 	// Job ADDRESS ARG... is a part of a script that needs a process of its own.
 	Job Role = "gsh: job"
 	// Stub ADDRESS PATH ARGV... stands in the sandbox for a granted program.
@@ -42,6 +44,7 @@ const (
 	StatusTimedOut = 124
 	StatusNoGuards = 125
 	StatusRefused  = 126
+	StatusNotFound = 127
 )
 
 // Executable returns a path to this very build, even after an upgrade has

@@ -31,6 +31,9 @@ const (
 	maxIdle = 30 * 24 * time.Hour
 )
 
+// Variable names the session outright.
+const Variable = "GSH_SESSION"
+
 // ID identifies a session.
 type ID struct {
 	Text string
@@ -40,7 +43,7 @@ type ID struct {
 
 // Identify returns the session of a call made with env.
 func Identify(env environ.List) ID {
-	for _, text := range [...]string{env.Get("GSH_SESSION"), agent.Detect(env).Session} {
+	for _, text := range [...]string{env.Get(Variable), agent.Detect(env).Session} {
 		if text != "" {
 			return ID{text, true}
 		}

@@ -69,6 +69,8 @@ type Config struct {
 	LayeredCaches []string
 	// Ended is set when the call is over, and only its jobs are left.
 	Ended bool
+	// Resident is set for a launched agent, whose changes count as a job's do: nothing waits for its end.
+	Resident bool
 	// Other answers the system calls that were given to gate.Install.
 	Other func(gate.Syscall) gate.Reply
 }
@@ -121,7 +123,7 @@ func New(c Config) *Monitor {
 	m.listener.OwnView, m.listener.Other = m.throwaway, c.Other
 	m.listener.Premade = m.isPremade
 	m.begin(c.Call, c.Command)
-	m.call.ended = c.Ended
+	m.call.ended = c.Ended || c.Resident
 	return m
 }
 
@@ -136,7 +138,7 @@ func (m *Monitor) NextCall(id, command string) {
 
 func (m *Monitor) begin(id, command string) {
 	store := undo.StoreOf(m.config.User, m.config.Workspace, m.config.Undo)
-	c := &call{id: id, command: command, scope: store.Scope(), quiet: firstQuiet}
+	c := &call{id: id, command: command, scope: store.Scope(), quiet: firstQuiet, ended: m.config.Resident}
 	if m.config.Undo.Enabled && !m.throwaway {
 		c.journal = m.newJournal(store, c)
 	}
