@@ -49,7 +49,8 @@ day: build
 
 # Drives the real agents, offline, against a scripted model. It needs Node.js, and downloads 1.4 GB once.
 AGENTS ?= $(HOME)/.cache/gsh-agents
-AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 @mariozechner/pi-coding-agent@0.73.1
+AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 @mariozechner/pi-coding-agent@0.73.1 \
+	@qwen-code/qwen-code@0.15.10 @github/copilot@1.0.102
 agents: build $(AGENTS)/node_modules
 	AGENTS='$(AGENTS)' GSH='$(CURDIR)/bin/gsh' $(GO) test -count=1 -tags agents -v ./internal/dev/agenttest
 
