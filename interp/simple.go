@@ -98,9 +98,11 @@ func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, form wri
 	if special {
 		sh.assignments(&tree.Stmt{}, c)
 		for _, word := range c.Assigns {
-			if name := word.Assign.Name; sh.vars.IsTemporary(sh.vars.Get(name)) {
+			name := word.Assign.Name
+			if sh.vars.IsTemporary(sh.vars.Get(name)) {
 				sh.vars.Edit(name).Change(vars.Marked, 0)
 			}
+			sh.vars.Edit(name).Change(vars.Exported, 0)
 		}
 	} else if len(c.Assigns) > 0 {
 		temporary = sh.expandBindings(c.Assigns)

@@ -147,3 +147,9 @@ sh: line 2: ((: 08: value too great for base (error token is "08")
 sh: line 2: 1 / 0: division by 0 (error token is "0")
 sh: line 3: 1 +: syntax error: operand expected (error token is "+")
 status 1
+
+#### assignments before a special builtin are exported in POSIX mode
+set -o posix; W=yes :; declare -p W; X=1 exec printenv X
+## output
+declare -x W="yes"
+1
