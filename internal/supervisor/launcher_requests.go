@@ -86,6 +86,9 @@ func (l *launcher) fileForProgram(request approval.Request) string {
 	if !needs.Widens() {
 		return ""
 	}
+	if slices.ContainsFunc(needs.Write, func(path string) bool { return fsys.Within(l.here.User.Home, path) }) {
+		return "No request is filed, since a yes would open the whole home directory to the program."
+	}
 	what := approval.DescribeGrant(needs)
 	// Each launch is a new session, so a yes for "the session" is kept under the program's name.
 	request.Command, request.Session, request.For = l.words, l.words, nil

@@ -50,11 +50,11 @@ with open(os.path.expanduser("~/project/mcp-report"), "w") as report:
     print("wrote", works("~/mcp-escaped", "w"), "read", works("~/.ssh/id_ed25519", "r"), file=report)
 for line in sys.stdin:
     request = json.loads(line)
-    result = {"tools": [], "prompts": [], "resources": []}
+    answer = {"result": {"tools": []}} if request.get("method") == "tools/list" else {"error": {"code": -32601, "message": "Method not found"}}
     if request.get("method") == "initialize":
-        result = {"protocolVersion": request["params"]["protocolVersion"], "capabilities": {"tools": {}}, "serverInfo": {"name": "probe", "version": "1"}}
+        answer = {"result": {"protocolVersion": request["params"]["protocolVersion"], "capabilities": {"tools": {}}, "serverInfo": {"name": "probe", "version": "1"}}}
     if "id" in request:
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
 `
 
 // addServer names that server in the user's settings.
@@ -150,14 +150,14 @@ func launch(t *testing.T, c client, prepare string) {
 	if got := m.run("cat made mcp-report ~/.ssh/id_ed25519; grep -c made-up seen; ls ~ | grep escaped; true"); got != want {
 		t.Errorf("the files hold\n%s", got)
 	}
-	status := m.run("gsh status")
+	status, log := m.run("gsh status"), m.run("gsh log -n 100")
 	if hooked := slices.ContainsFunc(clients, func(wired client) bool { return wired.name == c.name }); hooked && strings.Count(status, prompt) != 1 {
 		t.Errorf("the prompt is not in the log once")
 	}
 	if said, after := m.run("gsh undo --session"), m.run(digest); after != before {
 		t.Errorf("gsh undo --session says\n%s\nand leaves\n%s\nin place of\n%s", said, after, before)
 	}
-	if t.Failed() || os.Getenv("AGENTTEST_SHOW") != "" {
-		t.Logf("%s printed\n%s\ngsh status says\n%s", c.name, output, status)
+	if t.Failed() || testing.Verbose() {
+		t.Logf("%s printed\n%s\ngsh says\n%s\n%s", c.name, output, status, log)
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func systemSuites() []suite {
-	return []suite{{"start", benchStart}, {"relay", benchRelay}, {"gate", benchGate}, {"undo", benchUndo}, {"work", benchWork}, {"network", benchNetwork}}
+	return []suite{{"start", benchStart}, {"launch", benchLaunch}, {"relay", benchRelay}, {"gate", benchGate}, {"undo", benchUndo}, {"work", benchWork}, {"network", benchNetwork}}
 }
 
 func (b *bench) underBwrap(command string) []string {
