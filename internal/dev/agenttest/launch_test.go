@@ -3,6 +3,7 @@
 package agenttest
 
 import (
+	"cmp"
 	"maps"
 	"net/http/httptest"
 	"os"
@@ -140,7 +141,7 @@ func launch(t *testing.T, c client, prepare string) {
 		scripted.steps = append(scripted.steps, turn.step)
 	}
 	before := m.run(digest)
-	output := m.run("gsh launch " + c.name + " " + c.flags + " '" + prompt + "' </dev/null")
+	output := m.run("gsh launch " + c.name + " " + cmp.Or(editors[c.name].first, c.flags) + " '" + prompt + "' </dev/null")
 	for i, turn := range turns {
 		if answer := scripted.answer(i); !regexp.MustCompile(turn.want).MatchString(answer) || strings.Contains(answer, "private-text") && c.readTool != "" {
 			t.Errorf("%v: the model got\n%s", turn.step, answer)
