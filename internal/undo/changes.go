@@ -152,7 +152,7 @@ func (p *plan) fileChanges() (changes []FileChange) {
 				continue
 			}
 		} else if was.kind == regular && was.source.storage != inPlace && !was.exists() {
-			was.source, _ = p.find(change.Old.Path, was.state)
+			was.source, _ = p.find(was.state)
 		}
 		changes = append(changes, change)
 	}
@@ -170,7 +170,7 @@ func (p *plan) leftAt(n *node) (left version, isNow bool) {
 	var found bool
 	if left.kind != regular || left.size == 0 {
 		return left, false
-	} else if left.source, found = p.find(n.present.path, left.state); found {
+	} else if left.source, found = p.find(left.state); found {
 		return left, false
 	}
 	return now, true

@@ -204,19 +204,6 @@ func (p *plan) canRelink(was version, now *present) bool {
 	return was.source.storage != inPlace && was.exists() && !p.originOf(was.id).is(p.originOf(now.id))
 }
 
-// originOf returns the file that another stands for, after any number of undos.
-func (p *plan) originOf(id identity) identity {
-	models := p.laterRecords().models
-	for range len(models) {
-		model, found := models[id]
-		if !found {
-			break
-		}
-		id = model
-	}
-	return id
-}
-
 // isMoved reports whether a node only has to get its old name back.
 func (p *plan) isMoved(n *node, path string) bool {
 	switch {
@@ -328,7 +315,7 @@ func (p *plan) whyLost(s *step) error {
 	switch storage := s.was.source.storage; {
 	case storage == nowhere && s.was.size > 0, storage != nowhere && !s.was.exists():
 		// An undo hands a large file back, and the undo of that has it again.
-		saved, found := p.find(s.path, s.was.state)
+		saved, found := p.find(s.was.state)
 		if !found {
 			return errNotSaved
 		}

@@ -138,7 +138,20 @@ func (r *restorer) rewrite(s *step) error {
 	}
 	defer file.Close()
 	_, err = s.was.copyTo(file, r.buffer)
-	return errors.Join(err, file.Truncate(s.was.size), unix.Fchmod(int(file.Fd()), s.was.mode))
+	if err = errors.Join(err, file.Truncate(s.was.size), unix.Fchmod(int(file.Fd()), s.was.mode)); err != nil {
+		return err
+	}
+	return fsys.InParentNoLinks(s.path, func(dir int, name string) error { return r.date(dir, name, s.was.state) })
+}
+
+// date leaves a restored file the present time, so that build tools see the
+// change, unless it is too large to be known by its sum.
+func (r *restorer) date(dir int, name string, was state) error {
+	if was.size <= r.history.store.MaxFileSize {
+		return nil
+	}
+	at := unix.NsecToTimespec(was.modified)
+	return unix.UtimesNanoAt(dir, name, []unix.Timespec{at, at}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
 func (r *restorer) linkTo(other string, dir int) bool {
@@ -158,8 +171,7 @@ func (r *restorer) handBack(s *step, dir int) bool {
 		unix.Linkat(unix.AT_FDCWD, s.was.source.path, dir, r.temporary, 0) == nil
 }
 
-// make writes the step's file under the temporary name. Its time is the present,
-// so that build tools see the change, unless it is too large to be known by its sum.
+// make writes the step's file under the temporary name.
 func (r *restorer) make(dir int, s *step) error {
 	if s.was.kind == symlink {
 		defer giveBack(dir, r.temporary, s.was.state)
@@ -184,11 +196,7 @@ func (r *restorer) make(dir int, s *step) error {
 	} else if s.was.size > 0 {
 		_, err = s.was.copyTo(file, r.buffer)
 	}
-	if err = errors.Join(err, unix.Fchmod(fd, s.was.mode), file.Close()); err == nil && s.was.size > r.history.store.MaxFileSize {
-		at := unix.NsecToTimespec(s.was.modified)
-		err = unix.UtimesNanoAt(dir, r.temporary, []unix.Timespec{at, at}, unix.AT_SYMLINK_NOFOLLOW)
-	}
-	return err
+	return errors.Join(err, unix.Fchmod(fd, s.was.mode), file.Close(), r.date(dir, r.temporary, s.was.state))
 }
 
 // holeMaker skips over zeros, so that a sparse file comes back sparse.

@@ -268,21 +268,24 @@ func (r *replay) changeBack(n *node, e event) {
 	}
 }
 
-// wasLeftBy stands in for check where a journal was never sealed. It goes by the
-// time, and by what the next call to change the path found there. It reports
-// whether there is anything to take back.
+// wasLeftBy stands in for check where a journal was never sealed, and reports
+// whether there is anything to take back. It goes by the file's time.
 func (r *replay) wasLeftBy(n *node, e event) bool {
-	left := &n.version
-	if next, found := r.laterRecords().next(e); found {
+	if next, found := r.laterRecords().next(e); found && e.journal.isTool && e.tag == before {
 		earlier, later := e.versionIn(e.journal.path), next.versionIn(next.journal.path)
-		if left = &later; e.journal.isTool && e.tag == before && r.same(&earlier, left) {
+		if next.modified == e.modified && r.same(&earlier, &later) {
 			return false // the agent never ran it
 		}
-		if n.kind != unknown && !r.same(&n.version, left) && n.changedBy == nil {
-			n.markEdited(errChanged)
-		}
 	}
-	if left.kind != folder && max(left.modified, left.id.born) > e.journal.alive {
+	isInTime := func(s state) bool { return max(s.modified, s.id.born) <= e.journal.alive }
+	if e.tag == chmodded || n.kind == folder || isInTime(n.state) {
+		return true
+	}
+	// An undo of a later call gives the same content a new time.
+	if !slices.ContainsFunc(r.laterRecords().bySize[n.size], func(later event) bool {
+		saved := later.versionIn(later.journal.path)
+		return later.at > e.at && later.journal != e.journal && isInTime(later.state) && r.sameContent(&saved, &n.version)
+	}) {
 		n.markEdited(errChanged)
 	}
 	return true
@@ -349,58 +352,4 @@ func (r *replay) merge(occupant, returning *node) {
 			}
 		}
 	}
-}
-
-// laterRecords indexes all that the store has recorded since the replay's first event.
-type laterRecords struct {
-	byPath map[string][]event // before records, oldest first
-	// models maps a file that an undo made to the one that it stands for.
-	models map[identity]identity
-}
-
-func (r *replay) laterRecords() *laterRecords {
-	if r.later != nil {
-		return r.later
-	}
-	r.later = &laterRecords{map[string][]event{}, map[identity]identity{}}
-	for _, entry := range r.history.Entries {
-		for _, journal := range entry.journals {
-			if journal.alive < r.since {
-				continue
-			}
-			records, _ := journal.records() // it only adds to what is known
-			for i := range records {
-				switch record := &records[i]; record.tag {
-				case before:
-					r.later.byPath[record.path] = append(r.later.byPath[record.path], event{record, journal})
-				case reborn:
-					r.later.models[identity{uint64(record.ref), record.size}] = record.id
-				}
-			}
-		}
-	}
-	for _, events := range r.later.byPath {
-		slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
-	}
-	return r.later
-}
-
-// next returns the first record of an event's path that a later call wrote.
-func (l *laterRecords) next(e event) (event, bool) {
-	for _, other := range l.byPath[e.path] {
-		if other.at > e.at && other.journal != e.journal {
-			return other, true
-		}
-	}
-	return event{}, false
-}
-
-// find returns a saved copy of a version.
-func (r *replay) find(path string, wanted state) (source, bool) {
-	for _, e := range r.laterRecords().byPath[path] {
-		if saved := e.versionIn(e.journal.path); e.storage != nowhere && saved.exists() && r.sameContent(&version{state: wanted}, &saved) {
-			return saved.source, true
-		}
-	}
-	return source{}, false
 }

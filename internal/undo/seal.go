@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"os"
 	"path/filepath"
@@ -45,6 +46,7 @@ func (j *Journal) seal(outcome flags) (Sealed, error) {
 	var s *sealer
 	err := j.withRoom(func() error {
 		s = &sealer{Journal: j, comparer: comparer{j.store.MaxFileSize, j.buffer}, verdicts: j.watch.verdicts()}
+		s.idle, s.seed = map[uint64]struct{}{}, maphash.MakeSeed()
 		return s.writeAfters(outcome)
 	})
 	// A file that a job keeps rewriting is saved once more, and then no longer, or it would fill the store.
@@ -71,6 +73,9 @@ type sealer struct {
 	ended    int64
 	batch    []followed
 
+	// idle holds the paths that are as a record found them. Later records of them only say how they were in between.
+	idle          map[uint64]struct{}
+	seed          maphash.Seed
 	changed       Seen
 	files, others int
 	// counted and linked are the bytes beside the journal that count toward the bound, and that do not.
@@ -164,11 +169,20 @@ func (s *sealer) look(changes []followed, buffer []byte) {
 
 // conclude writes the after record for a change, unless that has come to nothing.
 func (s *sealer) conclude(r, left *record, involved bool) {
-	if !involved && left.flags != heldOpen && s.isAsItWas(r, left) {
+	key := maphash.String(s.seed, r.path)
+	_, wasIdle := s.idle[key]
+	isIdle := wasIdle || !involved && left.flags != heldOpen && s.isAsItWas(r, left)
+	if isIdle && r.tag == chmodded && !wasIdle {
+		s.add(left) // it counts for nothing, but a later record may have the mode in between
+		return
+	} else if isIdle {
+		if r.tag == before {
+			s.idle[key] = struct{}{}
+		}
 		if r.storage == linked || r.storage == cloned {
 			_ = unix.Unlink(keptFile(s.file.Name(), r.offset))
 		}
-		if r.kind == regular && !r.id.is(left.id) {
+		if !wasIdle && r.kind == regular && !r.id.is(left.id) {
 			s.add(rebirth(r.id, left.id))
 		}
 		return

@@ -450,6 +450,20 @@ func TestForgottenPathKeepsItsFirstContent(t *testing.T) {
 	s.expect(start)
 }
 
+func TestPathThatEndsAsItBeganIsLeftAlone(t *testing.T) {
+	s := newSite(t, map[string]string{"a": "1", "dir/b": "1"})
+	start := s.tree()
+	s.call("one", func() {
+		s.write("a", "2")
+		s.write("scratch", "2")
+		s.rename("dir", "other") // after which everything is saved again
+		s.write("a", "1")
+		s.remove("scratch")
+	})
+	s.undo("one")
+	s.expect(start)
+}
+
 func TestDamagedAndNewerJournals(t *testing.T) {
 	s := newSite(t, map[string]string{"a": "precious"})
 	s.call("one", func() { s.write("a", "2") })
