@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"encoding/binary"
-	"errors"
 	"os"
 	"slices"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/kernel/sockets"
 	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/proctree"
 	"gsh/sandbox/internal/spawn"
@@ -36,7 +36,7 @@ func (p *Profile) HostSocket(pid int, name string) string {
 	path, _ := os.Readlink(opened)
 	var seen, onHost unix.Stat_t
 	isShared := unix.Fstat(fd, &seen) == nil && unix.Lstat(path, &onHost) == nil && seen.Dev == onHost.Dev && seen.Ino == onHost.Ino
-	if !isShared || seen.Mode&unix.S_IFMT != unix.S_IFSOCK || fsys.WithinAny(path, p.Sockets) || !isBound(opened) {
+	if !isShared || seen.Mode&unix.S_IFMT != unix.S_IFSOCK || fsys.WithinAny(path, p.Sockets) || !sockets.IsBound(opened) {
 		return ""
 	}
 	// A program may have a network of its own within the sandbox's.
@@ -51,16 +51,6 @@ func (p *Profile) HostSocket(pid int, name string) string {
 		}
 	}
 	return path
-}
-
-// isBound connects a datagram socket, which no server notices.
-func isBound(path string) bool {
-	probe, err := newSocket(unix.AF_UNIX, unix.SOCK_DGRAM, 0)
-	if err != nil {
-		return true
-	}
-	defer unix.Close(probe)
-	return !errors.Is(unix.Connect(probe, &unix.SockaddrUnix{Name: path}), unix.ECONNREFUSED)
 }
 
 func networkOf(pid int) string {

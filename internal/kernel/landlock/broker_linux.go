@@ -135,7 +135,8 @@ func (b *Broker) connectUnix(pid int, name []byte) gate.Reply {
 		path = filepath.Join(dir, path)
 	}
 	path, err := filepath.EvalSymlinks(path)
-	if err != nil || fsys.WithinAny(path, b.Sockets) {
+	// A server learns from the kernel's own error that it may replace a stale socket.
+	if err != nil || fsys.WithinAny(path, b.Sockets) || !sockets.IsBound(path) {
 		return gate.Proceed()
 	}
 	// A socket that is not listed belongs to another network namespace, as Docker's does in a container.
