@@ -102,7 +102,7 @@ type Stash struct{ Commit, Message string }
 // Stashes returns the stashes, oldest first.
 func (r Repo) Stashes() (stashes []Stash) {
 	if r.usesReftable() {
-		out, _ := r.git("rev-list", "--walk-reflogs", "--format=%H %gs", StashRef, "--") // it fails when there is none
+		out, _ := r.git("log", "--walk-reflogs", "--no-show-signature", "--no-notes", "--format=%H %gs", StashRef, "--") // it fails when there is none
 		for line := range strings.Lines(out) {
 			if commit, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); isObject(commit) {
 				stashes = append(stashes, Stash{commit, message})
