@@ -30,7 +30,9 @@ func (b *builder) hideSockets() {
 	for _, path := range b.box.Sockets {
 		b.Sockets = append(b.Sockets, fsys.RealPath(path))
 	}
-	b.Sockets = append(b.Sockets, slices.DeleteFunc(slices.Clone(b.opened), b.landmarks.IsBroad)...)
+	// An agent that runs outside may keep a server in its folder, which would run anything for the one in here.
+	staysClosed := func(path string) bool { return b.landmarks.IsBroad(path) || slices.Contains(b.StateFolders, path) }
+	b.Sockets = append(b.Sockets, slices.DeleteFunc(slices.Clone(b.opened), staysClosed)...)
 	var closed []string
 	for _, name := range socketVariables {
 		if path := b.socketIn(name); path != "" && b.passes(name) {

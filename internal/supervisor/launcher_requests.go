@@ -9,6 +9,7 @@ import (
 
 	"gsh/internal/agent"
 	"gsh/internal/approval"
+	"gsh/internal/decide"
 	"gsh/internal/network/hostpattern"
 	"gsh/internal/profile"
 	"gsh/internal/sys/fsys"
@@ -74,14 +75,19 @@ func (g *guard) currentHosts() []string {
 	return hosts
 }
 
+// onlyHost takes the place of the first-use request, whose registries and logins are for commands.
+func (l *launcher) onlyHost(connection decide.Connection, ruling decide.Ruling) []policy.Finding {
+	return []policy.Finding{{
+		Verdict: policy.Allow, Text: l.words, Key: connection.Allow, Rule: ruling.Rule, Reason: ruling.Reason,
+		Needs: policy.Grant{Network: []string{connection.Allow}},
+	}}
+}
+
 // fileForProgram files a request for the program's profile, and returns the line that says how to go ahead.
 func (l *launcher) fileForProgram(request approval.Request) string {
 	var needs policy.Grant
 	for _, finding := range request.Findings {
-		// The first-use request also has parts for single tools.
-		if len(finding.Always.Command) == 0 || finding.Text == l.words {
-			needs = needs.With(finding.Needs)
-		}
+		needs = needs.With(finding.Needs)
 	}
 	if !needs.Widens() {
 		return ""

@@ -46,6 +46,9 @@ func (l networkListener) explainRefusal(c *call, connection decide.Connection, r
 	record := l.record(c, audit.Blocked)
 	record.Host, record.Reason = connection.Host, connection.Reason
 	l.note(record)
+	if l.launcher != nil && len(ruling.Remedy) > 0 {
+		ruling.Remedy = l.launcher.onlyHost(connection, ruling)
+	}
 	switch tool := c.unmetInScript.Load(); {
 	case len(ruling.Remedy) == 0:
 		l.sayBlocked(ruling.Finding, steering.NoOtherRoute)

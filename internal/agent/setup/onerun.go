@@ -121,7 +121,7 @@ func (r *oneRun) claude() error {
 		"sandbox": map[string]bool{"enabled": false}, "env": map[string]string{"CLAUDE_CODE_SHELL": shell},
 		"hooks": byEvent(r.hooks("UserPromptSubmit", "PreToolUse", "PostToolUse", hookTimeout)),
 	})}, r.Args)
-	r.Env = append(r.Env, "CLAUDE_CODE_SHELL="+shell, "DISABLE_AUTOUPDATER=1")
+	r.Env = append(r.Env, "CLAUDE_CODE_SHELL="+shell, "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1")
 	if r.env.Get("CLAUDE_CONFIG_DIR") != "" {
 		return nil
 	}
