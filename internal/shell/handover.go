@@ -21,6 +21,9 @@ import (
 	"gsh/interp"
 )
 
+// programVariable holds the launched program's pid, so that a shell can tell when it is that program.
+const programVariable = "GSH_PROGRAM"
+
 // Agent is the wire.Agent role.
 func Agent(args []string) int {
 	c, env, err := attach(args)
@@ -31,6 +34,7 @@ func Agent(args []string) int {
 	if _, err := c.conn.Receive(&start); err != nil {
 		return wire.StatusNoGuards // the launcher has said why
 	}
+	env = env.With(programVariable, strconv.Itoa(os.Getpid()))
 	err = unix.Exec(start.Command, start.Args, env)
 	if errors.Is(err, unix.ENOEXEC) { // a script with no #! line, as a shell would run it
 		err = unix.Exec(wire.Executable(), slices.Concat([]string{"bash", start.Command}, start.Args[1:]), env)
@@ -68,6 +72,10 @@ func releaseTerminal() bool {
 // startsProgram reports whether a shell is only the way in which a program
 // starts, as the agent itself or an MCP server may. That stays in the agent's sandbox.
 func startsProgram(invocation interp.Invocation) bool {
+	isLaunched := os.Getenv(programVariable) == strconv.Itoa(os.Getpid())
+	if os.Unsetenv(programVariable); isLaunched { // a shell that it goes on to exec is a call
+		return true
+	}
 	if invocation.HasCommand {
 		return os.Getenv("npm_lifecycle_script") != "" && parentIsPackageManager()
 	}

@@ -246,13 +246,17 @@ func (l *launcher) asEdit(records []audit.Record) []audit.Record {
 	return slices.Insert(records, 0, edit)
 }
 
-// withhold keeps a note off the agent's screen. Refusals are in the log, so only warnings are kept for the end.
-func (l *launcher) withhold(text string) {
+// withhold keeps a note off the agent's screen. A warning waits for the end. A
+// refusal is in the log, and goes back to a script that asked, for its own stderr.
+func (l *launcher) withhold(text string) (unsaid string) {
 	const most = 5
-	l.acted.Store(true)
+	if l.acted.Store(true); !strings.HasPrefix(text, "gsh: warning: ") {
+		return text
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if strings.HasPrefix(text, "gsh: warning: ") && len(l.warnings) < most {
+	if len(l.warnings) < most {
 		l.warnings = append(l.warnings, text)
 	}
+	return ""
 }

@@ -52,8 +52,7 @@ func (r *reporter) openLog() (err error) {
 // and returns it for the asking process to print.
 func (r *reporter) say(text string) (unsaid string) {
 	if r.launcher != nil && r.stderr == noStderr {
-		r.launcher.withhold(text)
-		return ""
+		return r.launcher.withhold(text)
 	}
 	if r.wrapper.Startup {
 		return "" // the agent would take it for a part of its snapshot

@@ -42,7 +42,7 @@ func Rescue() error {
 func OfferRescue(shell Shell) {
 	env := environ.List(os.Environ())
 	ownShell := shell.Invocation.Login || shell.plain() && fsys.SameFile(env.Get("SHELL"), wire.Executable())
-	if !ownShell || !shell.prompts() || !onTerminal() || agent.Detect(env).Name != "" {
+	if !ownShell || !shell.prompts() || !onTerminal() || agent.Calling(env) != "" {
 		return
 	}
 	// A project's broken file must not be a way out of the guards.

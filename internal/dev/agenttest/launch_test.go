@@ -152,8 +152,10 @@ func launch(t *testing.T, c client, prepare string) {
 		t.Errorf("the files hold\n%s", got)
 	}
 	status, log := m.run("gsh status"), m.run("gsh log -n 100")
-	if hooked := slices.ContainsFunc(clients, func(wired client) bool { return wired.name == c.name }); hooked && strings.Count(status, prompt) != 1 {
-		t.Errorf("the prompt is not in the log once")
+	if hooked := slices.ContainsFunc(clients, func(wired client) bool { return wired.name == c.name }); hooked {
+		if changes := m.run("gsh diff --prompt -- made"); strings.Count(status, prompt) != 1 || !strings.Contains(changes, "+by the tool\n+more") {
+			t.Errorf("the prompt is not in the log once, or is not credited with its changes:\n%s", changes)
+		}
 	}
 	if said, after := m.run("gsh undo --session"), m.run(digest); after != before {
 		t.Errorf("gsh undo --session says\n%s\nand leaves\n%s\nin place of\n%s", said, after, before)
