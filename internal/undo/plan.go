@@ -322,7 +322,7 @@ func (p *plan) whyLost(s *step) error {
 		s.was.source = saved
 	case storage == linked:
 		switch kept := glance(s.was.source.path); {
-		case kept.modified == s.was.modified:
+		case kept.modified == s.was.modified, s.node.isCut:
 		case !s.was.shared: // a process that had it open went on writing
 			s.was.size, s.was.summed = kept.size, false
 		case kept.size <= s.was.size:

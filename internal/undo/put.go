@@ -28,8 +28,15 @@ type family struct {
 // that has lost a name gets it back from another.
 func (r *restorer) findOtherNames() {
 	r.families, r.rewritten = map[identity]*family{}, map[identity]bool{}
+	// The last name to go was no longer shared, and the others may be back already.
+	wereShared := map[identity]bool{}
+	for _, n := range r.places {
+		if n.shared {
+			wereShared[r.originOf(n.id)] = true
+		}
+	}
 	for _, s := range r.ordered {
-		if !s.writes() || !s.was.shared {
+		if !s.writes() || len(wereShared) == 0 || !wereShared[r.originOf(s.was.id)] {
 			continue
 		}
 		origin := r.originOf(s.was.id)

@@ -35,6 +35,8 @@ type node struct {
 	edited error
 	// lost says why its content is missing, when there is more to say than errNotSaved.
 	lost error
+	// isCut is set when its content is only the start of its source.
+	isCut bool
 	// left is what the latest of the calls left there, where that is known.
 	left *state
 	// changedBy is the journal whose change to the node is being taken back.
@@ -254,7 +256,7 @@ func (r *replay) changeBack(n *node, e event) {
 	}
 	switch n.changedBy = nil; e.tag {
 	case before:
-		n.version, n.lost = e.versionIn(e.journal.path), nil
+		n.version, n.lost, n.isCut = e.versionIn(e.journal.path), nil, false
 	case chmodded:
 		if n.kind == e.kind {
 			n.mode = e.mode
@@ -264,7 +266,7 @@ func (r *replay) changeBack(n *node, e event) {
 		if n.kind != regular || n.size < e.size || err != nil || sum != e.sum {
 			n.source = source{}
 		}
-		n.state = e.state
+		n.state, n.isCut = e.state, true
 	}
 }
 
@@ -295,7 +297,8 @@ func (r *replay) moveBack(e event) {
 	from, to := r.at(e.path), r.at(e.target)
 	from.changedBy, to.changedBy = nil, nil
 	switch isBeyond := e.flags&fromBeyond != 0; {
-	case from.holds(e.id) && (!e.journal.sealed || !to.holds(e.id) && e.tag == moved && to.kind == absent):
+	case !e.journal.sealed && from.kind != absent && (to.kind == absent || r.originOf(from.id).is(r.originOf(e.id))),
+		from.holds(e.id) && e.tag == moved && to.kind == absent:
 		return // it failed, or has been taken back
 	case e.tag == exchanged:
 		r.put(e.path, to)

@@ -162,7 +162,9 @@ func (r *restorer) moveOut() (waiting map[*step]string) {
 	return waiting
 }
 
-func temporaryName() string { return ".gsh-undo-" + rand.Text()[:8] }
+const temporaryPrefix = ".gsh-undo-"
+
+func temporaryName() string { return temporaryPrefix + rand.Text()[:8] }
 
 // isFree reports whether nothing is at path, or in the place of a folder above it.
 func (r *restorer) isFree(path string) bool {

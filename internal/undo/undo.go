@@ -172,7 +172,7 @@ func (r *restorer) setAside() error {
 	r.drop(r.linked(func(s *step) bool { return s.lost != nil }))
 	if hasLosses && r.request.OnEdits != Overwrite {
 		for _, s := range r.sorted() {
-			if s.was.kind == absent && s.now.kind == regular && s.discards() {
+			if s.was.kind == absent && s.now.kind == regular && s.discards() && !strings.Contains(s.path, "/"+temporaryPrefix) {
 				r.Left = append(r.Left, Planned{Action: Remove, Path: s.path, Obstacle: errSurvivor})
 				delete(r.steps, s.path)
 			}

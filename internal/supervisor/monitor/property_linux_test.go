@@ -13,9 +13,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/config"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/kernel/gate/gatetest"
 	"gsh/internal/undo"
+	"gsh/internal/workspace"
 )
 
 var (
@@ -154,15 +156,17 @@ func undoOrFinish(store undo.Store, ids []string) (undo.Result, error) {
 const undoVariable = "TEST_UNDO"
 
 type undoOrder struct {
-	Config Config
-	IDs    []string
+	User      workspace.User
+	Workspace workspace.Workspace
+	Undo      config.Undo
+	IDs       []string
 }
 
 func undoOnOrder(text string) int {
 	var order undoOrder
 	err := json.Unmarshal([]byte(text), &order)
 	if err == nil {
-		_, err = undoOrFinish(undo.StoreOf(order.Config.User, order.Config.Workspace, order.Config.Undo), order.IDs)
+		_, err = undoOrFinish(undo.StoreOf(order.User, order.Workspace, order.Undo), order.IDs)
 	}
 	fmt.Print("ended: ", err)
 	return 0
@@ -171,13 +175,20 @@ func undoOnOrder(text string) int {
 // killedUndo runs an undo in a process that is killed just before one of its
 // changes to the workspace. It reports whether the undo came to its end first.
 func (h *history) killedUndo(fatal int, ids []string) bool {
-	order, _ := json.Marshal(undoOrder{Config{User: h.config.User, Workspace: h.config.Workspace, Undo: h.config.Undo}, ids})
+	order, err := json.Marshal(undoOrder{h.config.User, h.config.Workspace, h.config.Undo, ids})
+	if err != nil {
+		h.Fatal(err)
+	}
 	self, _ := os.Executable()
 	script := gatetest.Start(h.T, h.root, fmt.Sprintf("%s='%s' exec '%s'", undoVariable, order, self))
 	var listener gate.Listener
 	go func() { _ = listener.Serve(script.Listener, &killer{h.root, fatal}) }()
 	defer listener.Stop()
-	return strings.HasPrefix(script.Wait(), "ended")
+	output := script.Wait()
+	if _, unfinished := h.history().Unfinished(); output != "ended: <nil>" && (output != "" || !unfinished) {
+		h.Fatalf("the undo printed %q; unfinished: %v\nafter:\n%s", output, unfinished, h.told)
+	}
+	return output != ""
 }
 
 type killer struct {
@@ -210,6 +221,9 @@ func TestNothingIsLost(t *testing.T) {
 			for range 4 {
 				h.act()
 				states, calls = append(states, h.snapshot()), append(calls, h.config.Call)
+			}
+			if len(h.warnings) > 0 {
+				t.Skipf("a large file was committed and then overwritten, so git has it and undo does not: %q", h.warnings)
 			}
 			undos := make([]string, len(calls))
 			for i := len(calls) - 1; i >= 0; i-- {

@@ -200,7 +200,7 @@ func TestPushCannotBeUndone(t *testing.T) {
 func TestWhatCannotBeSavedIsAskedAbout(t *testing.T) {
 	s := newSite(t, "seq 300000 | tee big committed > app.log; git add committed; git commit -qm one")
 	start := s.snapshot()
-	for _, source := range []string{"rm big", "echo > big", "echo more >> big", "mv big other; chmod 600 other", "gzip big", "sed -i 1d big", "ln big other; rm big"} {
+	for _, source := range []string{"rm big", "echo > big", "echo more >> big", "echo more >> big; rm big", "mv big other; chmod 600 other", "gzip big", "sed -i 1d big", "ln big other; rm big"} {
 		if s.run(source); s.asked > 0 || s.warnings != nil {
 			t.Fatalf("%s: %d questions, warnings %q", source, s.asked, s.warnings)
 		}
