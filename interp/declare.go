@@ -244,7 +244,7 @@ func (d *declarer) find(a *declared) *vars.Variable {
 	outer, depth := sh.vars.Get(a.name), sh.vars.FunctionDepth()
 	if d.local && outer.Is(vars.Nameref) && d.reaches(outer) && d.add&vars.Nameref == 0 {
 		// It is the variable referred to that becomes local.
-		if a.name, a.subscript, outer = sh.resolve(a.name, a.subscript); !tree.IsName(a.name) {
+		if a.name, a.subscript, _ = sh.resolve(a.name, a.subscript); !tree.IsName(a.name) {
 			return nil
 		}
 		outer = sh.vars.Get(a.name)
