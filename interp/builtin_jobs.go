@@ -272,6 +272,11 @@ func (sh *shell) waitFor(j *job, t *task) int {
 		stopped = j.stopped
 		return stopped != 0 || allDone(j.tasks)
 	})
+	if finished && stopped == 0 && t.signal != 0 {
+		// What killed the job may be on its way to this shell too.
+		sh.catchUp()
+		sh.checkHalt()
+	}
 	switch {
 	case !finished:
 		return sh.interruptedStatus()

@@ -182,16 +182,30 @@ func (sh *shell) catchUp() {
 // afterChild acts on the signals that came while a child ran. As in bash, SIGINT
 // ends the shell only if it ended the child too.
 func (sh *shell) afterChild(end ending) {
-	p, s := sh.proc, end.signal
+	s := end.signal
 	// Under job control only the job gets the terminal's SIGINT.
 	alone := sh.controlsJobs() && s == unix.SIGINT
-	if expected := s == unix.SIGINT && !sh.ignoresInterrupts() || s != unix.SIGPIPE && sh.trapped.has(s); expected && !alone {
-		p.awaitWithin(straggle, func() bool { return sh.interrupted || sh.stopping() || signalSet(sh.pending.Load()).has(s) })
+	if !alone {
+		sh.awaitShare(s)
 	}
 	if interrupted := sh.stopWaiting(); interrupted && s == unix.SIGINT || alone && !sh.trapped.has(s) {
 		sh.signalSelf(s)
 	}
 	sh.checkHalt()
+}
+
+// awaitShare gives a signal that killed a child a moment to reach this shell too.
+func (sh *shell) awaitShare(s syscall.Signal) {
+	if s == 0 || s == unix.SIGPIPE {
+		return
+	}
+	p := sh.proc
+	p.mu.Lock()
+	caught := sh.trapped.has(s) || p.cleansUp && witnessed().has(s) && !sh.ignored.has(s)
+	p.mu.Unlock()
+	if caught || s == unix.SIGINT && !sh.ignoresInterrupts() {
+		p.awaitWithin(straggle, func() bool { return sh.interrupted || sh.stopping() || signalSet(sh.pending.Load()).has(s) })
+	}
 }
 
 func (sh *shell) signalSelf(s syscall.Signal) { sh.proc.update(func() { sh.receive(s) }) }

@@ -47,7 +47,9 @@ func (sh *shell) join(sub *shell, end ending, s *tree.Stmt) ending {
 		return sh.wait(sub.handed, s)
 	}
 	end.status &= 0xff
-	sh.foregroundEnded()
+	if sh.foregroundEnded(); sub.cleansUp || end.signal != 0 {
+		sh.catchUp()
+	}
 	sh.afterChild(end)
 	if end.signal != 0 {
 		sh.reportDeath(&task{pid: sub.id, ending: end}, s)
