@@ -58,11 +58,11 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 func makeTrial(seed int) trial {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	t := trial{signal: pick(random, syscall.SIGINT, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP), toGroup: random.IntN(4) > 0}
-	traps := func(level string, mayDie bool) string {
+	traps := func(level string, mayDie, onExit bool) string {
 		actions := []string{"log trap" + level, "log trap" + level + "; exit 7", ""}
 		text := pick(random, "", "trap 'log exit"+level+"' EXIT; ")
-		if level != "0" && t.signal != syscall.SIGTERM {
-			text = "" // in a job it makes bash deaf to INT, and in $( ) bash may skip it on HUP
+		if !onExit {
+			text = ""
 		}
 		if !mayDie || random.IntN(2) == 0 {
 			text += fmt.Sprintf("trap '%s' %d; ", pick(random, actions...), t.signal)
@@ -73,12 +73,13 @@ func makeTrial(seed int) trial {
 	for depth := 1 + random.IntN(3); depth > 0; depth-- {
 		level, enclosure := strconv.Itoa(depth), pick(random, enclosures...)
 		if enclosure.apart && random.IntN(2) == 0 {
-			body = traps(level, true) + body
+			// bash may skip an inner EXIT trap on HUP or in a job, or be made deaf to INT by it.
+			body = traps(level, true, t.signal == syscall.SIGTERM && !strings.Contains(enclosure.form, "&")) + body
 		}
 		body = strings.NewReplacer("BODY", body, "LEVEL", level).Replace(enclosure.form) + "; log after" + level + " $?"
 	}
 	// A subshell cannot outlive a shell that a signal ends by itself.
-	t.script = `log() { echo "$*" >&5; }; ` + pick(random, "", "", "set -e; ", "set -o pipefail; ") + traps("0", t.toGroup) + body
+	t.script = `log() { echo "$*" >&5; }; ` + pick(random, "", "", "set -e; ", "set -o pipefail; ") + traps("0", t.toGroup, true) + body
 	return t
 }
 
