@@ -22,8 +22,8 @@ func (noApprovals) Given() []policy.Finding              { return nil }
 func (noApprovals) Claim([]policy.Finding)               {}
 func (noApprovals) GrantFor(policy.Finding) policy.Grant { return policy.Grant{} }
 
-// applyApprovals turns a ruling's Ask into Deny where a lock forbids the yes,
-// and into Allow where every yes has been given.
+// applyApprovals turns a ruling's Ask into Deny where a yes is locked or could
+// not work, and into Allow where every yes has been given.
 func (d *Decider) applyApprovals(r *Ruling, call Call) {
 	asks := slices.DeleteFunc(append([]policy.Finding{r.Finding}, r.Commands...), func(f policy.Finding) bool { return f.Verdict != policy.Ask })
 	open := Unanswered(asks, call.Approvals)
@@ -33,9 +33,7 @@ func (d *Decider) applyApprovals(r *Ruling, call Call) {
 	}
 	for _, finding := range open {
 		if key := d.LockOn(finding); key != "" {
-			finding.Verdict, finding.Reason = policy.Deny, finding.Reason+", and the administrator has locked "+key
-			r.Commands = slices.DeleteFunc(r.Commands, func(f policy.Finding) bool { return f.Key == finding.Key })
-			r.add(finding)
+			r.denyQuestion(finding, ", and the administrator has locked "+key)
 			return
 		}
 	}
@@ -43,9 +41,21 @@ func (d *Decider) applyApprovals(r *Ruling, call Call) {
 		call.Approvals.Claim(open)
 		open = Unanswered(open, call.Approvals)
 	}
+	for _, finding := range open {
+		if why := d.Futile(finding); why != "" {
+			r.denyQuestion(finding, "; no approval would help, since "+why)
+			return
+		}
+	}
 	if r.Questions = open; len(open) == 0 {
 		r.Verdict = policy.Allow
 	}
+}
+
+func (r *Ruling) denyQuestion(question policy.Finding, because string) {
+	question.Verdict, question.Reason = policy.Deny, question.Reason+because
+	r.Commands = slices.DeleteFunc(r.Commands, func(f policy.Finding) bool { return f.Key == question.Key })
+	r.add(question)
 }
 
 // applyGrants adds what a person has approved to what the rules give.

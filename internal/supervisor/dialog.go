@@ -123,7 +123,7 @@ func (r *referee) requestOfLine(c *call) *approval.Entry {
 	line := policy.Line{Source: c.command, Dir: c.dir, Env: profile.Visible(r.here.Config.Sandbox, r.here.Env)}
 	approvals := lookahead{ledger{r, c}}
 	ruling := r.decider.Load().Decide(decide.Line{Line: line}, decide.Call{Approvals: approvals})
-	if ruling.Verdict == policy.Deny || r.decider.Load().Futile(ruling.Questions...) != "" {
+	if ruling.Verdict == policy.Deny {
 		return nil
 	}
 	waiting, _ := r.approvals.WaitingFor(r.request(c, nil))

@@ -109,11 +109,6 @@ func (r *referee) ask(c *call, questions []policy.Finding, steer *policy.Steer) 
 	if questions = decide.Unanswered(questions, ledger{r, c}); len(questions) == 0 {
 		return nil
 	}
-	if why := r.decider.Load().Futile(questions...); why != "" {
-		refused := questions[0]
-		refused.Verdict, refused.Reason = policy.Deny, refused.Reason+"; no approval would help, since "+why
-		return &refused
-	}
 	if !r.here.Person { // who is asked when the need arises
 		questions = ledger{r, c}.withForeseen(questions)
 	}
