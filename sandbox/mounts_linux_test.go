@@ -44,7 +44,7 @@ func TestHiddenPaths(t *testing.T) {
 	}
 	s.profile.Hidden = append(s.profile.Hidden, s.paths("keys", "work/vault", "work/token")...)
 	s.profile.Readable = s.paths("keys/sub/public")
-	s.profile.StandIns = []StandIn{{s.path("work/.env"), "KEY=\n"}}
+	s.profile.StandIns = []StandIn{{Path: s.path("work/.env"), Content: "KEY=\n"}}
 	s.expect("cat ../keys/private ../keys/sub/public vault/key token .env 2>/dev/null", "keys/sub/public\nKEY=")
 	s.refused("echo x >token", "echo x >.env", "echo x >vault/new", "echo x >../keys/new", "mv vault open", "ls ../state/*.sock")
 }

@@ -30,7 +30,7 @@ func TestOneOfManyCallsUsesAnApproval(t *testing.T) {
 			d.expect(got, 126, "needs approval")
 		}
 	}
-	if waiting := strings.Count(d.run("approve").output, "needs approval"); ran != 1 || waiting != 1 {
+	if waiting := strings.Count(d.run("approve", "--json").output, `"state":"waiting"`); ran != 1 || waiting != 1 {
 		t.Errorf("%d calls ran and %d requests wait, want 1 of each", ran, waiting)
 	}
 	d.expect(d.run("log", "--verify"), 0, "intact")

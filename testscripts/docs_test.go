@@ -95,7 +95,7 @@ func sessionScript(block string) (script string) {
 		command, output, _ := strings.Cut(step, "\n")
 		pattern := id.ReplaceAllString(regexp.QuoteMeta(strings.TrimRight(output, "\n")), `$1 \w+`)
 		pattern = strings.NewReplacer(`\.\.\.`, `(?s:.*)`, "\n", `\n`).Replace(pattern)
-		script += "exec sh -c " + quote("{ "+strings.ReplaceAll(command, "k7f3", "$ID")+"\n} 2>&1; true") + "\nstdout " + quote(`\A`+pattern+`\n?\z`) + "\n"
+		script += "exec sh -c " + quote("{ "+strings.ReplaceAll(command, "k7f3", "$ID")+"; } 2>&1; true") + "\nstdout " + quote(`\A`+pattern+`\n?\z`) + "\n"
 		if strings.Contains(output, "`gsh approve k7f3`") {
 			script += "request stdout\n"
 		}

@@ -137,7 +137,7 @@ func isProbe(path string) bool {
 		}
 	}
 	// Go's telemetry, rustup and others make their folders before anything else.
-	for _, standard := range [...]string{"/.config", "/.cache", "/.local", "/.local/state", "/.rustup"} {
+	for _, standard := range [...]string{"/.config", "/.config/go", "/.cache", "/.local", "/.local/state", "/.rustup"} {
 		if strings.HasSuffix(path, standard) {
 			return true
 		}

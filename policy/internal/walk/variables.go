@@ -56,6 +56,9 @@ func (e *expansion) parameter(p *syntax.ParamExp, quoted bool) (values []string,
 		return []string{operand}, false
 	case operator == "-" && missing, operator == "+" && !missing:
 		if !quoted && !e.whole && p.Exp.Word != nil {
+			if s.separators() != blanks && strings.Contains(e.spelling(p.Exp.Word), "@") {
+				return unknown, false // bash then joins a list's words in a way of its own
+			}
 			outer := e.inOperand
 			e.inOperand = true
 			e.parts(p.Exp.Word.Parts, false)
