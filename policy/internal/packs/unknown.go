@@ -29,7 +29,7 @@ var unknownDestroy = Rule{
 }
 
 // commonWords are programs whose names are as likely to be another tool's subcommand.
-const commonWords = "service stack node task bundle pod vault console migrate init mount umount pass security port snap shutdown reboot halt " +
+const commonWords = "at service stack node task bundle pod vault console migrate init mount umount pass security port snap shutdown reboot halt " +
 	"poweroff kill date kind render atlas copilot cap surge ip passwd su install script watch time env exec command sync flux tilt " +
 	"composer spring retry dotenv screen nix deno python ruby php java go swift dart chroot ssh http https"
 
