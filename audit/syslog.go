@@ -104,9 +104,9 @@ func (files segments) after(seq int64) iter.Seq[Entry] {
 			if file.last.seq > 0 && file.last.seq <= seq {
 				continue
 			}
-			for line := range file.lines(0) {
+			for line, err := range file.lines(0) {
 				found, ok := parseLink(line)
-				if !ok || found.seq <= seq {
+				if err != nil || !ok || found.seq <= seq {
 					continue
 				}
 				entry, err := decode(file.Name(), line)

@@ -41,13 +41,13 @@ func (e Event) Command() (command string, isShell bool) {
 // Ask returns the hook's answer that puts a question to the person.
 func (e Event) Ask(question string, choices []Choice) ([]byte, error) {
 	command := choices[0].Command
-	switch {
-	case e.Agent == Pi:
+	switch e.Agent {
+	case Pi:
 		return json.Marshal(struct {
 			Question string   `json:"question"`
 			Choices  []Choice `json:"choices"`
 		}{question, choices})
-	case e.Agent == Gemini:
+	case Gemini:
 		answer := map[string]any{"decision": "ask", "systemMessage": question}
 		if command != "" {
 			answer["hookSpecificOutput"] = map[string]any{"hookEventName": "BeforeTool", "tool_input": e.inputWith(command)}

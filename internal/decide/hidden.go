@@ -9,10 +9,6 @@ import (
 	"gsh/policy"
 )
 
-var hiddenRead = rule{id: "hidden-file",
-	reason:  "the call failed after looking for it, and it is hidden because it holds secrets",
-	instead: "carry on if the failure has another cause"}
-
 // MissedFiles explains a failed call's look at hidden files. blanked are the
 // names that it found empty, if the files are .env files.
 func MissedFiles(names string, blanked []string) policy.Finding {

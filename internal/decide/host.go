@@ -10,15 +10,6 @@ import (
 	"gsh/sandbox"
 )
 
-var (
-	hostSocket = rule{id: "host-socket",
-		reason:  "it leads to a program outside the sandbox",
-		instead: "start your own server, or ask the user to add the path to sandbox.sockets"}
-	hostProcess = rule{id: "host-process",
-		reason:  "it runs outside the sandbox",
-		instead: "signal only what you started, which `gsh ps` lists, or ask the user to"}
-)
-
 // HostProcess explains a refused signal.
 func HostProcess(pid string) policy.Finding { return hostProcess.deny("signalling process " + pid) }
 

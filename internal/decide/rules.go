@@ -53,6 +53,15 @@ var (
 	userHook     = rule{id: "hook", instead: "ask the user what to do"}
 	maxCalls     = rule{id: "max-calls",
 		instead: "stop, and tell the user where the work stands; they can raise max_calls or start a new session"}
+	hostSocket = rule{id: "host-socket",
+		reason:  "it leads to a program outside the sandbox",
+		instead: "start your own server, or ask the user to add the path to sandbox.sockets"}
+	hostProcess = rule{id: "host-process",
+		reason:  "it runs outside the sandbox",
+		instead: "signal only what you started, which `gsh ps` lists, or ask the user to"}
+	hiddenRead = rule{id: "hidden-file",
+		reason:  "the call failed after looking for it, and it is hidden because it holds secrets",
+		instead: "carry on if the failure has another cause"}
 	control = rule{id: "gsh-control",
 		reason:  "only the user can run it, from outside the sandbox",
 		instead: "ask the user to run it in another terminal"}
