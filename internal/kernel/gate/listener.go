@@ -68,8 +68,8 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 	decoder := decoder{ownView: l.OwnView, other: l.Other, premade: l.Premade, listener: fd}
 	defer decoder.links.close()
 	watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}, {Fd: int32(waker), Events: unix.POLLIN}}
-	for {
-		if err := await(watched); errors.Is(err, unix.EINTR) {
+	for inBurst := false; ; {
+		if err := await(watched, inBurst); errors.Is(err, unix.EINTR) {
 			continue
 		} else if err != nil {
 			return fmt.Errorf("waiting at the gate: %w", err)
@@ -88,7 +88,10 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 		default:
 			return fmt.Errorf("receiving from the gate: %w", errno)
 		}
-		inbox.open()
+		// A program's start is answered quickly and comes alone. Timers and a held processor would only slow it.
+		if inBurst = call.number != unix.SYS_EXECVE; inBurst {
+			inbox.open()
+		}
 		for more := true; more; more = inbox.next(&call) {
 			l.handling.Lock()
 			reply := decoder.dispatch(&call, handler)
@@ -213,14 +216,18 @@ const burstGap = 500 * time.Microsecond
 
 // await is poll. In a burst it hides the wait from Go's scheduler, which would
 // otherwise hand the processor to another thread, and take it back, for each call.
-func await(watched []unix.PollFd) error {
-	gap := unix.NsecToTimespec(int64(burstGap))
-	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&watched[0])), uintptr(len(watched)), uintptr(unsafe.Pointer(&gap)), 0, 0, 0)
-	if errno == 0 && ready > 0 {
+func await(watched []unix.PollFd, inBurst bool) error {
+	if inBurst && isReadySoon(watched) {
 		return nil
 	}
 	_, err := unix.Poll(watched, -1)
 	return err
+}
+
+func isReadySoon(watched []unix.PollFd) bool {
+	gap := unix.NsecToTimespec(int64(burstGap))
+	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&watched[0])), uintptr(len(watched)), uintptr(unsafe.Pointer(&gap)), 0, 0, 0)
+	return errno == 0 && ready > 0
 }
 
 func ioctl(fd int, request uintptr, arg unsafe.Pointer) unix.Errno {
