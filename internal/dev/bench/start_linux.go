@@ -22,7 +22,7 @@ func (b *bench) underBwrap(command string) []string {
 func benchStart(b *bench) {
 	call := b.timer(b.gsh, "-c", "/bin/true")
 	bwrap := b.timer(b.underBwrap("/bin/true")...)
-	b.compare("a warm call, against bwrap + bash", 1.3, 300, call, bwrap)
+	b.compare("a warm call, against bwrap + bash", 1.25, 300, call, bwrap)
 	b.compare("a cold call, against bwrap + bash", 3, 40, func() time.Duration {
 		b.run(b.gsh, "stop")
 		return call()
