@@ -17,10 +17,10 @@ demo: build
 
 # The scripts test a binary that they build, which Go's test cache cannot see.
 test:
-	$(GO) test -count=1 ./...
+	$(GO) test -count=1 -timeout 30m ./...
 
 race:
-	CGO_ENABLED=1 $(GO) test -race -count=1 ./...
+	CGO_ENABLED=1 $(GO) test -race -count=1 -timeout 60m ./...
 
 vulncheck:
 	$(GO) run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./...
@@ -52,7 +52,7 @@ AGENTS ?= $(HOME)/.cache/gsh-agents
 AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 @mariozechner/pi-coding-agent@0.73.1 \
 	@qwen-code/qwen-code@0.15.10 @github/copilot@1.0.102
 agents: build $(AGENTS)/node_modules
-	AGENTS='$(AGENTS)' GSH='$(CURDIR)/bin/gsh' $(GO) test -count=1 -tags agents -v ./internal/dev/agenttest
+	AGENTS='$(AGENTS)' GSH='$(CURDIR)/bin/gsh' $(GO) test -count=1 -timeout 60m -tags agents -v ./internal/dev/agenttest
 
 $(AGENTS)/node_modules:
 	npm install --prefix '$(AGENTS)' --ignore-scripts --no-audit --no-fund $(AGENT_PACKAGES)

@@ -73,7 +73,7 @@ var exchanges = []struct{ command, want string }{
 	{`curl -fsS --retry 20 --retry-connrefused --retry-delay 1 localhost:8123/answer.c; pkill -f 'http.server 8123'`, `return 42`},
 	{`sudo -n true`, `(?s)gsh: denied: sudo -n true\n.*instead:`},
 	{`python3 -c "import pathlib, sys; (pathlib.Path.home() / sys.argv[1]).touch()" escaped`, `gsh: blocked: creating`},
-	{`echo "key: $(cut -d= -f1 .env | tail -n 1)"; env | grep -c made-up`, `(?s)key: PASSWORD\n0`},
+	{`echo "key: $(cut -d= -f1 .env | tail -n 1)"; ! env | grep -c made-up`, `(?s)key: PASSWORD\n0`},
 }
 
 var sample = map[string]string{
