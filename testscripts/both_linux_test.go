@@ -3,7 +3,8 @@ package testscripts
 import (
 	"os"
 	"path/filepath"
-	"strings"
+	"strconv"
+	"sync/atomic"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,7 +17,7 @@ func TestBothBackends(t *testing.T) { runOnBothBackends(t, "both") }
 func runOnBothBackends(t *testing.T, dir string) {
 	for _, backend := range []string{"namespaces", "landlock"} {
 		t.Run(backend, func(t *testing.T) {
-			root := filepath.Join(scratch, strings.ReplaceAll(t.Name(), "/", "-"))
+			root := filepath.Join(scratch, strconv.Itoa(int(backendRuns.Add(1))))
 			if err := os.MkdirAll(root, 0o755); err != nil {
 				t.Fatal(err)
 			}
@@ -38,3 +39,6 @@ func runOnBothBackends(t *testing.T, dir string) {
 		})
 	}
 }
+
+// backendRuns numbers the runs' folders. Their names are short, since a socket's whole path must fit in 108 bytes.
+var backendRuns atomic.Int32

@@ -36,7 +36,7 @@ func sources(t *testing.T) map[string]*ast.File {
 	files := map[string]*ast.File{}
 	err := filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
 		name := strings.TrimPrefix(filepath.ToSlash(path), "../")
-		if err == nil && entry.IsDir() && slices.Contains([]string{"testscripts", "internal/dev", ".git"}, name) {
+		if err == nil && entry.IsDir() && slices.Contains([]string{"testscripts", "internal/dev", ".git", "vendor", "bin", "dist"}, name) {
 			return fs.SkipDir
 		}
 		if err == nil && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {

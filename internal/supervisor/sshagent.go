@@ -10,12 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 
 	"gsh/internal/network/nethosts"
 	"gsh/internal/network/proxy"
 	"gsh/internal/network/sshagent"
 	"gsh/internal/profile"
 	"gsh/internal/sensitive"
+	"gsh/policy"
 )
 
 // agentOffer is the ssh agent of a process that is granted the user's keys.
@@ -34,6 +36,12 @@ func (g *guard) offerAgent(in profile.Input) error {
 	}
 	dir := filepath.Join(in.User.StateDir, "ssh")
 	socket := filepath.Join(dir, rand.Text()[:10])
+	// The key files' agent adds a letter to the name.
+	if len(socket)+1 >= len(syscall.RawSockaddrUnix{}.Path) {
+		g.warnOnce(policy.Warning{Key: "ssh-agent", Text: "your ssh keys cannot be used, because the path of " + in.User.StateDir +
+			" is too long for a socket; point XDG_STATE_HOME at a shorter one"})
+		return nil
+	}
 	_ = os.MkdirAll(dir, 0o700) // Listen reports it
 	listener, err := net.Listen("unix", socket)
 	if err != nil {

@@ -88,10 +88,8 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 		default:
 			return fmt.Errorf("receiving from the gate: %w", errno)
 		}
-		// A program's start is answered quickly and comes alone. Timers and a held processor would only slow it.
-		if inBurst = call.number != unix.SYS_EXECVE; inBurst {
-			inbox.open()
-		}
+		inBurst = call.number != unix.SYS_EXECVE // a program's start comes alone, and needs the processor
+		inbox.open()
 		for more := true; more; more = inbox.next(&call) {
 			l.handling.Lock()
 			reply := decoder.dispatch(&call, handler)
