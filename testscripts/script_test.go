@@ -77,7 +77,7 @@ func makeScratch() (string, error) {
 		if parent == "" || isTemporary(fsys.RealPath(parent)) || os.MkdirAll(parent, 0o755) != nil {
 			continue
 		}
-		if dir, err := os.MkdirTemp(parent, "gsh-test"); err == nil {
+		if dir, err := os.MkdirTemp(parent, "gsh"); err == nil {
 			return fsys.RealPath(dir), nil
 		}
 	}

@@ -105,6 +105,7 @@ func (u *undoer) listEntries(by review.Selector) error {
 	if len(entries) == 0 && !u.asJSON {
 		fmt.Fprintf(u.out, "Nothing to undo: %s.\n", u.whyEmpty("no saved call has changed files in "+safetext.Line(u.Site.Workspace.Root)))
 	}
+	calls := []savedCall{}
 	for _, e := range entries {
 		state, note := stateOf(e)
 		if !u.asJSON {
@@ -112,9 +113,10 @@ func (u *undoer) listEntries(by review.Selector) error {
 			continue
 		}
 		kind := map[undo.Kind]string{undo.ByShell: "call", undo.ByTool: "tool", undo.ByUndo: "undo"}[e.Kind]
-		if err := printJSON(u.out, savedCall{e.ID, e.Time, e.Session, audit.Redact(e.Command), e.Files, kind, state, e.Undoes}); err != nil {
-			return err
-		}
+		calls = append(calls, savedCall{e.ID, e.Time, e.Session, audit.Redact(e.Command), e.Files, kind, state, e.Undoes})
+	}
+	if u.asJSON {
+		return printJSON(u.out, calls)
 	}
 	return nil
 }
