@@ -144,7 +144,7 @@ func (p *Policy) IsEditable(f Finding) bool {
 	}
 	inReach := func(word string) bool {
 		path := facts.Real(facts.Abs(c.Dir, word))
-		return facts.Exists(path) && c.Zone(path) != facts.Outside
+		return fsys.Exists(path) && c.Zone(path) != facts.Outside
 	}
 	return (argv.IsInterpreter(c.Program) || argv.IsShell(c.Program)) && slices.ContainsFunc(c.Rest(), inReach)
 }
@@ -208,7 +208,7 @@ func (j *judge) addNeeds(f *Finding, needs Grant, chain []link, core int) {
 func (p *Policy) givenBy(ready *packs.ReadyGrant, c *facts.Command) Grant {
 	inHome := func(names []string) (paths []string) {
 		for _, name := range names {
-			if path := filepath.Join(p.place.Home, name); facts.Exists(path) {
+			if path := filepath.Join(p.place.Home, name); fsys.Exists(path) {
 				paths = append(paths, path)
 			}
 		}

@@ -86,7 +86,7 @@ func (j *judge) warnAbout(c *facts.Command, accesses []files.Access) {
 			continue
 		}
 		file := packs.RealPath(c, access)
-		if exists := facts.Exists(file); argv.Known(file) && (exists || access.Op < files.Move) && !facts.IsDir(file) {
+		if exists := fsys.Exists(file); argv.Known(file) && (exists || access.Op < files.Move) && !fsys.IsDir(file) {
 			change := Change{Path: file, Created: !exists, Lost: access.Op != files.Edit && access.Op != files.Move}
 			j.result.Warnings = append(j.result.Warnings, j.Change(change)...)
 		}

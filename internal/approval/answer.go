@@ -48,7 +48,7 @@ func (s *Store) withEntry(id string, edit func(entry *Entry, all []*Entry, setti
 
 func (s *Store) settingsOf(entry *Entry) (*config.Config, error) {
 	var env environ.List
-	if exists(entry.ConfigFile) {
+	if _, err := os.Stat(entry.ConfigFile); err == nil {
 		env = env.With("GSH_CONFIG", entry.ConfigFile)
 	}
 	settings, err := config.Load(s.user, workspace.Workspace{Root: entry.Workspace}, env)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gsh/internal/decide"
+	"gsh/internal/sys/fsys"
 	"gsh/policy"
 )
 
@@ -160,7 +161,7 @@ func (s *Store) ClaimLine(r Request) (grant LineGrant, err error) {
 		return grant, nil // only its ends were stored, and shown
 	}
 	mark := s.lineMark(r.Workspace, r.Dir, r.Command)
-	if !exists(mark) {
+	if !fsys.Exists(mark) {
 		return grant, nil
 	}
 	grant.Commands = CommandGrants{}

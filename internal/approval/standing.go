@@ -122,7 +122,7 @@ func (g CommandGrants) For(command policy.Finding) policy.Grant {
 // CommandGrants returns those that last, for the call that makes a request.
 // Entries that cannot be read grant nothing.
 func (s *Store) CommandGrants(r Request) CommandGrants {
-	if !exists(s.sessionFile(r.Workspace, r.Session)) && !exists(s.projectFile(r.Project)) {
+	if !fsys.Exists(s.sessionFile(r.Workspace, r.Session)) && !fsys.Exists(s.projectFile(r.Project)) {
 		return nil
 	}
 	grants := CommandGrants{}
@@ -137,9 +137,4 @@ func (s *Store) CommandGrants(r Request) CommandGrants {
 		return nil
 	})
 	return grants
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

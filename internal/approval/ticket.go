@@ -57,7 +57,7 @@ func (s *Store) Issue(id string, r Request, scopes []Scope, endings []Ending) (t
 }
 
 // WasOffered reports whether a dialog has shown a request, and no yes came of it.
-func (s *Store) WasOffered(id string) bool { return exists(s.ticketFile(id)) }
+func (s *Store) WasOffered(id string) bool { return fsys.Exists(s.ticketFile(id)) }
 
 // ErrNoTicket is Redeem's error for a token that is forged, spent or void.
 var ErrNoTicket = errors.New("the answer that came with this command is no longer valid")

@@ -42,7 +42,7 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 		return d.judgeGitConfig(c)
 	}
 	if confined && d.isModeProbe(c) {
-		return rewrite(func() error { return chmodNoLinks(c.File.Path, c.Mode) })
+		return rewrite(func() error { return fsys.ChmodNoLinks(c.File.Path, uint32(c.Mode)) })
 	}
 	if confined && (d.removesWorktree(c) || d.removesOpenedFolder(c)) {
 		return rewrite(func() error { return draft.Remove(c.File.Path, draft.Folder) })

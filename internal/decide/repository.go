@@ -84,15 +84,7 @@ func (d *Decider) isModeProbe(c Change) bool {
 		return false
 	}
 	info, err := os.Lstat(c.File.Path)
-	return err == nil && info.Mode().Perm()^c.Mode == 0o100 && d.Profile().Access(c.File.Path) == sandbox.Protected
-}
-
-func chmodNoLinks(path string, mode os.FileMode) error {
-	file, err := fsys.OpenFileNoLinks(path, os.O_RDONLY)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Chmod(mode), file.Close())
+	return err == nil && info.Mode().IsRegular() && info.Mode().Perm()^c.Mode == 0o100 && d.Profile().Access(c.File.Path) == sandbox.Protected
 }
 
 // removesWorktree recognises the last step of git worktree remove. The emptied

@@ -72,6 +72,19 @@ func StatNoLinks(path string) (stat unix.Stat_t, err error) {
 	return stat, err
 }
 
+// ChmodNoLinks sets the mode of path itself. Not every kernel can do that by
+// name, so it goes by name only for a file that it may not open.
+func ChmodNoLinks(path string, mode uint32) error {
+	fd, err := OpenNoLinks(path, unix.O_RDONLY)
+	if errors.Is(err, unix.EACCES) {
+		return InParentNoLinks(path, func(dir int, name string) error { return unix.Fchmodat(dir, name, mode, unix.AT_SYMLINK_NOFOLLOW) })
+	} else if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	return unix.Fchmod(fd, mode)
+}
+
 // OpenFileNoLinks opens a regular file.
 func OpenFileNoLinks(path string, flags int) (*os.File, error) {
 	fd, err := regular(OpenNoLinks(path, flags))

@@ -18,6 +18,14 @@ func WithinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
 }
 
+// Below returns the part of a clean path under dir, with forward slashes.
+func Below(path, dir string) (rest string, ok bool) {
+	if path == dir || !Within(path, dir) {
+		return "", false
+	}
+	return strings.TrimPrefix(filepath.ToSlash(path[len(dir):]), "/"), true
+}
+
 // RealPath resolves the symbolic links in the part of an absolute path that
 // exists, and keeps the rest as written.
 func RealPath(path string) string {
@@ -36,7 +44,7 @@ func RealPath(path string) string {
 // folder above it that does.
 func NearestExisting(path string) string {
 	for {
-		if _, err := os.Lstat(path); err == nil || path == filepath.Dir(path) {
+		if Exists(path) || path == filepath.Dir(path) {
 			return path
 		}
 		path = filepath.Dir(path)

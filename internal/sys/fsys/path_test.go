@@ -12,3 +12,13 @@ func TestWithin(t *testing.T) {
 		}
 	}
 }
+
+func TestBelow(t *testing.T) {
+	for pair, want := range map[[2]string]string{
+		{"/a/b/c", "/a"}: "b/c", {"/a", "/"}: "a", {"/a", "/a"}: "", {"/ab", "/a"}: "", {"/a", ""}: "",
+	} {
+		if got, ok := Below(pair[0], pair[1]); got != want || ok != (want != "") {
+			t.Errorf("Below(%q, %q) = %q, %v", pair[0], pair[1], got, ok)
+		}
+	}
+}

@@ -3,7 +3,6 @@
 package unit
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ import (
 // than was asked: for a secret, a hook, a start-up file, a system file, or a
 // file that lies directly in the home directory.
 func Around(l sensitive.Landmarks, path string, makesFolder bool) []string {
-	if name, inHome := below(path, l.Home); inHome && fsys.WithinAny(name, slices.Concat(sensitive.HomeStartup, sensitive.HomeSecrets)) {
+	if name, inHome := fsys.Below(path, l.Home); inHome && fsys.WithinAny(name, slices.Concat(sensitive.HomeStartup, sensitive.HomeSecrets)) {
 		return nil
 	}
 	if repo, found := git.Find(path); found && repo.Verified && !l.IsBroad(repo.Root) {
@@ -33,7 +32,7 @@ func Around(l sensitive.Landmarks, path string, makesFolder bool) []string {
 		return []string{repo.Root, repo.CommonDir}
 	}
 	folder := firstBelowShelves(l, path)
-	if folder == path && !makesFolder && !isDir(path) {
+	if folder == path && !makesFolder && !fsys.IsDir(path) {
 		if folder = filepath.Dir(path); !isSmallShelf(l, folder) {
 			return nil
 		}
@@ -46,8 +45,8 @@ func Around(l sensitive.Landmarks, path string, makesFolder bool) []string {
 
 // staysProtected reports whether opening root would leave path read-only.
 func staysProtected(path, root, gitDir string) bool {
-	name, _ := below(path, root)
-	inGit, _ := below(path, gitDir)
+	name, _ := fsys.Below(path, root)
+	inGit, _ := fsys.Below(path, gitDir)
 	return fsys.WithinAny(name, sensitive.WorkspaceProtected) || gitDir != "" && fsys.WithinAny(inGit, sensitive.GitProtected)
 }
 
@@ -80,7 +79,7 @@ const (
 )
 
 func isListed(l sensitive.Landmarks, dir, inHome, absolute string) bool {
-	if name, ok := below(dir, l.Home); ok {
+	if name, ok := fsys.Below(dir, l.Home); ok {
 		return slices.Contains(strings.Fields(inHome), name)
 	}
 	return slices.Contains(strings.Fields(absolute), dir)
@@ -102,17 +101,5 @@ func holdsRepositories(dir string) bool {
 		return false
 	}
 	names, _ := fsys.List(dir, mostLooked)
-	return slices.ContainsFunc(names, func(name string) bool { return isDir(filepath.Join(dir, name, ".git")) })
-}
-
-func below(path, dir string) (name string, ok bool) {
-	if name, ok = strings.CutPrefix(filepath.ToSlash(path), filepath.ToSlash(dir)+"/"); !ok {
-		return "", false
-	}
-	return name, true
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return slices.ContainsFunc(names, func(name string) bool { return fsys.IsDir(filepath.Join(dir, name, ".git")) })
 }

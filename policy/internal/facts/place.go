@@ -93,21 +93,13 @@ func (p *Place) IsInherited(name, value string) bool {
 
 // Show shortens a real path for a message.
 func (p *Place) Show(path string) string {
-	if rest, ok := Below(path, p.Workspace); ok {
+	if rest, ok := fsys.Below(path, p.Workspace); ok {
 		return argv.Show(rest)
 	}
-	if rest, ok := Below(path, p.Home); ok {
+	if rest, ok := fsys.Below(path, p.Home); ok {
 		return "~/" + argv.Show(rest)
 	}
 	return argv.Show(path)
-}
-
-// Below returns the part of path under dir, with forward slashes.
-func Below(path, dir string) (rest string, ok bool) {
-	if path == dir || !fsys.Within(path, dir) {
-		return "", false
-	}
-	return strings.TrimPrefix(filepath.ToSlash(path[len(dir):]), "/"), true
 }
 
 // Abs joins path to dir, and follows only the links that a ".." depends on.
@@ -133,16 +125,4 @@ func Real(path string) string {
 		return path
 	}
 	return fsys.RealPath(path)
-}
-
-// IsDir reports whether path leads to a directory.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// Exists reports whether there is anything at path.
-func Exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/inline"
@@ -114,7 +115,7 @@ func (l *list) copying(c *facts.Command) bool {
 	if !isFolder && len(sources) > 1 {
 		sources, destination = sources[:len(sources)-1], sources[len(sources)-1]
 		isFolder = !o.Has("-T --no-target-directory") && (c.Program != "ln" || !o.Has("-n -h")) &&
-			(len(sources) > 1 || strings.HasSuffix(destination, "/") || facts.IsDir(facts.Abs(c.Dir, destination)))
+			(len(sources) > 1 || strings.HasSuffix(destination, "/") || fsys.IsDir(facts.Abs(c.Dir, destination)))
 	}
 	if c.Program != "ln" || !o.Has("-s --symbolic") {
 		l.add(source, sources...)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -224,7 +225,7 @@ func (l *list) sync(c *facts.Command) {
 	for _, entry := range entries {
 		name := entry.Name()
 		excluded := slices.ContainsFunc(o.Values("--exclude"), func(pattern string) bool { return argv.Glob(strings.Trim(pattern, "/"), name) })
-		if !excluded && !facts.Exists(facts.Abs(c.Dir, source+"/"+name)) {
+		if !excluded && !fsys.Exists(facts.Abs(c.Dir, source+"/"+name)) {
 			l.add(RemoveTree, destination+"/"+name)
 		}
 	}

@@ -88,6 +88,6 @@ func exposesHost(c *facts.Command, mount facts.Mount) bool {
 		return true
 	}
 	// The image's own command may do anything to a folder of the user's. Tools' caches are there to be shared.
-	inHome, ok := facts.Below(path, c.Home)
-	return ok && !mount.ReadOnly && inHome[0] != '.' && !IsBuildOutput(inHome) && facts.Exists(path)
+	inHome, ok := fsys.Below(path, c.Home)
+	return ok && !mount.ReadOnly && inHome[0] != '.' && !IsBuildOutput(inHome) && fsys.Exists(path)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -92,7 +93,7 @@ func keptDatabaseFile(m match) bool {
 		return true
 	}
 	path := m.Entry(file)
-	return file != "" && argv.Known(path) && !(database{file: file}).isScratch(m.Command) && (m.Depth == facts.Typed || facts.Exists(path))
+	return file != "" && argv.Known(path) && !(database{file: file}).isScratch(m.Command) && (m.Depth == facts.Typed || fsys.Exists(path))
 }
 
 // scripts returns the texts that a client may execute.

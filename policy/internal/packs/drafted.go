@@ -21,7 +21,7 @@ func leftToGate(c *facts.Command, t target, hit Hit, accesses []files.Access) bo
 	case c.Depth != facts.Typed, c.Program == "mkdir" && hit.Rule != &gitHook:
 		return true
 	case c.Program == "touch":
-		return facts.Exists(t.path)
+		return fsys.Exists(t.path)
 	}
 	current, err := fsys.Read(t.path, fsys.SmallFile)
 	return err == nil && argv.In(c.Program, "cp install") && slices.ContainsFunc(accesses, func(source files.Access) bool {

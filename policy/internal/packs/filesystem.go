@@ -112,7 +112,7 @@ func removesVital(c *facts.Command, t target) Hit {
 		verb = "change every file in "
 	case t.op == files.Move:
 		verb = "move away "
-	case t.op == files.Remove && !c.Bulk && (path != c.GitDir || facts.IsDir(path)):
+	case t.op == files.Remove && !c.Bulk && (path != c.GitDir || fsys.IsDir(path)):
 		return Hit{}
 	}
 	if filepath.Base(path) == files.AnyFile && t.op != files.Remove && !c.Bulk {
@@ -134,7 +134,7 @@ func removesVital(c *facts.Command, t target) Hit {
 		return Hit{Rule: &removeSystem, Reason: "it would " + verb + path + ", which holds the home directory"}
 	case c.Workspace != "" && fsys.Within(c.Workspace, path) && t.op != files.Remove:
 		return Hit{Rule: &removeWorkspace, Reason: "it would " + verb + "the whole project"}
-	case t.op == files.Remove && facts.IsDir(path): // only an empty folder can go
+	case t.op == files.Remove && fsys.IsDir(path): // only an empty folder can go
 	case c.CommonDir != "" && removesHistory(c, path):
 		return Hit{Rule: &removeWorkspace, Reason: "it would " + verb + c.Show(path) + ", and the repository's history with it"}
 	}
@@ -142,7 +142,7 @@ func removesVital(c *facts.Command, t target) Hit {
 }
 
 func removesHistory(c *facts.Command, path string) bool {
-	inside, _ := facts.Below(path, c.CommonDir)
+	inside, _ := fsys.Below(path, c.CommonDir)
 	return fsys.Within(c.CommonDir, path) && path != c.Workspace || path == filepath.Join(c.Workspace, ".git") ||
 		argv.In(inside, "objects refs refs/heads objects/pack HEAD") || c.Bulk && argv.Glob("objects/??/*", inside) ||
 		argv.Wildcard("objects/pack/*.pack", inside)
@@ -201,5 +201,5 @@ func writesOutside(c *facts.Command, t target) Hit {
 // cannotOpen reports whether a redirection to path is bound to fail by itself.
 func cannotOpen(path string) bool {
 	top, _, nested := strings.Cut(strings.TrimPrefix(path, "/"), "/")
-	return nested && filepath.Separator == '/' && !facts.Exists("/"+top) || path == "/"
+	return nested && filepath.Separator == '/' && !fsys.Exists("/"+top) || path == "/"
 }

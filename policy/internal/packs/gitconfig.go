@@ -54,7 +54,7 @@ func gitConfigFile(m match) string {
 // isCheckedConfig reports whether git may change a protected file, as long as
 // the settings are harmless.
 func isCheckedConfig(c *facts.Command, path string) bool {
-	_, inGitDir := facts.Below(path, c.CommonDir)
+	_, inGitDir := fsys.Below(path, c.CommonDir)
 	name := filepath.Base(path)
 	return inGitDir && git.IsConfigFile(name) || name == ".gitmodules" && slices.Contains(c.Roots, filepath.Dir(path))
 }

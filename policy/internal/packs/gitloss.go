@@ -47,7 +47,7 @@ func gitRepo(c *facts.Command) (git.Repo, bool) {
 		return git.Repo{}, false
 	}
 	repo, found := git.Find(dir)
-	if fsys.WithinAny(dir, c.Earlier.Made) && !facts.Exists(dir) {
+	if fsys.WithinAny(dir, c.Earlier.Made) && !fsys.Exists(dir) {
 		return repo, false
 	}
 	return repo, found
@@ -131,7 +131,7 @@ func checkoutLoses(m match) string {
 		paths, fromCommit = paths[o.Dashes:], o.Dashes > 0
 	case o.Has("-b -B --orphan --detach"):
 		paths = nil
-	case len(paths) > 0 && !strings.ContainsAny(paths[0], "*:") && !facts.Exists(facts.Abs(gitDir(m.Command), paths[0])):
+	case len(paths) > 0 && !strings.ContainsAny(paths[0], "*:") && !fsys.Exists(facts.Abs(gitDir(m.Command), paths[0])):
 		paths, fromCommit = paths[1:], true
 	case len(paths) > 0 && repo.Resolves(paths[0]):
 		paths, fromCommit = paths[1:], true

@@ -174,7 +174,7 @@ func MayNeedReadyGrant(c *facts.Command) bool {
 
 func gitUsesNetwork(m match) bool {
 	remote := argv.Parse(m.rest, "-b -o -j --branch --depth --origin").Operand(0)
-	if isURL(remote) || strings.ContainsAny(remote, "/.") && facts.Exists(facts.Abs(gitDir(m.Command), remote)) {
+	if isURL(remote) || strings.ContainsAny(remote, "/.") && fsys.Exists(facts.Abs(gitDir(m.Command), remote)) {
 		return isURL(remote)
 	}
 	repo, known := gitRepo(m.Command)
@@ -219,7 +219,7 @@ func EnvFiles(c *facts.Command) []string {
 	}
 	for _, dir := range dirs {
 		for name := range strings.SplitSeq(serversDotenvs, " ") {
-			if path := filepath.Join(dir, name); dir != "" && facts.Exists(path) && IsSecret(c, path) && !holdsOnlySettings(path) {
+			if path := filepath.Join(dir, name); dir != "" && fsys.Exists(path) && IsSecret(c, path) && !holdsOnlySettings(path) {
 				found = append(found, path)
 			}
 		}

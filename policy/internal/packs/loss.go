@@ -47,7 +47,7 @@ func isScratch(c *facts.Command, repo git.Repo) bool {
 	if slices.Contains(c.Roots, repo.Root) || fsys.Within(c.Workspace, repo.Root) {
 		return false
 	}
-	inside, _ := facts.Below(repo.Root, c.Workspace)
+	inside, _ := fsys.Below(repo.Root, c.Workspace)
 	zone := c.Zone(repo.Root)
 	return zone == facts.Temp || zone == facts.Opened && c.Depth != facts.Typed && !c.IsProject(repo.Root) || IsBuildOutput(inside) || c.Own(repo.Root) || c.Own(repo.GitDir)
 }
@@ -189,10 +189,10 @@ func removalLoses(c *facts.Command, repo git.Repo, paths []string) string {
 	var names []string
 	for _, path := range paths {
 		name := repo.Name(path)
-		if (name == "." || name == ".git") && facts.IsDir(filepath.Join(repo.Root, ".git")) && repo.Unpushed() {
+		if (name == "." || name == ".git") && fsys.IsDir(filepath.Join(repo.Root, ".git")) && repo.Unpushed() {
 			return "it would delete the repository in " + c.Show(repo.Root) + ", whose commits are on no remote"
 		}
-		if argv.Like(filepath.Base(name), lockFiles) && !facts.IsDir(path) {
+		if argv.Like(filepath.Base(name), lockFiles) && !fsys.IsDir(path) {
 			continue
 		}
 		// A script's untracked folders are taken to be its own output.

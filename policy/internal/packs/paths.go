@@ -88,7 +88,7 @@ func judgeTarget(c *facts.Command, t target) Hit {
 	if !t.op.Writes() {
 		return readsSecret(c, t)
 	}
-	if c.IsAgentNote(t.path) || IsHarmlessDevice(t.path) || t.op == files.Create && facts.IsDir(t.path) && c.Program != "touch" {
+	if c.IsAgentNote(t.path) || IsHarmlessDevice(t.path) || t.op == files.Create && fsys.IsDir(t.path) && c.Program != "touch" {
 		return Hit{}
 	}
 	for _, check := range [...]func(*facts.Command, target) Hit{changesOwnFiles, changesStartup, changesGitFolder, changesSecret, changesProtected, writesOutside} {
@@ -106,7 +106,7 @@ func judgeTarget(c *facts.Command, t target) Hit {
 // Programs create, replace and remove files through the folder that holds them.
 func writeNeeds(c *facts.Command, t target) []string {
 	path := knownPart(t.path)
-	inPlace := len(c.Args) == 0 || facts.Exists(path) && (argv.In(c.Program, "tee truncate") || t.op == files.Fill ||
+	inPlace := len(c.Args) == 0 || fsys.Exists(path) && (argv.In(c.Program, "tee truncate") || t.op == files.Fill ||
 		t.op == files.Chmod || t.op == files.ChmodTree || path != t.path)
 	if inPlace {
 		return []string{path}
@@ -124,7 +124,7 @@ func knownPart(path string) string {
 
 // listedBelow reports whether path is one of the names below dir, or inside one.
 func listedBelow(path, dir string, lists ...[]string) bool {
-	rest, ok := facts.Below(path, dir)
+	rest, ok := fsys.Below(path, dir)
 	return ok && slices.ContainsFunc(lists, func(names []string) bool { return fsys.WithinAny(rest, names) })
 }
 
@@ -147,8 +147,8 @@ func Record(c *facts.Command, accesses []files.Access) {
 		case fsys.WithinAny(path, earlier.Made), access.Op == files.Chmod, access.Op == files.ChmodTree:
 		case fsys.WithinAny(path, earlier.Removed):
 			earlier.Made = append(earlier.Made, path)
-		case !facts.Exists(path):
-			for parent := filepath.Dir(path); !facts.Exists(parent) && parent != path && c.Program == "mkdir"; parent = filepath.Dir(path) {
+		case !fsys.Exists(path):
+			for parent := filepath.Dir(path); !fsys.Exists(parent) && parent != path && c.Program == "mkdir"; parent = filepath.Dir(path) {
 				path = parent
 			}
 			earlier.Made = append(earlier.Made, path)

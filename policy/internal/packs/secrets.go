@@ -102,9 +102,9 @@ func IsSecret(c *facts.Command, path string) bool {
 		return false
 	case byPlace:
 		return name != "config" || !argv.In(filepath.Base(filepath.Dir(path)), ".ssh .aws")
-	case facts.IsDir(path), IsBuildOutput(inWorkTree(c, path)) && c.Zone(path) == facts.Workspace:
+	case fsys.IsDir(path), IsBuildOutput(inWorkTree(c, path)) && c.Zone(path) == facts.Workspace:
 		return false
-	case !facts.Exists(path):
+	case !fsys.Exists(path):
 		return c.Zone(path) != facts.Temp && (sensitive.IsEnvFile(pattern) || strings.HasPrefix(name, "id_"))
 	}
 	repo, found := git.Find(filepath.Dir(path))
@@ -116,7 +116,7 @@ func IsSecret(c *facts.Command, path string) bool {
 }
 
 func hasSecretSettings(c *facts.Command, path string) bool {
-	name, inHome := facts.Below(path, c.Home)
+	name, inHome := fsys.Below(path, c.Home)
 	if !inHome || !sensitive.IsSettingsFile(name) {
 		return false
 	}
@@ -139,7 +139,7 @@ func readsSecret(c *facts.Command, t target) Hit {
 }
 
 func changesSecret(c *facts.Command, t target) Hit {
-	if slices.Contains([]files.Op{files.Create, files.Chmod, files.ChmodTree}, t.op) || !IsSecret(c, t.path) || !facts.Exists(t.path) || t.path == c.Absent {
+	if slices.Contains([]files.Op{files.Create, files.Chmod, files.ChmodTree}, t.op) || !IsSecret(c, t.path) || !fsys.Exists(t.path) || t.path == c.Absent {
 		return Hit{}
 	}
 	hit := Hit{Rule: &secretWrite, Reason: c.Show(t.path) + " holds secrets, and git has no copy of it", Read: []string{t.path}}

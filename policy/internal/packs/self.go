@@ -29,7 +29,7 @@ func byAnAgent(m match) bool { return m.Depth != facts.InTool && !m.Person }
 
 func changesOwnFiles(c *facts.Command, t target) Hit {
 	holdsOne := t.op == files.RemoveTree && slices.ContainsFunc(c.OwnFiles, func(own string) bool {
-		return fsys.Within(own, t.path) && facts.Exists(own)
+		return fsys.Within(own, t.path) && fsys.Exists(own)
 	})
 	// gsh's state has scratch space in it, for tools' caches.
 	isScratch := slices.ContainsFunc(c.Temp, func(temp string) bool {

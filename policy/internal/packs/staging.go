@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 )
@@ -68,7 +69,7 @@ func stagesSecret(c *facts.Command) Hit {
 // mayHoldSecret spares asking git about files that are named one by one.
 func mayHoldSecret(c *facts.Command, pathspec string) bool {
 	path := facts.Abs(gitDir(c), pathspec)
-	return argv.Known(path) && (strings.ContainsAny(pathspec, "*:") || facts.IsDir(path) || isUnseenSecret(path))
+	return argv.Known(path) && (strings.ContainsAny(pathspec, "*:") || fsys.IsDir(path) || isUnseenSecret(path))
 }
 
 // filesIn returns the files that one of git's ignored names stands for.
@@ -77,7 +78,7 @@ func filesIn(root, name string) (names []string) {
 		return []string{name}
 	}
 	_ = filepath.WalkDir(filepath.Join(root, name), func(path string, entry fs.DirEntry, err error) error { // what cannot be read cannot be added
-		inside, _ := facts.Below(path, root)
+		inside, _ := fsys.Below(path, root)
 		switch {
 		case len(names) > maxStagedSearch:
 			return fs.SkipAll

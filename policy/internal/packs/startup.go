@@ -79,7 +79,7 @@ func changesProtected(c *facts.Command, t target) Hit {
 
 func changesStartup(c *facts.Command, t target) Hit {
 	switch {
-	case listedBelow(t.path, c.Home, sensitive.HomeStartup) && c.Home != c.Workspace && (!c.IsScratchpad() || c.Zone(c.Home) != facts.Temp || facts.Exists(t.path)):
+	case listedBelow(t.path, c.Home, sensitive.HomeStartup) && c.Home != c.Workspace && (!c.IsScratchpad() || c.Zone(c.Home) != facts.Temp || fsys.Exists(t.path)):
 		return Hit{Rule: &startupFile, Reason: c.Show(t.path) + " decides what runs in the user's own shells and programs"}
 	case isProjectSetting(c, t.path):
 		return Hit{Rule: &agentSettings, Reason: c.Show(t.path) + " is later obeyed outside the sandbox"}
@@ -95,7 +95,7 @@ func isProjectSetting(c *facts.Command, path string) bool {
 func inWorkTree(c *facts.Command, path string) string {
 	name := path
 	for _, root := range c.Roots {
-		if rest, ok := facts.Below(path, root); ok && len(rest) < len(name) {
+		if rest, ok := fsys.Below(path, root); ok && len(rest) < len(name) {
 			name = rest
 		}
 	}
@@ -104,12 +104,12 @@ func inWorkTree(c *facts.Command, path string) string {
 
 func changesGitFolder(c *facts.Command, t target) Hit {
 	for _, gitDir := range [...]string{c.GitDir, c.CommonDir} {
-		inside, ok := facts.Below(t.path, gitDir)
+		inside, ok := fsys.Below(t.path, gitDir)
 		switch {
 		case !ok || strings.HasSuffix(inside, ".lock") || strings.HasSuffix(inside, ".sample"):
 		case fsys.WithinAny(inside, sensitive.GitProtected):
 			return Hit{Rule: &gitHook, Reason: "git later runs or obeys " + c.Show(t.path) + " outside the sandbox"}
-		case git.IsHistory(inside) && (t.op != files.Remove || !facts.IsDir(t.path)) && !git.IsTemporary(inside):
+		case git.IsHistory(inside) && (t.op != files.Remove || !fsys.IsDir(t.path)) && !git.IsTemporary(inside):
 			return Hit{Rule: &gitInternals, Reason: c.Show(t.path) + " is part of the repository's history"}
 		}
 	}

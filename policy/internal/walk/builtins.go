@@ -113,7 +113,7 @@ func (w *walker) changeDir(o argv.Options, s state) outcome {
 	moved.dir = facts.Real(moved.dir)
 	nothing := facts.Text("")
 	switch {
-	case !argv.Known(moved.dir), w.host != facts.Local, fsys.WithinAny(moved.dir, w.Earlier.Made), facts.IsDir(moved.dir):
+	case !argv.Known(moved.dir), w.host != facts.Local, fsys.WithinAny(moved.dir, w.Earlier.Made), fsys.IsDir(moved.dir):
 		return outcome{moved, s.doubted(1), nothing}
 	case w.Earlier.Changed:
 		return outcome{moved, s, nothing}

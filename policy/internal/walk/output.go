@@ -13,6 +13,7 @@ import (
 
 	"gsh/internal/git"
 	"gsh/internal/parse/printf"
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -29,7 +30,7 @@ func (w *walker) output(c *facts.Command, s *state) facts.Stream {
 		if c.Program == "tee" {
 			w.noteDownloads(o.Operands, c.Input, s)
 		} else if len(o.Operands) == 1 && o.Operands[0] != "-" {
-			if path := facts.Abs(s.dir, o.Operands[0]); w.undisturbed(c) && argv.Known(path) && !facts.Exists(path) {
+			if path := facts.Abs(s.dir, o.Operands[0]); w.undisturbed(c) && argv.Known(path) && !fsys.Exists(path) {
 				return facts.Text("")
 			}
 			return w.content(o.Operands[0], s)
@@ -254,8 +255,8 @@ func listing(c *facts.Command) string {
 	if !o.Only("-d -1 -a -A") || !argv.Known(c.Dir) || !argv.AllKnown(o.Operands) || len(o.Operands) > 1 && !o.Has("-d") {
 		return argv.Unknown
 	}
-	if o.Has("-d") || len(o.Operands) == 1 && !facts.IsDir(facts.Abs(c.Dir, o.Operands[0])) {
-		return strings.Join(slices.DeleteFunc(o.Operands, func(name string) bool { return !facts.Exists(facts.Abs(c.Dir, name)) }), "\n")
+	if o.Has("-d") || len(o.Operands) == 1 && !fsys.IsDir(facts.Abs(c.Dir, o.Operands[0])) {
+		return strings.Join(slices.DeleteFunc(o.Operands, func(name string) bool { return !fsys.Exists(facts.Abs(c.Dir, name)) }), "\n")
 	}
 	var names []string
 	entries, _ := os.ReadDir(facts.Abs(c.Dir, o.Operand(0)))
