@@ -51,7 +51,7 @@ func (c Change) judge(d *Decider, _ Call) Ruling {
 		return rewrite(save)
 	}
 	if d.removesPackageSecret(c) {
-		return rewrite(func() error { return unlinkNoLinks(c.File.Path) })
+		return rewrite(func() error { return draft.Remove(c.File.Path, draft.File) })
 	}
 	files := []gate.File{c.File}
 	if c.Op.MovesAway() {

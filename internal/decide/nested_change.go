@@ -6,11 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
-	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
 
@@ -23,8 +20,4 @@ func (d *Decider) changesObeyedDeeper(c Change, file gate.File) bool {
 func (d *Decider) removesPackageSecret(c Change) bool {
 	return c.Op == gate.Remove && !d.Preview && slices.Contains(d.Profile().Movable, c.File.Path) &&
 		d.Workspace.Contains(c.File.Path) && d.Profile().Access(filepath.Dir(c.File.Path)) == sandbox.Writable
-}
-
-func unlinkNoLinks(path string) error {
-	return fsys.InParentNoLinks(path, func(dir int, name string) error { return unix.Unlinkat(dir, name, 0) })
 }

@@ -3,11 +3,10 @@
 package decide
 
 import (
-	"errors"
-	"os"
 	"slices"
 
 	"gsh/internal/agent"
+	"gsh/internal/draft"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
@@ -28,24 +27,14 @@ func (d *Decider) savesPreferences(c Change) (save func() error) {
 	if err != nil && !fsys.IsAbsent(err) || laterErr != nil || !d.AgentSettings[at].OnlyPreferencesDiffer(before, after, d.Workspace.Root) {
 		return nil
 	}
-	// It is written in place, since a new file would not be under the mount that protects it.
+	change := draft.Change{Path: c.File.Path, To: draft.State{Kind: draft.File, Content: after}}
+	if c.File.Kind == gate.Missing {
+		change.To.Mode = 0o600
+	}
 	return func() error {
-		file, err := fsys.OpenFileNoLinks(c.File.Path, os.O_WRONLY|os.O_CREATE)
-		if err != nil {
+		if err := change.Make(); err != nil {
 			return err
 		}
-		if c.File.Kind == gate.Missing {
-			err = file.Chmod(0o600)
-		}
-		if err == nil {
-			_, err = file.Write(after)
-		}
-		if err == nil {
-			err = file.Truncate(int64(len(after)))
-		}
-		if err = errors.Join(err, file.Close()); err != nil {
-			return err
-		}
-		return unlinkNoLinks(c.From.Path)
+		return draft.Remove(c.From.Path, draft.File)
 	}
 }

@@ -70,16 +70,14 @@ func (c Change) Make() error {
 	if err := makeFolders(filepath.Dir(c.Path)); err != nil {
 		return err
 	}
-	// Replacing the file would detach the mount that protects it in running sandboxes.
 	file, err := fsys.OpenFileNoLinks(c.Path, os.O_WRONLY|os.O_CREATE)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(c.To.Content)
-	if err = errors.Join(err, file.Truncate(int64(len(c.To.Content)))); c.To.Mode != c.From.Mode {
-		err = errors.Join(err, file.Chmod(c.To.Mode.Perm()))
+	if c.To.Mode != c.From.Mode {
+		err = file.Chmod(c.To.Mode.Perm())
 	}
-	return errors.Join(err, file.Close())
+	return errors.Join(err, fsys.Overwrite(file, c.To.Content))
 }
 
 // Remove removes a file, or a folder that is empty. It follows no link.
