@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/packs"
@@ -70,10 +71,7 @@ func (pt *pattern) fits(c *facts.Command) bool {
 	}
 	if pt.byPath() {
 		path := c.LookPath(c.Args[0])
-		want := pt.program
-		if rest, ok := strings.CutPrefix(want, "~/"); ok {
-			want = c.Home + "/" + rest
-		}
+		want := fsys.ExpandHome(pt.program, c.Home)
 		if !argv.Wildcard(facts.Abs(c.Workspace, want), path) && (pt.rule.Action == Allow || pt.program != c.Args[0]) {
 			return false
 		}

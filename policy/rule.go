@@ -54,7 +54,7 @@ type Grant struct {
 	// it leaves the secrets in them hidden and their hooks protected.
 	Dirs []string
 	// Logins names the user's logins that the command may use through gsh, without
-	// reading them: npm, npm-publish, pip, cargo, cargo-publish, gh, git and ssh.
+	// reading them: npm, npm-publish, pip, cargo, cargo-publish, gh, git, ssh and signing.
 	Logins []string `json:",omitempty"`
 	// NoSandbox runs the command on the host.
 	NoSandbox bool

@@ -156,3 +156,17 @@ func TestStagingASecretAsks(t *testing.T) {
 	m.expect(t, p, Allow, "git add src", "git add -u", "git add -n .", "git add deploy/id_ed25519.pub", "git add . ':!deploy'", "cd src && git add .",
 		"echo deploy >>.gitignore && git add -A")
 }
+
+func TestARuleForAToolThatLooksLikeAWrapper(t *testing.T) {
+	m := newMachine(t)
+	p := m.policy(Auto, Rule{Command: []string{"acme rm"}, Action: Allow, Grant: Grant{Network: []string{"acme.example.com"}}})
+	m.expect(t, p, Allow, "acme rm -r site")
+}
+
+func TestTheHostIsFoundAmongTheFlags(t *testing.T) {
+	m := newMachine(t)
+	p := m.policy(Auto)
+	m.expect(t, p, Ask, "ssh -B eth0 web1 rm -r /srv/site", "rsync -a build/ web1:/etc/nginx/ --chown www:www",
+		"curl -X DELETE https://127.0.0.1.example.com/v1/volumes/7")
+	m.expect(t, p, Allow, "curl -X DELETE http://127.0.0.2:8000/v1/volumes/7", "curl -X DELETE 'http://[::1]:8000/v1/volumes/7'")
+}

@@ -17,7 +17,7 @@ func (p *Policy) Show(path string, part bool) Finding {
 	if part {
 		access.Op = files.Peek
 	}
-	allowed := Finding{Verdict: Allow, Text: path, Key: "<" + keySeparator + path}
+	allowed := Finding{Verdict: Allow, Text: path, Key: byReading + keySeparator + path}
 	// Agents show these to their models as pictures and pages, not as bytes.
 	isMedia := slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".pdf", ".ipynb", ".mp3", ".wav", ".mp4"}, strings.ToLower(filepath.Ext(path)))
 	c := &facts.Command{Place: &p.place, Dir: "/", ToCaller: true, Earlier: &facts.History{}}

@@ -215,7 +215,11 @@ func loginIn(rest string) (from, to int) {
 		rest = rest[:end]
 	}
 	to = strings.LastIndexByte(rest, '@')
-	if to < 0 || strings.HasPrefix(rest[to:], "@localhost") || strings.HasPrefix(rest[to:], "@127.0.0.1") {
+	end := to + 1
+	for end < len(rest) && isNameByte(rest[end]) {
+		end++
+	}
+	if to < 0 || IsLoopback(rest[to+1:end]) {
 		return 0, 0
 	}
 	user, password, _ := strings.Cut(rest[:to], ":")

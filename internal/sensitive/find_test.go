@@ -30,6 +30,7 @@ func TestFindTakesTheValuesAndLeavesTheSyntax(t *testing.T) {
 		"export PASSWORD_STORE_DIR=~/.store TOKEN_FILE=/etc/token TOKEN_URL=https://example.com/token",
 		`{"key":"ctrl+shift+k","sortKey":"modified-date","auth":"oauth-personal","credentials":"include","token":null,"apiKey":"{env:KEY}"}`,
 		"[user]\nsigningkey = 0123456789ABCDEF\n[credential]\nhelper = store\nurl = git@example.com:a/b ssh://git@example.com/a",
+		"postgres://me:«made-up»@localhost.example.com/app redis://me:made-up@127.0.0.1:6379",
 		"postgres://me:made-up@localhost/app # the password is in the vault\npassword_command = pass show x",
 		"-----BEGIN CERTIFICATE-----\nbWFkZQ==\n-----END CERTIFICATE-----",
 	} {

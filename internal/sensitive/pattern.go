@@ -3,6 +3,8 @@ package sensitive
 import (
 	"path/filepath"
 	"strings"
+
+	"gsh/internal/parse/pattern"
 )
 
 // Pattern is an absolute path in which * stands for any part of a name, and a
@@ -24,42 +26,24 @@ func (p Pattern) Covers(path string) bool { return matchNames(string(p), path, f
 // MayCoverBelow reports whether something in a folder could match.
 func (p Pattern) MayCoverBelow(folder string) bool { return matchNames(string(p), folder, true) }
 
-func matchNames(pattern, path string, mayEndEarly bool) bool {
+func matchNames(text, path string, mayEndEarly bool) bool {
 	const separator = string(filepath.Separator)
-	for pattern != "" {
+	for text != "" {
 		if path == "" {
 			return mayEndEarly
 		}
-		wanted, laterWanted, _ := strings.Cut(pattern, separator)
+		wanted, laterWanted, _ := strings.Cut(text, separator)
 		name, laterNames, _ := strings.Cut(path, separator)
 		switch {
 		case wanted == "**" && matchNames(laterWanted, path, mayEndEarly):
 			return true
 		case wanted == "**":
 			path = laterNames
-		case matchName(wanted, name):
-			pattern, path = laterWanted, laterNames
+		case pattern.Fits(wanted, "*", name):
+			text, path = laterWanted, laterNames
 		default:
 			return false
 		}
 	}
 	return true
-}
-
-func matchName(pattern, name string) bool {
-	first, pattern, wild := strings.Cut(pattern, "*")
-	name, matched := strings.CutPrefix(name, first)
-	if !wild || !matched {
-		return matched && name == ""
-	}
-	for {
-		part, rest, more := strings.Cut(pattern, "*")
-		if !more {
-			return strings.HasSuffix(name, part)
-		}
-		if _, name, matched = strings.Cut(name, part); !matched {
-			return false
-		}
-		pattern = rest
-	}
 }

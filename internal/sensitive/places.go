@@ -78,7 +78,7 @@ func IsSettingsFile(name string) bool {
 		return false
 	case dir == "":
 		return strings.HasPrefix(base, ".")
-	case !IsToolFolder(strings.TrimSuffix(dir, "/")), isTemplate(base), isVariable(base), base == "package.json", base == "package-lock.json":
+	case !IsToolFolder(strings.TrimSuffix(dir, "/")), IsTemplate(base), isVariable(base), base == "package.json", base == "package-lock.json":
 		return false
 	}
 	return slices.Contains([]string{

@@ -85,10 +85,11 @@ func IsEnvFile(name string) bool {
 	if name != ".env" && !strings.HasPrefix(name, ".env.") && name != ".dev.vars" {
 		return false
 	}
-	return !isTemplate(name)
+	return !IsTemplate(name)
 }
 
-func isTemplate(name string) bool {
+// IsTemplate reports whether a base name marks an example or source code, which has no real values.
+func IsTemplate(name string) bool {
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
 		switch part {
 		case "example", "examples", "sample", "template", "tmpl", "tpl", "dist", "default", "defaults", "schema",
@@ -110,7 +111,7 @@ func IsKeyFile(name string) bool {
 	}
 	switch path.Ext(name) {
 	case ".env", ".p12", ".pfx", ".jks", ".ppk", ".kdbx", ".key":
-		return !isTemplate(name) && !strings.Contains(name, "pub")
+		return !IsTemplate(name) && !strings.Contains(name, "pub")
 	case ".pem":
 		return strings.Contains(name, "priv") || strings.Contains(name, "key") && !strings.Contains(name, "pub")
 	}

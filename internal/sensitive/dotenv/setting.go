@@ -1,7 +1,6 @@
 package dotenv
 
 import (
-	"net/netip"
 	"net/url"
 	"os"
 	"slices"
@@ -59,7 +58,7 @@ func (e Entry) IsSecret() bool {
 	const longestNumber = 10
 	isMeasure := len(value) <= longestNumber && isPlain(value) && strings.Contains(digits, value[:min(1, len(value))])
 	switch {
-	case isMeasure && among(last, measureWords), address != nil && isLoopback(address) && isPlainAddress(address) && among(last, "URL URI"):
+	case isMeasure && among(last, measureWords), address != nil && sensitive.IsLoopback(address.Hostname()) && isPlainAddress(address) && among(last, "URL URI"):
 		return false
 	case sensitive.IsSecretVariable(name) || slices.ContainsFunc(words, func(word string) bool { return among(word, secretWords) }):
 		return true
@@ -75,18 +74,12 @@ func (e Entry) IsSecret() bool {
 	return !isPlain(value) || !among(last, settingWords) && !isBundled
 }
 
-func isLoopback(address *url.URL) bool {
-	host := address.Hostname()
-	ip, _ := netip.ParseAddr(host)
-	return host == "localhost" || ip.IsLoopback()
-}
-
 // isLocalService recognises a database or a queue on this machine. Its password
 // is of no use elsewhere, and its port stays closed until the user opens it.
 func isLocalService(address *url.URL) bool {
 	withoutLogin := *address
 	withoutLogin.User = nil
-	return isLoopback(address) && !among(address.Scheme, "http https ws wss socks5 socks5h") && isPlainAddress(&withoutLogin)
+	return sensitive.IsLoopback(address.Hostname()) && !among(address.Scheme, "http https ws wss socks5 socks5h") && isPlainAddress(&withoutLogin)
 }
 
 func isPlainAddress(address *url.URL) bool {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"gsh/internal/sys/fsys"
@@ -160,7 +161,7 @@ func (s *surveyor) list(at int, since int64) {
 				s.items[parent].rank = min(s.items[parent].rank, nearby)
 			}
 		}
-		isFolder := entry.IsDir() || s.FollowLinks && entry.Type() == fs.ModeSymlink && leadsToFolder(path)
+		isFolder := entry.IsDir() || s.FollowLinks && entry.Type() == fs.ModeSymlink && fsys.IsDir(path)
 		wanted := s.Wants(path, isFolder)
 		if !wanted && (!isFolder || !s.Enters(path)) {
 			continue
@@ -186,11 +187,6 @@ func read(dir string) []fs.DirEntry {
 	return entries
 }
 
-func leadsToFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // trim drops what has gone, and what there is no room for.
 func (s *surveyor) trim() {
 	s.items = slices.DeleteFunc(s.items, func(it item) bool { return it.changed == 0 && it.path != s.Root })
@@ -207,11 +203,4 @@ func (s *surveyor) trim() {
 	}
 }
 
-func depth(path string) (n int) {
-	for i := range len(path) {
-		if os.IsPathSeparator(path[i]) {
-			n++
-		}
-	}
-	return n
-}
+func depth(path string) int { return strings.Count(path, string(filepath.Separator)) }

@@ -98,30 +98,15 @@ func Like(word, patterns string) bool {
 	return false
 }
 
-// Wildcard reports whether word fits pattern, where * is any text.
-func Wildcard(pattern, word string) bool { return fits(pattern, "*", word) }
+// Wildcard reports whether word fits text, where * is anything.
+func Wildcard(text, word string) bool { return pattern.Fits(text, "*", word) }
 
 // Could reports whether text is a value that a word with marks could take.
 func Could(word, text string) bool {
 	for _, mark := range [...]string{Downloaded, Processes, AllProcs} {
 		word = strings.ReplaceAll(word, mark, Unknown)
 	}
-	return fits(word, Unknown, text)
-}
-
-func fits(pattern, wildcard, word string) bool {
-	head, pattern, more := strings.Cut(pattern, wildcard)
-	if !more {
-		return head == word
-	}
-	word, ok := strings.CutPrefix(word, head)
-	for ok {
-		if head, pattern, more = strings.Cut(pattern, wildcard); !more {
-			return strings.HasSuffix(word, head)
-		}
-		_, word, ok = strings.Cut(word, head)
-	}
-	return false
+	return pattern.Fits(word, Unknown, text)
 }
 
 // Glob reports whether a path fits a shell pattern, whose wildcards match no slash.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"slices"
@@ -25,14 +26,14 @@ func (l *list) archiving(c *facts.Command) bool {
 		l.add(Copy, argv.From(o.Operands, 1)...)
 	case "unzip":
 		if o := argv.Parse(args, "-d -P"); !o.Has("-l -t -p -v -Z") && len(o.Operands) > 0 {
-			l.add(Fill, orHere(o.Value("-d")))
+			l.add(Fill, cmp.Or(o.Value("-d"), "."))
 		}
 	case "7z", "7za", "7zz":
 		if o := argv.Parse(args, "-o -p -x"); o.Operand(0) == "a" {
 			l.add(Edit, o.Operand(1))
 			l.add(Copy, argv.From(o.Operands, 2)...)
 		} else if argv.In(o.Operand(0), "x e") {
-			l.add(Fill, orHere(o.Value("-o")))
+			l.add(Fill, cmp.Or(o.Value("-o"), "."))
 		}
 	case "zstd", "lz4", "age", "gpg":
 		o := argv.Parse(args, "-o -r -i --output --recipient")
@@ -49,13 +50,6 @@ func (l *list) archiving(c *facts.Command) bool {
 		return false
 	}
 	return true
-}
-
-func orHere(dir string) string {
-	if dir == "" {
-		return "."
-	}
-	return dir
 }
 
 func (l *list) tar(args []string) {
@@ -76,7 +70,7 @@ func (l *list) tar(args []string) {
 			}
 		}
 	case o.Has("-x --extract --get") && !o.Has("-O --to-stdout"):
-		l.add(Fill, orHere(dir))
+		l.add(Fill, cmp.Or(dir, "."))
 	}
 }
 
@@ -198,9 +192,10 @@ func RemotePath(operand string) string {
 // SyncOptions reads the arguments of rsync or scp.
 func SyncOptions(c *facts.Command) argv.Options {
 	if c.Program == "scp" {
-		return argv.Parse(c.Rest(), "-i -P -o -F -J -l")
+		return argv.Parse(c.Rest(), "-c -D -F -i -J -l -o -P -S -X")
 	}
-	return argv.Parse(c.Rest(), "-e -f --exclude --include --filter --rsh --exclude-from --files-from")
+	return argv.Parse(c.Rest(), "-e -f --rsh --exclude --include --filter --exclude-from --files-from "+
+		"--chown --rsync-path --usermap --groupmap --out-format")
 }
 
 // SyncDeletes lists the flags with which rsync removes files at its destination.

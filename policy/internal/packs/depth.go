@@ -30,7 +30,7 @@ func DepthUnder(ancestors [][]string) facts.Depth {
 			continue
 		}
 		// What git starts through a shell is an alias, a hook or rebase --exec.
-		if name := argv.Program(args[0]); (name == "git" || strings.HasPrefix(name, "git-")) && i == len(ancestors)-1 && !startsUsersCommand(args) {
+		if git.IsProgram(argv.Program(args[0])) && i == len(ancestors)-1 && !startsUsersCommand(args) {
 			return facts.InTool
 		}
 		if runsHooks(args) || isTool(args) || isTool(scriptOf(args)) {

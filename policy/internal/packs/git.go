@@ -1,6 +1,7 @@
 package packs
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,14 +119,11 @@ func overwritesRemote(m match) bool {
 	if !forced || m.Host != facts.Local {
 		return forced
 	}
-	remote := o.Operand(0)
+	remote := cmp.Or(o.Operand(0), "origin")
 	if !known {
 		// The line may be about to make a scratch repository; the next checkpoint knows.
 		dir := gitDir(m.Command)
 		return !m.Earlier.Changed || m.Text == "" || m.Zone(knownPart(dir)) != facts.Temp && !m.Own(dir)
-	}
-	if remote == "" {
-		remote = "origin"
 	}
 	if !isScratch(m.Command, repo) {
 		return true

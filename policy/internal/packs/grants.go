@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sensitive"
 	"gsh/internal/sensitive/dotenv"
 	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
@@ -178,10 +179,7 @@ func gitUsesNetwork(m match) bool {
 		return isURL(remote)
 	}
 	repo, known := gitRepo(m.Command)
-	if !known {
-		return false
-	}
-	return slices.ContainsFunc(repo.RemoteURLs(), isURL)
+	return known && slices.ContainsFunc(repo.RemoteURLs(), isURL)
 }
 
 func isURL(remote string) bool {
@@ -219,7 +217,7 @@ func EnvFiles(c *facts.Command) []string {
 	}
 	for _, dir := range dirs {
 		for name := range strings.SplitSeq(serversDotenvs, " ") {
-			if path := filepath.Join(dir, name); dir != "" && fsys.Exists(path) && IsSecret(c, path) && !holdsOnlySettings(path) {
+			if path := filepath.Join(dir, name); dir != "" && fsys.Exists(path) && IsSecret(c, path) && !losesNoValue(path) {
 				found = append(found, path)
 			}
 		}
@@ -228,15 +226,15 @@ func EnvFiles(c *facts.Command) []string {
 		return found
 	}
 	for _, path := range c.StandIns() {
-		if fsys.Within(path, c.Dir) && c.Zone(path) == facts.Workspace && argv.In(filepath.Base(path), serversDotenvs) && !slices.Contains(found, path) && !holdsOnlySettings(path) {
+		if fsys.Within(path, c.Dir) && c.Zone(path) == facts.Workspace && argv.In(filepath.Base(path), serversDotenvs) && !slices.Contains(found, path) && !losesNoValue(path) {
 			found = append(found, path)
 		}
 	}
 	return found
 }
 
-// holdsOnlySettings reports whether a .env file's stand-in is as good as the file.
-func holdsOnlySettings(path string) bool {
+// losesNoValue reports whether a .env file's stand-in is as good as the file.
+func losesNoValue(path string) bool {
 	content, err := fsys.Read(path, fsys.SmallFile)
 	return err == nil && !slices.ContainsFunc(dotenv.Parse(content), dotenv.Entry.IsSecret)
 }
@@ -270,6 +268,5 @@ func hostOf(address string) string {
 	return strings.ToLower(host)
 }
 
-func isLoopback(host string) bool {
-	return argv.Like(host, "localhost *.localhost 127.*.*.* 0.0.0.0 [::1]")
-}
+// isLoopback also counts the address that a server listens on, which people copy from its output.
+func isLoopback(host string) bool { return sensitive.IsLoopback(host) || host == "0.0.0.0" }

@@ -1,6 +1,7 @@
 package packs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -98,10 +99,7 @@ func writesAnyway(c *facts.Command) bool {
 	switch c.Program {
 	case "sed":
 		o := argv.Parse(args, "-e -f --expression --file")
-		script := o.Operand(0)
-		if o.Has("-e --expression") {
-			script = strings.Join(o.Values("-e --expression"), "\n")
-		}
+		script := cmp.Or(strings.Join(o.Values("-e --expression"), "\n"), o.Operand(0))
 		return o.Has("-f --file") || sedActs(script)
 	case "awk":
 		o := argv.Parse(args, "-F -v -f")

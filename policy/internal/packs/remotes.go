@@ -8,13 +8,8 @@ import (
 	"gsh/internal/network/hostpattern"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
-)
-
-// The options of OpenSSH's programs and rsync that take a value.
-const (
-	sshValued   = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
-	scpValued   = "-B -b -c -D -F -i -J -l -o -P -R -S -s -X"
-	rsyncValued = "-e -f --rsh --exclude --include --filter --chown --rsync-path --usermap --groupmap --out-format"
+	"gsh/policy/internal/files"
+	"gsh/policy/internal/wrap"
 )
 
 // sshDestinations returns the machines that ssh, scp, sftp or rsync would log in
@@ -30,9 +25,9 @@ func sshDestinations(c *facts.Command) (hosts []string) {
 	}
 	switch c.Program {
 	case "ssh":
-		if o := argv.ParseLeading(c.Rest(), sshValued); len(o.Operands) > 0 && !o.Has("-G -V -Q") {
+		if o := argv.ParseLeading(c.Rest(), wrap.SSHFlags); len(o.Operands) > 0 && !o.Has("-G -V -Q") {
 			// Options may follow the host, and with a jump only the first hop is reached from here.
-			after := argv.ParseLeading(o.Operands[1:], sshValued)
+			after := argv.ParseLeading(o.Operands[1:], wrap.SSHFlags)
 			if jump, _, _ := strings.Cut(cmp.Or(o.Value("-J"), after.Value("-J")), ","); jump != "" {
 				add("ssh://"+jump, "")
 			} else {
@@ -40,14 +35,13 @@ func sshDestinations(c *facts.Command) (hosts []string) {
 			}
 		}
 	case "sftp":
-		o := argv.Parse(c.Rest(), scpValued)
+		o := argv.Parse(c.Rest(), "-B -b -c -D -F -i -J -l -o -P -R -S -s -X")
 		add(o.Operand(0), o.Value("-P"))
 	case "scp", "rsync":
-		o := argv.Parse(c.Rest(), strings.NewReplacer("-B ", "", "-R ", "", "-s ", "").Replace(scpValued))
+		o := files.SyncOptions(c)
 		port := o.Value("-P")
 		if c.Program == "rsync" {
-			o = argv.Parse(c.Rest(), rsyncValued)
-			port = argv.Parse(strings.Fields(o.Value("-e --rsh")), sshValued).Value("-p")
+			port = argv.Parse(strings.Fields(o.Value("-e --rsh")), wrap.SSHFlags).Value("-p")
 		}
 		for _, operand := range o.Operands {
 			if before, _, remote := strings.Cut(operand, ":"); remote && !strings.Contains(before, "/") && !isRsyncDaemon(operand) {
@@ -68,16 +62,16 @@ func logsInOverSSH(m match) bool { return len(sshDestinations(m.Command)) > 0 }
 func sshStartsOtherProgram(c *facts.Command) bool {
 	args := c.Rest()
 	if c.Program == "rsync" {
-		args = strings.Fields(cmp.Or(argv.Parse(args, rsyncValued).Value("-e --rsh"), c.Getenv("RSYNC_RSH"), "ssh"))
+		args = strings.Fields(cmp.Or(files.SyncOptions(c).Value("-e --rsh"), c.Getenv("RSYNC_RSH"), "ssh"))
 		if argv.At(args, 0) != "ssh" || c.Getenv("RSYNC_CONNECT_PROG") != "" {
 			return true
 		}
 	}
-	o := argv.Parse(args, sshValued)
+	o := argv.Parse(args, wrap.SSHFlags)
 	if c.Program == "ssh" { // what follows the host and its options is the other machine's
-		o = argv.ParseLeading(args, sshValued)
-		args = args[:len(args)-len(argv.ParseLeading(argv.From(o.Operands, 1), sshValued).Operands)]
-		o = argv.Parse(args, sshValued)
+		o = argv.ParseLeading(args, wrap.SSHFlags)
+		args = args[:len(args)-len(argv.ParseLeading(argv.From(o.Operands, 1), wrap.SSHFlags).Operands)]
+		o = argv.Parse(args, wrap.SSHFlags)
 	}
 	namesProgram := func(option string) bool {
 		return argv.Like(strings.ToLower(strings.Trim(option, ` "`)), "proxycommand* localcommand* knownhostscommand* *provider* xauthlocation* include* match*")

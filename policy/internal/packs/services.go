@@ -42,7 +42,7 @@ func serviceWords(c *facts.Command) (words []string, ok bool) {
 	args := c.Rest()
 	switch {
 	case c.Guessed: // "acme rm -r x" and "acme mysql delete x" are no wrappers after all
-		inner := argv.Program(Wrapped(c)[0])
+		inner := argv.Program(argv.At(Wrapped(c), 0)) // none, when it is judged again without its flags
 		return args, argv.In(inner, "rm "+databaseShells) || !isLocal(inner) && !argv.In(inner, clients) && !argv.IsShell(inner) && !argv.IsInterpreter(inner)
 	case c.Role != facts.Plain && (c.Role != facts.Opaque || !argv.IsShell(c.Program)), isLocal(c.Program):
 		return nil, false

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sensitive/dotenv"
 	"gsh/internal/sys/fsys"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
@@ -97,7 +98,7 @@ func databaseAt(address string) database {
 
 // isRemote counts a name without a dot, such as Compose's "db", as remote too: nothing says that it is not.
 func (d database) isRemote() bool {
-	return d.host != "" && !isLoopback(d.host) && d.host != "::1" && !strings.HasPrefix(d.host, "/")
+	return d.host != "" && !isLoopback(d.host) && !strings.HasPrefix(d.host, "/")
 }
 
 func (d database) isScratch(c *facts.Command) bool {
@@ -151,9 +152,10 @@ func dotenvValue(c *facts.Command, envFiles, name string) (value string) {
 		return ""
 	}
 	for file := range strings.SplitSeq(envFiles, " ") {
-		for line := range strings.Lines(textOf(filepath.Join(c.Dir, file))) {
-			if key, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "="); strings.TrimSpace(key) == name {
-				value = strings.Trim(argv.At(strings.Fields(rest), 0), `"'`)
+		content, _ := fsys.ReadEdited(filepath.Join(c.Dir, file))
+		for _, entry := range dotenv.Parse(content) {
+			if entry.Name == name {
+				value = entry.Value
 			}
 		}
 		if value != "" {

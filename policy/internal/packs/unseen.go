@@ -127,7 +127,6 @@ func isUnseenSecret(file string) bool {
 	name := path.Base(file)
 	inHome := slices.ContainsFunc(sensitive.HomeSecrets, func(secret string) bool { return strings.Contains("/"+file+"/", "/"+secret+"/") })
 	return sensitive.IsEnvFile(name) || sensitive.IsKeyFile(name) || fsys.WithinAny(file, sensitive.SystemSecrets) ||
-		fsys.WithinAny(file, []string{"/run/secrets", "/var/run/secrets"}) ||
 		inHome && !sensitive.IsPublic(name) && !argv.In(name, "config authorized_keys")
 }
 

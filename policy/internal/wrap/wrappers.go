@@ -16,6 +16,9 @@ const (
 		"firebase supabase lerna changeset semantic-release release-it rimraf gh-pages eas vsce nx kubectl helm"
 )
 
+// SSHFlags lists the flags of ssh that take a value.
+const SSHFlags = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
+
 var wrappers = []wrapper{
 	{program: "env", valued: "-u -a -P --unset --argv0", chdir: "-C --chdir", script: "-S --split-string", style: assigning, role: transparent},
 	{program: "command", inert: "-v -V", role: transparent},
@@ -155,5 +158,5 @@ var wrappers = []wrapper{
 	{program: "clush", valued: "-w -x -g -l -f", style: joined, role: runner, host: facts.Remote},
 	{program: "pssh", valued: "-h -H -l -p -o -e -t -O -x", style: joined, role: runner, host: facts.Remote},
 	{program: "tsh", words: "ssh", valued: "-l -p -L -J", skip: 1, style: joined, role: runner, host: facts.Remote},
-	{program: "ssh", valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", skip: 1, style: joined, role: runner, host: facts.Remote},
+	{program: "ssh", valued: SSHFlags, skip: 1, style: joined, role: runner, host: facts.Remote},
 }
