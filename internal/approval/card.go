@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
 )
@@ -19,8 +20,8 @@ type Line struct {
 // Card is a request as the person sees it.
 type Card []Line
 
-// LabelWidth is the column at which a card's texts start.
-const LabelWidth = 13
+// labelWidth is the column at which a card's texts start.
+const labelWidth = 13
 
 func (c *Card) add(label string, style term.Style, text string) {
 	*c = append(*c, Line{label, safetext.Line(text), style})
@@ -37,7 +38,7 @@ func (e *Entry) Card() Card {
 	}
 	card.add("request", term.Yellow, heading+", "+Age(time.Since(e.Filed)))
 	card.add("directory", term.Plain, e.Dir)
-	if !strings.HasPrefix(e.Dir+"/", e.Workspace+"/") {
+	if !fsys.Within(e.Dir, e.Workspace) {
 		card.add("workspace", term.Plain, e.Workspace)
 	}
 	return append(card, e.details(e.Scopes(), "")...)
@@ -116,8 +117,8 @@ func (c Card) Rows(painter term.Painter, columns int) []string {
 	var rows []string
 	for _, line := range c {
 		label := line.Label
-		for _, text := range Wrap(line.Text, columns-LabelWidth) {
-			rows = append(rows, painter.Paint(term.Faint, fmt.Sprintf("  %-*s", LabelWidth-2, label))+painter.Paint(line.Style, text))
+		for _, text := range Wrap(line.Text, columns-labelWidth) {
+			rows = append(rows, painter.Paint(term.Faint, fmt.Sprintf("  %-*s", labelWidth-2, label))+painter.Paint(line.Style, text))
 			label = ""
 		}
 	}

@@ -1,10 +1,12 @@
 package approval
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -120,20 +122,15 @@ func digest(texts ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-func dirOf(r Request, f policy.Finding) string {
-	if f.Dir != "" {
-		return f.Dir
-	}
-	return r.Dir
-}
-
 func identity(r Request, f policy.Finding) string {
 	if f.Verdict == policy.Allow {
 		return digest(f.Key)
 	}
-	return digest(f.Key, dirOf(r, f))
+	return digest(f.Key, cmp.Or(f.Dir, r.Dir))
 }
 
+// subject is stored, so it has to stay as it is, with the words for a grant. It
+// only groups requests: what a yes permits is decided by covers.
 func subject(r Request) string {
 	var parts []string
 	for _, f := range r.Findings {
@@ -191,14 +188,14 @@ func (e *Entry) PlainScope() Scope {
 func (e *Entry) Rules() []policy.Rule {
 	var rules []policy.Rule
 	for _, part := range e.Parts {
-		if part.Always == nil || part.Repeat || slices.ContainsFunc(rules, func(r policy.Rule) bool { return describeRule(r) == describeRule(*part.Always) }) {
-			continue
+		if part.Always != nil && !part.Repeat && !slices.ContainsFunc(rules, func(r policy.Rule) bool { return reflect.DeepEqual(r, *part.Always) }) {
+			rules = append(rules, *part.Always)
 		}
-		rule := *part.Always
-		if rule.ID = e.ruleID(); len(rules) > 0 {
-			rule.ID += fmt.Sprintf("-%d", len(rules)+1)
+	}
+	for i := range rules {
+		if rules[i].ID = e.ruleID(); i > 0 {
+			rules[i].ID += fmt.Sprintf("-%d", i+1)
 		}
-		rules = append(rules, rule)
 	}
 	return rules
 }

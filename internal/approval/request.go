@@ -195,7 +195,7 @@ func (s *Store) newEntry(r Request, lasting bool, spent []Part) (*Entry, error) 
 
 func (s *Store) partOf(r Request, f policy.Finding) Part {
 	part := Part{
-		Identity: identity(r, f), Text: storedText(cmp.Or(f.Text, r.Command)), Dir: dirOf(r, f),
+		Identity: identity(r, f), Text: storedText(cmp.Or(f.Text, r.Command)), Dir: cmp.Or(f.Dir, r.Dir),
 		Rule: f.Rule, Reason: storedText(f.Reason), Needs: f.Needs, Editable: f.Editable, Opens: opens(f),
 	}
 	rule := f.Always

@@ -59,8 +59,8 @@ func (s *Store) Issue(id string, r Request, scopes []Scope, endings []Ending) (t
 // WasOffered reports whether a dialog has shown a request, and no yes came of it.
 func (s *Store) WasOffered(id string) bool { return fsys.Exists(s.ticketFile(id)) }
 
-// ErrNoTicket is Redeem's error for a token that is forged, spent or void.
-var ErrNoTicket = errors.New("the answer that came with this command is no longer valid")
+// errNoTicket is Redeem's error for a token that is forged, spent or void.
+var errNoTicket = errors.New("the answer that came with this command is no longer valid")
 
 // Redeem approves the request that a token was issued for. A token works once.
 func (s *Store) Redeem(token string, r Request, by string) (*Entry, error) {
@@ -70,13 +70,13 @@ func (s *Store) Redeem(token string, r Request, by string) (*Entry, error) {
 		var ticket Ticket
 		content, err := os.ReadFile(s.ticketFile(e.ID))
 		if err != nil || json.Unmarshal(content, &ticket) != nil || ticket.Version != ticketVersion || ticket.Secret != digest(secret) {
-			return ErrNoTicket
+			return errNoTicket
 		}
 		if err := os.Remove(s.ticketFile(e.ID)); err != nil {
 			return err
 		}
 		if ticket.Line != digest(r.Session, r.Command) || !slices.Contains(ticket.Scopes, Scope(scope)) || slices.ContainsFunc(ticket.Endings, Ending.hasCome) {
-			return ErrNoTicket
+			return errNoTicket
 		}
 		if e.State == Approved {
 			return nil // in another terminal, meanwhile

@@ -107,6 +107,14 @@ func Unanswered(questions []policy.Finding, approvals Approvals) (open []policy.
 	return open
 }
 
+// approvedOneOf reports whether the person has overruled a rule's objection to one
+// of a process's ancestors. A yes to a mode, or to access alone, says nothing of what that starts.
+func (c Call) approvedOneOf(ancestors [][]string) bool {
+	return slices.ContainsFunc(c.Approvals.Given(), func(f policy.Finding) bool {
+		return f.Verdict == policy.Ask && !f.ByMode() && IsAmong(f.Args, ancestors)
+	})
+}
+
 // approvalOf returns what the person granted in answer to a finding. A yes that
 // was given before all the words were known covers no wider grant than it showed.
 func approvalOf(finding policy.Finding, approvals Approvals) (grant policy.Grant, approved bool) {

@@ -31,10 +31,7 @@ func CheckoutOf(process policy.Process) (checkout Checkout, ok bool) {
 		return checkout, false
 	}
 	for _, step := range line.Values("-C") {
-		if !filepath.IsAbs(step) {
-			step = filepath.Join(dir, step)
-		}
-		dir = step
+		dir = fsys.From(dir, step)
 	}
 	checkout = Checkout{dir, line.Words[0], revisionOf(line.Words[0], line.Words[1:])}
 	return checkout, checkout.revision != ""
@@ -90,8 +87,8 @@ func (c Checkout) judge(d *Decider, _ Call) Ruling {
 	}
 	var names, stopped []string
 	for _, path := range slices.Concat(d.Profile().Protected, d.Profile().Guarded) {
-		if fsys.Within(path, repo.Root) && path != repo.Root && !fsys.Within(path, filepath.Join(repo.Root, ".git")) {
-			names = append(names, repo.Name(path))
+		if name, below := fsys.Below(path, repo.Root); below && !fsys.Within(name, ".git") {
+			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {

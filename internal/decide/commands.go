@@ -69,7 +69,7 @@ func (d *Decider) pushesWithoutLFS(c Command) bool {
 	}
 	repo, found := git.Find(c.Dir)
 	words := git.ReadCommandLine(c.Args[1:]).Words
-	return found && len(words) > 0 && words[0] == "push" && repo.LacksLFSHook(d.Place.Home)
+	return found && len(words) > 0 && words[0] == "push" && repo.LacksLFSHook(d.Place.Home, d.ConfigHome)
 }
 
 // Open is a file that the shell is about to open: checkpoint 2.
@@ -99,8 +99,7 @@ func (d *Decider) Passes(process policy.Process) (passes bool, timeout time.Dura
 
 func (p Process) judge(d *Decider, call Call) Ruling {
 	ruling := Ruling{Decision: d.Rules.Process(p.Process, p.Ancestors)}
-	underApproved := func(f policy.Finding) bool { return !f.ByMode() && IsAmong(f.Args, p.Ancestors) }
-	if ruling.Verdict == policy.Ask && slices.ContainsFunc(call.Approvals.Given(), underApproved) {
+	if ruling.Verdict == policy.Ask && call.approvedOneOf(p.Ancestors) {
 		ruling = ruleOn()
 	}
 	if len(p.Ancestors) == 0 || d.Preview || call.Author != Caller {

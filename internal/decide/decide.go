@@ -25,6 +25,8 @@ type Setting struct {
 	Config    *config.Config
 	Workspace workspace.Workspace
 	Place     policy.Place
+	// ConfigHome is the user's XDG config folder.
+	ConfigHome string
 	// Profile returns what the sandbox enforces. Only an action on a file needs it.
 	Profile func() *sandbox.Profile
 	// Backend is set when the sandbox is known to be Landlock, which cannot give all that the others can.
@@ -56,9 +58,7 @@ func New(setting Setting) *Decider {
 	rules, place := setting.Config.Policy, setting.Place
 	rules.AllowedHosts = slices.Concat(rules.AllowedHosts, setting.Config.GrantedHosts())
 	d := &Decider{Setting: setting}
-	place.Protected = func(path string) bool {
-		return setting.Profile().Access(path) == sandbox.Protected || d.isObeyedDeeper(path, func(string) bool { return false })
-	}
+	place.Protected = d.isProtected
 	place.StandIns = func() (paths []string) {
 		for _, standIn := range setting.Profile().StandIns {
 			paths = append(paths, standIn.Path)

@@ -3,6 +3,8 @@
 package decide
 
 import (
+	"encoding/hex"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"gsh/internal/agent"
 	"gsh/internal/config"
+	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/workspace"
 	"gsh/policy"
@@ -205,5 +208,63 @@ func TestWhatPassesIsAllowed(t *testing.T) {
 	}
 	if passed == 0 {
 		t.Error("nothing passed")
+	}
+}
+
+func TestOnlyAYesToAnObjectionCoversWhatACommandStarts(t *testing.T) {
+	s := newScratch(t)
+	for want, yes := range map[policy.Verdict]policy.Finding{
+		policy.Allow: {Verdict: policy.Ask, Key: "make", Args: []string{"make"}, Rule: "deploy"},
+		policy.Ask:   {Verdict: policy.Allow, Key: "make", Args: []string{"make"}, Rule: "grant-env-file", Needs: policy.Grant{Read: []string{s.root + "/.env"}}},
+	} {
+		if got := s.decider(nil).Decide(s.process("terraform destroy"), Call{Approvals: &stored{given: []policy.Finding{yes}}}); got.Verdict != want {
+			t.Errorf("after a yes to %s, got %s, want %s", yes.Rule, got.Verdict, want)
+		}
+	}
+}
+
+func (s scratch) write(t *testing.T, name, content string) {
+	path := filepath.Join(s.home, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestWhatIsObeyedDeeperInTheWorkspace(t *testing.T) {
+	s := newScratch(t)
+	s.write(t, "xdg/git/config", "[core]\nhooksPath = checks\n")
+	s.write(t, "project/app/.git/HEAD", "")
+	d := s.decider(func(setting *Setting) { setting.ConfigHome = s.home + "/xdg" })
+	for name, want := range map[string]policy.Verdict{
+		"checks/pre-commit": policy.Deny, ".gemini/settings.json": policy.Deny, ".claude/worktrees.json": policy.Deny,
+		"docs/pre-commit": policy.Allow, ".gemini/worktrees/a/main.go": policy.Allow, ".claude/worktrees/a/main.go": policy.Allow,
+	} {
+		if got := d.Decide(change("python3", gate.Write, s.root+"/app/"+name), Call{}); got.Verdict != want {
+			t.Errorf("%s: got %s, want %s", name, got.Verdict, want)
+		}
+	}
+}
+
+func TestAnEmptyFileIsNoStandIn(t *testing.T) {
+	s := newScratch(t)
+	staging := change("git", gate.Rename, s.root+"/.git/index")
+	staging.From = gate.File{Path: staging.File.Path + ".lock", Kind: gate.Regular}
+	for content, want := range map[string]policy.Verdict{"": policy.Allow, "\n": policy.Allow, "TOKEN=\n": policy.Deny} {
+		id, _ := hex.DecodeString(git.BlobIDs([]byte(content))[0])
+		s.write(t, "project/.git/index.lock", "DIRC"+string(id))
+		d := s.decider(func(setting *Setting) {
+			setting.Profile().StandIns = []sandbox.StandIn{{Path: s.home + "/.acme/token", Content: content}}
+		})
+		if got := d.Decide(staging, Call{}); got.Verdict != want {
+			t.Errorf("staging %q: got %s, want %s", content, got.Verdict, want)
+		}
+	}
+}
+
+func TestATemplateMayHaveBlankValues(t *testing.T) {
+	for name, want := range map[string]bool{".env.local": true, "prod.env": true, ".env.example": false, ".env.dist": false, "main.go": false} {
+		if looksLikeDotenv(name) != want {
+			t.Errorf("looksLikeDotenv(%q) is not %v", name, want)
+		}
 	}
 }

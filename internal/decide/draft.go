@@ -11,7 +11,6 @@ import (
 	"gsh/internal/git"
 	"gsh/internal/sys/fsys"
 	"gsh/policy"
-	"gsh/sandbox"
 )
 
 // Draft is what a program has made of a protected file, in the copy that it was
@@ -58,8 +57,7 @@ func (d *Decider) matchesMainTree(c draft.Change) bool {
 	}
 	twin := filepath.Join(filepath.Dir(repo.CommonDir), repo.Name(c.Path))
 	state, err := draft.Read(twin)
-	isProtected := d.Profile().Access(twin) == sandbox.Protected || d.isObeyedDeeper(twin, func(string) bool { return false })
-	return err == nil && isProtected && draft.Change{From: state, To: c.To}.IsIdle()
+	return err == nil && d.isProtected(twin) && draft.Change{From: state, To: c.To}.IsIdle()
 }
 
 // isRestoration reports whether git is putting back what the user had or
@@ -76,8 +74,7 @@ func (c Draft) isRestoration(d *Decider, call Call) bool {
 	if c.To.Kind != draft.Absent {
 		return d.Origins.Vouches(repo, c.Path, git.BlobIDs(c.To.Content)...)
 	}
-	approved := func(f policy.Finding) bool { return !f.ByMode() && f.Verdict == policy.Ask && IsAmong(f.Args, c.Chain) }
-	if c.From.Kind == draft.Folder || slices.ContainsFunc(call.Approvals.Given(), approved) {
+	if c.From.Kind == draft.Folder || call.approvedOneOf(c.Chain) {
 		return true
 	}
 	words := git.ReadCommandLine(program[1:]).Words

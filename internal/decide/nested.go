@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,10 @@ import (
 	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
+
+func (d *Decider) isProtected(path string) bool {
+	return d.Profile().Access(path) == sandbox.Protected || d.isObeyedDeeper(path, func(string) bool { return false })
+}
 
 // isObeyedDeeper recognises, by its name, what a profile could list only after
 // walking the workspace: the hooks and config of the repositories in it, and the
@@ -31,11 +34,9 @@ func (d *Decider) isObeyedDeeper(path string, made func(path string) bool) bool 
 		return false
 	}
 	profile := d.Profile()
-	landmarks := sensitive.Landmarks{Home: d.Place.Home, Workspace: d.Workspace.Root, CommonDir: d.Workspace.CommonDir, Roots: d.Workspace.Roots(), Temp: d.Place.Temp}
 	// Only a grant inside the owner is a decision about its hooks.
 	granted := slices.DeleteFunc(slices.Concat(profile.Writable, d.Grant.Write), func(grant string) bool { return fsys.Within(owner, grant) })
-	_, err := os.Lstat(owner)
-	return err == nil && profile.Backend != sandbox.Off && profile.Access(path) == sandbox.Writable && !landmarks.Lifts(granted, path)
+	return fsys.Exists(owner) && profile.Backend != sandbox.Off && profile.Access(path) == sandbox.Writable && !d.landmarks().Lifts(granted, path)
 }
 
 // nestedGitDir returns the git folder that runs or obeys path, or "".
@@ -63,8 +64,8 @@ func settingsFolder(path string) (folder string) {
 			innermost = at
 		}
 	}
-	// What lies in .claude/worktrees is a project of its own.
-	if strings.HasPrefix(path[innermost:], "/.claude/worktrees") {
+	// An agent's worktree is a project of its own.
+	if fsys.WithinAny(strings.TrimPrefix(path[innermost:], "/"), sensitive.AgentWorktrees) {
 		return ""
 	}
 	return filepath.FromSlash(path[:innermost])
@@ -73,19 +74,12 @@ func settingsFolder(path string) (folder string) {
 // repositoryThatRuns returns the work tree whose core.hooksPath leads to a hook, or "".
 func (d *Decider) repositoryThatRuns(hook string) string {
 	repo, found := git.Find(filepath.Dir(hook))
-	if !found {
-		return ""
+	// husky's own hooks run the project's, one folder up.
+	leadsToIt := func(folder string) bool {
+		return folder == filepath.Dir(hook) || folder == filepath.Join(filepath.Dir(hook), "_")
 	}
-	home := d.Place.Home
-	for _, file := range [...]string{
-		filepath.Join(repo.CommonDir, "config"), filepath.Join(repo.GitDir, "config.worktree"), filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config"),
-	} {
-		for _, folder := range git.ReadConfig(file).Values("core", "hookspath") {
-			// husky's own hooks run the project's, one folder up.
-			if folder = git.ConfiguredPath(folder, home, repo.Root); folder == filepath.Dir(hook) || folder == filepath.Join(filepath.Dir(hook), "_") {
-				return repo.Root
-			}
-		}
+	if found && slices.ContainsFunc(repo.CorePaths("hookspath", d.Place.Home, d.ConfigHome), leadsToIt) {
+		return repo.Root
 	}
 	return ""
 }

@@ -105,10 +105,7 @@ func (d *Decider) judgeGitConfig(c Change) Ruling {
 	}
 	dir := filepath.Dir(path)
 	content, err := git.ProposedConfig(path, func(workTree string) bool {
-		if !filepath.IsAbs(workTree) {
-			workTree = filepath.Join(dir, workTree)
-		}
-		return dir != d.Workspace.CommonDir && d.Workspace.Contains(fsys.RealPath(workTree))
+		return dir != d.Workspace.CommonDir && d.Workspace.Contains(fsys.RealPath(fsys.From(dir, workTree)))
 	})
 	_, unsafe := errors.AsType[*git.UnsafeKeyError](err)
 	granted := slices.Contains(d.Profile().Writable, path) || slices.Contains(d.Grant.Write, path)

@@ -4,14 +4,13 @@ package decide
 
 import (
 	"bytes"
-	"crypto/sha1"
-	"crypto/sha256"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
+	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
+	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
 )
 
@@ -36,12 +35,10 @@ func (d *Decider) copiedStandIn(c Change) string {
 	case c.Op == gate.Rename && strings.HasPrefix(name, "index") && c.From.Path == c.File.Path+".lock" && !d.Preview:
 		index, _ := fsys.ReadNoLinks(c.From.Path, maxIndexSize)
 		for _, standIn := range standIns {
-			blob := []byte("blob " + strconv.Itoa(len(standIn.Content)) + "\x00" + standIn.Content)
-			short, long := sha1.Sum(blob), sha256.Sum256(blob)
-			holds := func(index []byte) bool { return bytes.Contains(index, short[:]) || bytes.Contains(index, long[:]) }
-			if holds(index) {
+			// A file that was nothing but its secret leaves a blank, like any project's empty files.
+			if content := []byte(standIn.Content); len(bytes.TrimSpace(content)) > 0 && git.Lists(index, content) {
 				// An index that has it already must stay usable, if only to take it out.
-				if old, _ := fsys.ReadNoLinks(c.File.Path, maxIndexSize); !holds(old) {
+				if old, _ := fsys.ReadNoLinks(c.File.Path, maxIndexSize); !git.Lists(old, content) {
 					return standIn.Path
 				}
 			}
@@ -53,7 +50,5 @@ func (d *Decider) copiedStandIn(c Change) string {
 // looksLikeDotenv leaves out templates, for which blank values are just right.
 func looksLikeDotenv(name string) bool {
 	parts := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(".-_~", r) })
-	return slices.Contains(parts, "env") && !slices.ContainsFunc(parts, func(part string) bool {
-		return part == "example" || part == "sample" || part == "template"
-	})
+	return slices.Contains(parts, "env") && !sensitive.IsTemplate(name)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -132,16 +131,13 @@ func (d *Decider) pathGrant(kind Kind, path string) (policy.Grant, error) {
 
 func (d *Decider) whyNoDir(path string) string {
 	info, err := os.Stat(path)
-	secrets := make([]string, len(sensitive.HomeSecrets))
-	for i, name := range sensitive.HomeSecrets {
-		secrets[i] = d.Place.Home + "/" + name
-	}
+	inHome, _ := fsys.Below(path, d.Place.Home)
 	switch {
 	case fsys.Within(d.Place.Home, path):
 		return "that would open the whole home directory; name a folder inside it"
 	case d.Workspace.Contains(path):
 		return "it is in the workspace, where all but the protected files are open already"
-	case fsys.WithinAny(path, slices.Concat(secrets, sensitive.SystemSecrets)):
+	case fsys.WithinAny(inHome, sensitive.HomeSecrets), fsys.WithinAny(path, sensitive.SystemSecrets):
 		return "it holds secrets, which stay hidden in an opened folder; `gsh allow read` shows them"
 	case err == nil && !info.IsDir():
 		return "it is not a folder"

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -181,4 +182,28 @@ func (c Config) Values(section, name string) (values []string) {
 // ConfiguredPath returns the file that a setting's value names.
 func ConfiguredPath(value, home, relativeTo string) string {
 	return filepath.Clean(fsys.From(relativeTo, fsys.ExpandHome(value, home)))
+}
+
+// configFiles returns the user's config files and the repository's, the one that
+// counts most last. configHome is the XDG folder, or "" for the usual one.
+func (r Repo) configFiles(home, configHome string) []string {
+	files := []string{filepath.Join(cmp.Or(configHome, filepath.Join(home, ".config")), "git", "config"), filepath.Join(home, ".gitconfig")}
+	if r.CommonDir != "" {
+		files = append(files, filepath.Join(r.CommonDir, "config"))
+	}
+	if r.GitDir != "" {
+		files = append(files, filepath.Join(r.GitDir, "config.worktree"))
+	}
+	return files
+}
+
+// CorePaths returns every path that the config files give to a name in the core
+// section, such as hookspath. git obeys the last.
+func (r Repo) CorePaths(name, home, configHome string) (paths []string) {
+	for _, file := range r.configFiles(home, configHome) {
+		for _, value := range ReadConfig(file).Values("core", name) {
+			paths = append(paths, ConfiguredPath(value, home, r.Root))
+		}
+	}
+	return paths
 }

@@ -67,10 +67,7 @@ func madeTogether(dotGit, gitDir string) bool {
 
 // IsGitFolder reports whether git would take dir for a repository's own folder.
 func IsGitFolder(dir string) bool {
-	holds := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
-	}
+	holds := func(name string) bool { return fsys.Exists(filepath.Join(dir, name)) }
 	return holds("HEAD") && (holds("objects") || holds("commondir"))
 }
 
@@ -124,12 +121,16 @@ func IsTemporary(path string) bool {
 // as a bare repository's is. Otherwise it returns "".
 func FolderOf(dir string) string {
 	for _, candidate := range [...]string{filepath.Join(dir, ".git"), dir} {
-		head, err := os.Lstat(filepath.Join(candidate, "HEAD"))
-		if _, noObjects := os.Lstat(filepath.Join(candidate, "objects")); err == nil && noObjects == nil && !head.IsDir() {
+		if hasHead(candidate) && fsys.Exists(filepath.Join(candidate, "objects")) {
 			return candidate
 		}
 	}
 	return ""
+}
+
+func hasHead(dir string) bool {
+	head, err := os.Lstat(filepath.Join(dir, Head))
+	return err == nil && !head.IsDir()
 }
 
 // IsHookName reports whether git runs a file of this name in a hooks folder.

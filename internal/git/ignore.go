@@ -54,26 +54,16 @@ func (t *Ignores) relative(folder string) string {
 func (t *Ignores) load() {
 	t.matched, t.patterns = map[string]bool{}, map[string][]ignorePattern{}
 	t.repo = At(t.root)
-	global, _ := filepath.EvalSymlinks(t.globalFile())
+	t.repo.Root = t.root // also where there is no repository
+	global := path.Join(t.configHome, "git/ignore")
+	for _, configured := range t.repo.CorePaths("excludesfile", t.home, t.configHome) {
+		global = configured
+	}
+	global, _ = filepath.EvalSymlinks(global)
 	t.base = append(parseIgnores(ignoredEverywhere), readIgnores(global)...)
 	if t.repo.GitDir != "" {
 		t.base = append(t.base, readIgnores(path.Join(t.repo.CommonDir, "info/exclude"))...)
 	}
-}
-
-// globalFile returns the user's own ignore file.
-func (t *Ignores) globalFile() string {
-	configs := []string{path.Join(t.configHome, "git/config"), path.Join(t.home, ".gitconfig")}
-	if t.repo.CommonDir != "" {
-		configs = append(configs, path.Join(t.repo.CommonDir, "config"))
-	}
-	file := path.Join(t.configHome, "git/ignore")
-	for _, config := range configs {
-		for _, value := range ReadConfig(config).Values("core", "excludesfile") {
-			file = ConfiguredPath(value, t.home, t.root)
-		}
-	}
-	return file
 }
 
 func (t *Ignores) isMatched(folder string) bool {

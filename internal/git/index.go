@@ -238,15 +238,7 @@ func (x *Index) differs(e entry) bool {
 	return !x.holds(e)
 }
 
-func isBlob(content []byte, object string) bool {
-	hash := sha1.New()
-	if len(object) == sha256.Size {
-		hash = sha256.New()
-	}
-	hash.Write([]byte("blob " + strconv.Itoa(len(content)) + "\x00"))
-	hash.Write(content)
-	return string(hash.Sum(nil)) == object
-}
+func isBlob(content []byte, object string) bool { return blobID(content, len(object)) == object }
 
 // HasContentOf reports whether the index holds a file's present content. Unlike
 // Edited, it trusts no size or time that the index claims.
@@ -257,5 +249,5 @@ func (x *Index) HasContentOf(name string) bool {
 
 func (x *Index) holds(e entry) bool {
 	content, err := fsys.Read(filepath.Join(x.root, e.name), maxHashedSize)
-	return err == nil && (isBlob(content, e.object) || isBlob(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), e.object))
+	return err == nil && (isBlob(content, e.object) || isBlob(withoutReturns(content), e.object))
 }

@@ -24,15 +24,13 @@ func IsLFSHook(name string, content []byte) bool {
 }
 
 // LacksLFSHook reports whether the repository has large files, and no hook that pushes them.
-func (r Repo) LacksLFSHook(home string) bool {
+func (r Repo) LacksLFSHook(home, configHome string) bool {
 	if objects, _ := os.ReadDir(filepath.Join(r.CommonDir, "lfs", "objects")); len(objects) == 0 {
 		return false
 	}
 	folder := filepath.Join(r.CommonDir, "hooks")
-	for _, file := range [...]string{filepath.Join(home, ".gitconfig"), filepath.Join(r.CommonDir, "config")} {
-		for _, configured := range ReadConfig(file).Values("core", "hookspath") {
-			folder = ConfiguredPath(configured, home, r.Root)
-		}
+	for _, configured := range r.CorePaths("hookspath", home, configHome) {
+		folder = configured
 	}
 	// husky's own hooks run the project's, one folder up, and lefthook runs Git LFS by itself.
 	return !slices.ContainsFunc([]string{folder, filepath.Dir(folder)}, func(dir string) bool {

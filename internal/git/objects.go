@@ -8,22 +8,37 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 )
 
+// blobID returns the bytes of content's id, in the hash of that size.
+func blobID(content []byte, hashSize int) string {
+	hash := sha1.New()
+	if hashSize == sha256.Size {
+		hash = sha256.New()
+	}
+	hash.Write([]byte("blob " + strconv.Itoa(len(content)) + "\x00"))
+	hash.Write(content)
+	return string(hash.Sum(nil))
+}
+
 // BlobIDs returns the ids that git may have for a file's content: in either of
 // its hashes, and without the carriage returns that a checkout can add.
 func BlobIDs(content []byte) (ids []string) {
-	for {
-		blob := fmt.Appendf(nil, "blob %d\x00%s", len(content), content)
-		ids = append(ids, fmt.Sprintf("%x", sha1.Sum(blob)), fmt.Sprintf("%x", sha256.Sum256(blob)))
-		if len(ids) > 2 || !bytes.Contains(content, []byte("\r\n")) {
-			return ids
-		}
-		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	for _, text := range slices.CompactFunc([][]byte{content, withoutReturns(content)}, bytes.Equal) {
+		ids = append(ids, fmt.Sprintf("%x", blobID(text, sha1.Size)), fmt.Sprintf("%x", blobID(text, sha256.Size)))
 	}
+	return ids
+}
+
+func withoutReturns(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+
+// Lists reports whether the bytes of an index file name a blob with that content.
+func Lists(index, content []byte) bool {
+	return bytes.Contains(index, []byte(blobID(content, sha1.Size))) || bytes.Contains(index, []byte(blobID(content, sha256.Size)))
 }
 
 // Stores reports whether the repository has an object.
@@ -70,10 +85,7 @@ func (r Repo) BlobAt(revision, name string) (id string, present bool) {
 // LooseObject returns the id of the object that is stored at a path, or "".
 func LooseObject(path string) string {
 	dir, rest := filepath.Split(path)
-	if len(rest) != 2*sha1.Size-2 && len(rest) != 2*sha256.Size-2 {
-		return ""
-	}
-	if id := filepath.Base(dir) + rest; len(id) == len(rest)+2 && strings.Trim(id, "0123456789abcdef") == "" {
+	if id := filepath.Base(dir) + rest; len(id) == len(rest)+2 && isObject(id) {
 		return id
 	}
 	return ""

@@ -153,7 +153,7 @@ func installedGit() (string, error) {
 		"/opt/homebrew/bin/git", "/home/linuxbrew/.linuxbrew/bin/git", "/usr/local/bin/git", "/usr/bin/git", "/bin/git",
 		"/run/current-system/sw/bin/git", filepath.Join(home, ".nix-profile/bin/git"), `C:\Program Files\Git\cmd\git.exe`,
 	} {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsAbs(path) {
+		if filepath.IsAbs(path) && fsys.IsRegular(path) {
 			return path, nil
 		}
 	}

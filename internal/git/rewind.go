@@ -17,13 +17,7 @@ func (r Repo) change(input string, args ...string) error {
 }
 
 // IsPruned reports whether a ref's value is an object that the repository no longer holds.
-func (r Repo) IsPruned(value string) bool {
-	if !isObject(value) {
-		return false
-	}
-	_, err := r.git("cat-file", "-e", value)
-	return err != nil
-}
+func (r Repo) IsPruned(value string) bool { return isObject(value) && !r.Stores(value) }
 
 // SetRef gives a ref a value as in [Refs], or deletes it for "".
 func (r Repo) SetRef(name, value string) error {

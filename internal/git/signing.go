@@ -19,11 +19,7 @@ type Signing struct {
 // MaySign reports, without starting git, whether the usual config files could
 // have it sign. gitDir may be empty.
 func MaySign(gitDir, home, configHome string) bool {
-	files := []string{filepath.Join(home, ".gitconfig"), filepath.Join(configHome, "git", "config")}
-	if gitDir != "" {
-		files = append(files, filepath.Join(gitDir, "config"))
-	}
-	return slices.ContainsFunc(files, func(file string) bool {
+	return slices.ContainsFunc(Repo{CommonDir: gitDir}.configFiles(home, configHome), func(file string) bool {
 		text := bytes.ToLower(ReadConfig(file))
 		return bytes.Contains(text, []byte("gpgsign")) || bytes.Contains(text, []byte("signingkey")) || bytes.Contains(text, []byte("[include"))
 	})

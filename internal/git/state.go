@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -34,10 +33,7 @@ func IsBranchOrTag(name string) bool {
 }
 
 // usesReftable reports whether the refs are in a format that only git can read.
-func (r Repo) usesReftable() bool {
-	_, err := os.Lstat(filepath.Join(r.CommonDir, "reftable"))
-	return err == nil
-}
+func (r Repo) usesReftable() bool { return fsys.Exists(filepath.Join(r.CommonDir, "reftable")) }
 
 // Refs reads the refs as they are now.
 func (r Repo) Refs() (Refs, error) {
@@ -228,7 +224,7 @@ func (r Repo) Holding(path string) (repo Repo, rest string) {
 			break
 		}
 		at += 1 + next
-		if info, err := os.Lstat(path[:at] + "/HEAD"); err == nil && !info.IsDir() {
+		if hasHead(path[:at]) {
 			if repo.GitDir = path[:at]; strings.HasPrefix(rest, "modules/") {
 				repo.CommonDir = repo.GitDir
 			}

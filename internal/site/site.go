@@ -170,7 +170,7 @@ func (s *Site) Setting() decide.Setting {
 		place.Workspace = s.Workspace.Root
 	}
 	origins := draft.OriginsIn(s.User.StateDir)
-	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, Standing: s.standing, Origins: origins, Signing: sync.OnceValue(s.signing), Profile: sync.OnceValue(func() *sandbox.Profile {
+	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, ConfigHome: filepath.Dir(s.User.ConfigDir), Standing: s.standing, Origins: origins, Signing: sync.OnceValue(s.signing), Profile: sync.OnceValue(func() *sandbox.Profile {
 		built, _, _ := profile.Build(s.ProfileInput()) // only a grant can make it fail
 		return &built
 	})}

@@ -4,7 +4,6 @@ package workspace
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -46,7 +45,7 @@ func Named(dir string) (Workspace, error) {
 	if err != nil {
 		return Workspace{}, err
 	}
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+	if !fsys.IsDir(root) {
 		return Workspace{}, fmt.Errorf("%s is not a directory", dir)
 	}
 	return at(root), nil
