@@ -56,6 +56,23 @@ func (l *laterRecords) next(e event) (event, bool) {
 	return event{}, false
 }
 
+// savedBy returns what a before record has saved. A file that is kept by a link
+// can outlive it in the workspace, under another name or because of a kill.
+// Whatever then changed it in place has copied it first.
+func (r *replay) savedBy(e event) version {
+	saved := e.versionIn(e.journal.path)
+	if e.storage != linked || glance(saved.source.path).modified == e.modified {
+		return saved
+	}
+	for _, other := range r.laterRecords().bySize[e.size] {
+		if other.id.is(e.id) && other.modified == e.modified && (other.storage == inline || other.storage == cloned) {
+			saved.source, saved.sum, saved.summed = other.versionIn(other.journal.path).source, other.sum, other.summed
+			break
+		}
+	}
+	return saved
+}
+
 // find returns a saved copy of a file, under whichever name it was saved.
 func (r *replay) find(wanted state) (source, bool) {
 	for _, e := range r.laterRecords().bySize[wanted.size] {

@@ -98,10 +98,6 @@ func (r *restorer) put(s *step) error {
 		s.was.source = cmp.Or(r.now[s.was.source.path].saved, s.was.source)
 	}
 	f := cmp.Or(r.familyOf(&s.was), &family{})
-	if r.rewritten[s.now.id] && s.discards() && r.originOf(s.was.id).is(r.originOf(s.now.id)) && r.rewrite(s) == nil {
-		f.name = s.path
-		return nil
-	}
 	temporary := parentOf(s.path) + "/" + r.temporary
 	if err := errors.Join(r.makeParent(s.path), r.creating(s.path)); err != nil {
 		return err
@@ -114,7 +110,7 @@ func (r *restorer) put(s *step) error {
 	handedBack := false
 	err := fsys.InParentNoLinks(s.path, func(dir int, name string) (err error) {
 		if r.linkTo(f.name, dir) {
-			err = chmodNoLinks(temporary, s.was.mode)
+			err = fsys.ChmodNoLinks(temporary, s.was.mode)
 		} else if handedBack = r.handBack(s, dir); !handedBack {
 			err = r.make(dir, s)
 			// Older journals know the file by what it was.
@@ -138,7 +134,19 @@ func (r *restorer) put(s *step) error {
 	return nil
 }
 
-func (r *restorer) rewrite(s *step) error {
+// rewrite restores a file in place if findOtherNames has chosen that, and reports whether it did.
+func (r *restorer) rewrite(s *step) bool {
+	if !r.rewritten[s.now.id] || !s.writes() || !s.discards() || s.was.source.storage == inPlace ||
+		!r.originOf(s.was.id).is(r.originOf(s.now.id)) || r.overwrite(s) != nil {
+		return false
+	}
+	if f := r.familyOf(&s.was); f != nil {
+		f.name = s.path
+	}
+	return true
+}
+
+func (r *restorer) overwrite(s *step) error {
 	file, err := fsys.OpenFileNoLinks(s.path, unix.O_WRONLY)
 	if err != nil {
 		return err

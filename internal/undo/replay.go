@@ -256,7 +256,7 @@ func (r *replay) changeBack(n *node, e event) {
 	}
 	switch n.changedBy = nil; e.tag {
 	case before:
-		n.version, n.lost, n.isCut = e.versionIn(e.journal.path), nil, false
+		n.version, n.lost, n.isCut = r.savedBy(e), nil, false
 	case chmodded:
 		if n.kind == e.kind {
 			n.mode = e.mode

@@ -108,9 +108,17 @@ func (r *restorer) run() {
 			r.note(s, r.chmod(s.path, s.was.mode))
 		}
 	}
-	// Only now is every name in place that a hard link may be made to.
+	// A hard link is made to a name that is in place: one that was moved back above, or is rewritten here.
+	rewritten := map[*step]bool{}
 	for _, s := range r.ordered {
-		if s.from == nil && s.was.kind != absent && s.was.kind != folder && !s.onlyMode() {
+		if r.rewrite(s) {
+			rewritten[s] = true
+		}
+	}
+	for _, s := range r.ordered {
+		if rewritten[s] {
+			r.note(s, nil)
+		} else if s.from == nil && s.was.kind != absent && s.was.kind != folder && !s.onlyMode() {
 			r.note(s, r.put(s))
 		}
 	}
@@ -284,18 +292,7 @@ func (r *restorer) chmod(path string, mode uint32) error {
 	if err := r.journal.write(&record{tag: chmodded, path: path, state: found}); err != nil {
 		return err
 	}
-	return chmodNoLinks(path, mode)
-}
-
-func chmodNoLinks(path string, mode uint32) error {
-	fd, err := openToRead(path)
-	if errors.Is(err, unix.EACCES) {
-		return fsys.InParentNoLinks(path, func(dir int, name string) error { return unix.Fchmodat(dir, name, mode, unix.AT_SYMLINK_NOFOLLOW) })
-	} else if err != nil {
-		return err
-	}
-	defer unix.Close(fd)
-	return unix.Fchmod(fd, mode)
+	return fsys.ChmodNoLinks(path, mode)
 }
 
 // unlock lets a folder's owner write it, until relock.
@@ -310,7 +307,7 @@ func (r *restorer) unlock(path string) bool {
 	if r.journal.IsOpen() {
 		r.journal.note(&record{tag: chmodded, path: path, state: found})
 	}
-	if chmodNoLinks(path, found.mode|0o700) != nil {
+	if fsys.ChmodNoLinks(path, found.mode|0o700) != nil {
 		return false
 	}
 	r.opened[path] = found.mode
@@ -342,7 +339,7 @@ func (r *restorer) relock() {
 		if look(path).kind != folder {
 			continue
 		}
-		if err := chmodNoLinks(path, r.opened[path]); err != nil {
+		if err := fsys.ChmodNoLinks(path, r.opened[path]); err != nil {
 			r.Failed = append(r.Failed, Planned{Action: Restore, Path: path, Obstacle: err})
 		}
 	}

@@ -267,6 +267,30 @@ func TestHardLinksComeBackTogether(t *testing.T) {
 	s.expect(start)
 }
 
+func TestNameIsLinkedToAFileThatIsRewrittenInPlace(t *testing.T) {
+	s := newSite(t, map[string]string{"a": "1"})
+	s.must(os.Link(s.at("a"), s.at("b")), os.Link(s.at("a"), s.at("../outside")))
+	start := s.tree()
+	s.call("one", func() { s.write("b", "longer"); s.remove("a") })
+	s.undo("one")
+	if s.expect(start); !look(s.at("a")).holds(look(s.at("b")).id) {
+		t.Error("the names are of two files")
+	}
+}
+
+func TestKeptLinkThatIsChangedAfterAKill(t *testing.T) {
+	s := newSite(t, map[string]string{"a": strings.Repeat("x", smallFile+1)})
+	s.must(os.Chtimes(s.at("a"), time.Time{}, time.Now().Add(-time.Minute)))
+	start := s.tree()
+	s.begin("killed")
+	s.journal.Removing(s.at("a"), false)
+	s.kill()
+	s.call("two", func() { s.write("a", "2") })
+	_, err := s.try("killed two", Stop)
+	s.must(err)
+	s.expect(start)
+}
+
 func TestWhatIsNotSavedIsMovedBack(t *testing.T) {
 	s := newSite(t, map[string]string{"app/a": "1", "app/node_modules/b": "2", "app/big": strings.Repeat("x", 1<<20+1), "small": "3"})
 	start := s.tree()

@@ -43,10 +43,7 @@ func (v *version) open() (content, error) {
 }
 
 // exists reports whether the file that holds the content is still there.
-func (v *version) exists() bool {
-	_, err := os.Lstat(v.source.path)
-	return err == nil
-}
+func (v *version) exists() bool { return fsys.Exists(v.source.path) }
 
 // copyTo writes the content, and fails if it is not what was saved.
 func (v *version) copyTo(to io.Writer, buffer []byte) (sum uint64, err error) {
