@@ -34,10 +34,13 @@ func (p *Policy) Change(change Change) []Warning {
 	if !critical && !loses || place.Zone(change.Path) != facts.Workspace || strings.HasPrefix(name, ".git/") {
 		return nil
 	}
+	// git moves whole trees between commits, and has rules of its own.
+	if change.Writer != nil && argv.Program(change.Writer()) == "git" {
+		return nil
+	}
 	// These are in the order of their cost, since every changed file pays.
 	loses = loses && git.IsEdited(change.Path) && (place.Changed == nil || !place.Changed(change.Path))
-	// git moves whole trees between commits, and has rules of its own.
-	if !critical && !loses || packs.IsBuildOutput(name) || change.Writer != nil && argv.Program(change.Writer()) == "git" {
+	if !critical && !loses || packs.IsBuildOutput(name) {
 		return nil
 	}
 	// A package manager is run in order to change its manifest and its lock file.

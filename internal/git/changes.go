@@ -128,7 +128,8 @@ func IsEdited(path string) bool {
 	defer lastFolder.Unlock()
 	name := func() string { return filepath.ToSlash(strings.TrimLeft(path[len(lastFolder.index.root):], `/\`)) }
 	// What an older index holds is as safe as what today's does.
-	if lastFolder.path == filepath.Dir(path) {
+	if dir := filepath.Dir(path); isInLastRepo(dir) {
+		lastFolder.path = dir
 		if at, tracked := lastFolder.index.search(name()); tracked && !lastFolder.index.differs(lastFolder.index.entries[at]) {
 			return false
 		}
@@ -145,7 +146,21 @@ func IsEdited(path string) bool {
 	return index.Edited(name())
 }
 
+// isInLastRepo looks for another repository only where the way to dir leaves the way to the last folder.
+func isInLastRepo(dir string) bool {
+	if lastFolder.index == nil || !fsys.Within(dir, lastFolder.index.root) {
+		return false
+	}
+	for ; !fsys.Within(lastFolder.path, dir); dir = filepath.Dir(dir) {
+		if At(dir).GitDir != "" {
+			return false
+		}
+	}
+	return true
+}
+
 // Committed reports whether HEAD holds the present content of the file at a real path.
+// That git calls it unchanged is not enough: a program can keep its time, and a filter can leave a part out.
 func Committed(path string) bool {
 	repo, found := Find(filepath.Dir(path))
 	if !found {
@@ -153,7 +168,7 @@ func Committed(path string) bool {
 	}
 	name := repo.Name(path)
 	index, err := repo.Index()
-	if err != nil || !index.Tracks(name) || index.Edited(name) {
+	if err != nil || index.Edited(name) || !index.hasBytesOf(name) {
 		return false
 	}
 	index.staged.Do(func() { index.staged.names, index.staged.err = repo.Staged() })

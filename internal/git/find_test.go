@@ -56,3 +56,27 @@ func TestARepositoryThatGitCannotReadHasEverythingToLose(t *testing.T) {
 		t.Errorf("staged: %v, no stash: %v, unpushed: %v, branch: %q", err, repo.Lacks("refs/stash"), repo.Unpushed(), repo.Branch())
 	}
 }
+
+func TestEachFileIsComparedWithItsOwnRepository(t *testing.T) {
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	if err := os.MkdirAll(root+"/a/inner/b", 0o755); err != nil {
+		t.Fatal(err)
+	}
+	names := []string{"/file", "/a/file", "/a/inner/b/file"}
+	for _, name := range names {
+		overwrite(t, root+name, "1")
+	}
+	for _, repo := range []string{root, root + "/a/inner"} {
+		runGit(t, repo, "init", "-q")
+		runGit(t, repo, "add", ".")
+	}
+	// The outer index still holds what the inner file has, and the inner one does not.
+	overwrite(t, root+names[2], "22")
+	runGit(t, root+"/a/inner", "add", ".")
+	overwrite(t, root+names[2], "1")
+	for _, name := range append(names, names...) {
+		if got := IsEdited(root + name); got != (name == names[2]) {
+			t.Errorf("%s: IsEdited = %v", name, got)
+		}
+	}
+}

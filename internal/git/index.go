@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -245,6 +247,27 @@ func isBlob(content []byte, object string) bool { return blobID(content, len(obj
 func (x *Index) HasContentOf(name string) bool {
 	at, found := x.search(name)
 	return found && x.holds(x.entries[at])
+}
+
+// hasBytesOf is HasContentOf for a file of any size, and allows for no conversion.
+func (x *Index) hasBytesOf(name string) bool {
+	at, found := x.search(name)
+	if !found {
+		return false
+	}
+	file, err := os.OpenFile(filepath.Join(x.root, name), os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may be a FIFO by now
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	object := x.entries[at].object
+	sum := newBlobHash(info.Size(), len(object))
+	_, err = io.Copy(sum, file)
+	return err == nil && string(sum.Sum(nil)) == object
 }
 
 func (x *Index) holds(e entry) bool {

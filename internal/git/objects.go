@@ -6,6 +6,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
+	"hash"
 	"io"
 	"path/filepath"
 	"slices"
@@ -16,13 +17,19 @@ import (
 
 // blobID returns the bytes of content's id, in the hash of that size.
 func blobID(content []byte, hashSize int) string {
-	hash := sha1.New()
+	sum := newBlobHash(int64(len(content)), hashSize)
+	sum.Write(content)
+	return string(sum.Sum(nil))
+}
+
+// newBlobHash returns a hash that lacks only the blob's content.
+func newBlobHash(length int64, hashSize int) hash.Hash {
+	sum := sha1.New()
 	if hashSize == sha256.Size {
-		hash = sha256.New()
+		sum = sha256.New()
 	}
-	hash.Write([]byte("blob " + strconv.Itoa(len(content)) + "\x00"))
-	hash.Write(content)
-	return string(hash.Sum(nil))
+	sum.Write([]byte("blob " + strconv.FormatInt(length, 10) + "\x00"))
+	return sum
 }
 
 // BlobIDs returns the ids that git may have for a file's content: in either of

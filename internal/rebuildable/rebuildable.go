@@ -4,9 +4,10 @@
 package rebuildable
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Certainty is how much a folder's name says.
@@ -47,10 +48,5 @@ func IsMarker(name string) bool { return name == markers[0] || name == markers[1
 
 // IsMarked reports whether a folder holds a marker.
 func IsMarked(folder string) bool {
-	for _, name := range markers {
-		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
-			return true
-		}
-	}
-	return false
+	return fsys.Exists(filepath.Join(folder, markers[0])) || fsys.Exists(filepath.Join(folder, markers[1]))
 }

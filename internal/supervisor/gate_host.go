@@ -70,9 +70,8 @@ func (h gateHost) Moving(from, to string) { h.here.Session.Move(from, to, h.here
 
 func (h gateHost) Changing(change monitor.Change) {
 	if !change.Folder {
-		writer := func() string { return filepath.Base(change.Process.Program()) }
 		for _, warning := range h.decider.Load().Rules.Change(policy.Change{
-			Path: change.Path, Created: change.Created, Lost: change.Lost, Writer: writer, Ancestors: change.Process.Chain,
+			Path: change.Path, Created: change.Created, Lost: change.Lost, Writer: change.Writer, Ancestors: change.Process.Chain,
 		}) {
 			h.warnOnce(warning)
 		}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"gsh/internal/git"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 )
 
@@ -127,7 +128,7 @@ func (g *gitReplay) steps() (steps []gitStep) {
 		}
 	}
 	for key, value := range g.values {
-		if _, err := os.Lstat(filepath.Join(key.dir, git.Head)); key.gist(value.was) == key.gist(value.now) || err != nil {
+		if key.gist(value.was) == key.gist(value.now) || !fsys.Exists(filepath.Join(key.dir, git.Head)) {
 			continue
 		}
 		s := gitStep{gitKey: key, was: value.was, now: value.now}

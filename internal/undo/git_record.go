@@ -137,12 +137,10 @@ func (j *Journal) touch(repo git.Repo) *touchedRepo {
 	}
 	refs, err := repo.Refs()
 	if err == nil {
-		err = j.withRoom(func() error { return nil })
+		err = j.ensureOpen()
 	}
 	if err != nil {
-		if j.Failed != nil {
-			j.Failed(err)
-		}
+		j.report(err)
 		return nil
 	}
 	if j.git.repos == nil {
@@ -219,7 +217,7 @@ func (j *Journal) noteIndex(from, to string) {
 	}
 	err := repo.IndexChanges(from, func(name string, old, now git.Staging) {
 		if failure == nil {
-			failure = j.withRoom(func() error { return nil })
+			failure = j.ensureOpen()
 		}
 		r := gitChange(gitKey{gitIndex, repo.GitDir, name}, string(old), string(now))
 		r.at = j.now()
@@ -227,9 +225,8 @@ func (j *Journal) noteIndex(from, to string) {
 			flush()
 		}
 	})
-	if flush(); j.Failed != nil && cmp.Or(err, failure) != nil {
-		j.Failed(cmp.Or(err, failure))
-	}
+	flush()
+	j.report(cmp.Or(err, failure))
 }
 
 // isWorktreeRecord reports whether git keeps a path for one of its other worktrees,

@@ -51,6 +51,8 @@ type Journal struct {
 	Accept func(*Loss) bool
 	// Failed, if set, is told why a change that destroys nothing was not recorded.
 	Failed func(error)
+	// AlwaysSaves has a file saved again after every seal, and not only after the first.
+	AlwaysSaves bool
 
 	store Store
 	call  Call
@@ -112,10 +114,14 @@ func (j *Journal) now() int64 { return j.opened.UnixNano() + int64(time.Since(j.
 // note writes a record of a change that destroys nothing.
 func (j *Journal) note(r *record) bool {
 	err := j.write(r)
+	j.report(err)
+	return err == nil
+}
+
+func (j *Journal) report(err error) {
 	if err != nil && j.Failed != nil {
 		j.Failed(err)
 	}
-	return err == nil
 }
 
 func (j *Journal) write(r *record) error {
@@ -140,6 +146,8 @@ func (j *Journal) withRoom(write func() error) error {
 		}
 	}
 }
+
+func (j *Journal) ensureOpen() error { return j.withRoom(func() error { return nil }) }
 
 func isDiskFull(err error) bool { return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) }
 

@@ -37,6 +37,8 @@ type Loss struct {
 	Cause error
 	// InPlace is set when the file is opened for writing, and not removed or replaced.
 	InPlace bool
+	// Old is set when the file is known to be older than the call, whatever the call has done with its name.
+	Old bool
 }
 
 // Creating records that nothing is at path, where something is about to be made.
@@ -112,10 +114,12 @@ func (j *Journal) namesOf(path string, found state) []string {
 	return names
 }
 
-// isNew reports whether a file was born since the call began.
-func (j *Journal) isNew(found state) bool {
+// isNew reports whether a file was born since the call began, and is in none of its sealed journals.
+func (j *Journal) isNew(found state) bool { return j.seals == 0 && j.bornSinceStart(found) }
+
+func (j *Journal) bornSinceStart(found state) bool {
 	const tick = 4e6 // files get their times from a clock that can lag by this much
-	return found.id.born > j.call.Started.UnixNano()-tick && j.seals == 0
+	return found.id.born > j.call.Started.UnixNano()-tick
 }
 
 // Chmodding records the mode of what is at path.
@@ -233,10 +237,10 @@ func (j *Journal) keep(r *record, livesOn bool) error {
 	// Most renames out of the workspace fail, and mv then removes the file. Those must not fill the store.
 	livesOn = livesOn && j.copied+r.size <= j.store.MaxSize/16
 	linkFirst := !j.copiesCheaply(r.size) && !livesOn && !r.shared && (r.size <= smallFile || !isBeingWritten(r.path))
-	if r.shared && j.wereShared == nil {
-		j.wereShared = map[identity]bool{}
-	}
 	if r.shared {
+		if j.wereShared == nil {
+			j.wereShared = map[identity]bool{}
+		}
 		j.wereShared[r.id] = true
 	}
 	if r.shared = r.shared || j.wereShared[r.id]; linkFirst && j.writeLinked(r) == nil {
@@ -293,11 +297,9 @@ func (j *Journal) settle(r *record, failure error, inPlace bool) *Loss {
 	switch {
 	case failure == nil:
 	case r.kind != regular || r.size == 0 || j.store.scope.inGit(r.path):
-		if j.Failed != nil {
-			j.Failed(failure)
-		}
+		j.report(failure)
 	default:
-		if loss := (&Loss{r.path, r.size, failure, inPlace}); j.Accept == nil || !j.Accept(loss) {
+		if loss := (&Loss{r.path, r.size, failure, inPlace, r.id.born != 0 && !j.bornSinceStart(r.state)}); j.Accept == nil || !j.Accept(loss) {
 			return loss
 		}
 		r.storage, r.summed = nowhere, false

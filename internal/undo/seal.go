@@ -45,12 +45,12 @@ func (j *Journal) seal(outcome flags) (Sealed, error) {
 	defer j.close()
 	var s *sealer
 	err := j.withRoom(func() error {
-		s = &sealer{Journal: j, comparer: comparer{j.store.MaxFileSize, j.buffer}, verdicts: j.watch.verdicts()}
+		s = &sealer{Journal: j, verdicts: j.watch.verdicts()}
 		s.idle, s.seed = map[uint64]struct{}{}, maphash.MakeSeed()
 		return s.writeAfters(outcome)
 	})
 	// A file that a job keeps rewriting is saved once more, and then no longer, or it would fill the store.
-	if j.saved, j.seals = s.changed, j.seals+1; j.seals == 1 {
+	if j.saved, j.seals = s.changed, j.seals+1; j.seals == 1 || j.AlwaysSaves {
 		j.saved = Seen{}
 	}
 	switch {
@@ -66,7 +66,6 @@ func (j *Journal) seal(outcome flags) (Sealed, error) {
 // sealer looks at what has become of each path in a journal.
 type sealer struct {
 	*Journal
-	comparer
 	verdicts map[string]flags
 	out      *bufio.Writer
 	written  int64
@@ -124,13 +123,13 @@ const batchSize, shareSize = 1024, 64
 type followed struct {
 	record
 	left record
-	// involved is set when a later rename concerns it.
-	involved bool
+	// cameToNothing is set when the path is as the change found it.
+	cameToNothing bool
 }
 
 func (s *sealer) followBatch() {
 	if len(s.batch) <= shareSize {
-		s.look(s.batch, s.comparer.buffer)
+		s.look(s.batch, s.buffer)
 	} else {
 		var looking sync.WaitGroup
 		for share := range slices.Chunk(s.batch, max(shareSize, len(s.batch)/runtime.GOMAXPROCS(0)+1)) {
@@ -139,12 +138,13 @@ func (s *sealer) followBatch() {
 		looking.Wait()
 	}
 	for i := range s.batch {
-		s.conclude(&s.batch[i].record, &s.batch[i].left, s.batch[i].involved)
+		s.conclude(&s.batch[i].record, &s.batch[i].left, s.batch[i].cameToNothing)
 	}
 	s.batch = s.batch[:0]
 }
 
 func (s *sealer) look(changes []followed, buffer []byte) {
+	compare := comparer{s.store.MaxFileSize, buffer}
 	folder, folderIsGone := "", false
 	for i := range changes {
 		c := &changes[i]
@@ -152,7 +152,7 @@ func (s *sealer) look(changes []followed, buffer []byte) {
 		if c.isMove() {
 			path = c.target
 		}
-		path, c.involved = s.renames.follow(path, c.offset)
+		path, involved := s.renames.follow(path, c.offset)
 		// That spares a look at each file of a folder that was removed.
 		if parent := parentOf(path); parent != folder {
 			_, err := describe(unix.AT_FDCWD, parent)
@@ -162,16 +162,17 @@ func (s *sealer) look(changes []followed, buffer []byte) {
 		case c.tag == chmodded || c.isMove():
 			c.left.state, c.left.flags = look(path), anyContent
 		case !folderIsGone:
-			c.left.state = inspect(path, s.limit, buffer)
+			c.left.state = inspect(path, compare.limit, buffer)
 		}
+		c.cameToNothing = !involved && c.left.flags != heldOpen && s.isAsItWas(&c.record, &c.left, compare)
 	}
 }
 
 // conclude writes the after record for a change, unless that has come to nothing.
-func (s *sealer) conclude(r, left *record, involved bool) {
+func (s *sealer) conclude(r, left *record, cameToNothing bool) {
 	key := maphash.String(s.seed, r.path)
 	_, wasIdle := s.idle[key]
-	isIdle := wasIdle || !involved && left.flags != heldOpen && s.isAsItWas(r, left)
+	isIdle := wasIdle || cameToNothing
 	if isIdle && r.tag == chmodded && !wasIdle {
 		s.add(left) // it counts for nothing, but a later record may have the mode in between
 		return
@@ -205,7 +206,7 @@ func (s *sealer) conclude(r, left *record, involved bool) {
 	}
 }
 
-func (s *sealer) isAsItWas(r, left *record) bool {
+func (s *sealer) isAsItWas(r, left *record, compare comparer) bool {
 	switch r.tag {
 	case chmodded:
 		return left.kind == r.kind && left.mode == r.mode
@@ -213,7 +214,7 @@ func (s *sealer) isAsItWas(r, left *record) bool {
 		return left.holds(r.id) && left.size == r.size
 	case before:
 		earlier := r.versionIn(s.file.Name())
-		return s.same(&earlier, &version{state: left.state}) && !relinked(r.state, left.state)
+		return compare.same(&earlier, &version{state: left.state}) && !relinked(r.state, left.state)
 	}
 	return false
 }

@@ -122,7 +122,7 @@ func inspect(path string, limit int64, buffer []byte) state {
 		return look(path)
 	}
 	defer unix.Close(fd)
-	found.sum, err = copySummed(io.Discard, descriptor(fd), found.size, buffer)
+	found.sum, err = copySummed(io.Discard, &reader{fd: fd}, found.size, buffer)
 	found.summed = err == nil
 	return found
 }
@@ -183,17 +183,6 @@ func copySummed(to io.Writer, from io.Reader, size int64, buffer []byte) (uint64
 		sum, size = crc32.Update(sum, crc32.IEEETable, chunk), size-int64(len(chunk))
 	}
 	return uint64(sum), nil
-}
-
-// descriptor reads a file without the system calls that an os.File adds.
-type descriptor int
-
-func (d descriptor) Read(buffer []byte) (int, error) {
-	n, err := unix.Read(int(d), buffer)
-	if n == 0 && err == nil {
-		err = io.EOF
-	}
-	return max(n, 0), err
 }
 
 // parentOf is filepath.Dir for a path that is clean and absolute.

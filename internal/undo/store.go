@@ -208,6 +208,7 @@ type ends struct {
 // readEnds reads a sealed journal's first records and its last, and all of any other.
 func readEnds(path string) (found ends, err error) {
 	found.Time, found.ID = parseName(filepath.Base(path))
+	found.written = found.Time // so that one which cannot be opened does not look expired
 	file, err := os.Open(path)
 	if err != nil {
 		return found, err

@@ -130,7 +130,7 @@ func (r *restorer) prepare(h *History, request Request) (err error) {
 	for _, path := range r.only {
 		r.journal.opening = append(r.journal.opening, record{tag: only, path: path})
 	}
-	if err := r.journal.withRoom(func() error { return nil }); err != nil {
+	if err := r.journal.ensureOpen(); err != nil {
 		return fmt.Errorf("cannot record the undo, so nothing was changed: %w", err)
 	}
 	for path, mode := range r.opened {

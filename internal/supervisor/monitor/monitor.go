@@ -46,7 +46,9 @@ type Host interface {
 // Change is a call's first change to a file.
 type Change struct {
 	Process gate.Process
-	Path    string
+	// Writer returns the path of what the process runs. It is nil without a gate.
+	Writer func() string
+	Path   string
 	// Created is set for a new file, and Lost when the old content goes.
 	Created, Lost bool
 	// Folder is set for a new folder, the only change to one that is told.
@@ -90,6 +92,9 @@ type Monitor struct {
 
 	mu   sync.Mutex
 	call *call
+	// These spare a look at /proc for each file that one process changes. Any exec clears them.
+	lastWriter  gate.Process
+	lastProgram string
 }
 
 // call is what a Monitor remembers until the next call.
@@ -206,6 +211,7 @@ func (h handler) Blind(process gate.Process, cause error) {
 func (h handler) Exec(exec gate.Exec) gate.Reply {
 	h.mu.Lock()
 	h.settleFinished(exec.Process, "")
+	h.lastWriter, h.lastProgram = 0, ""
 	h.mu.Unlock()
 	// gsh's own shell has had the command judged already.
 	judged := exec.Process.RunsOwnProgram()

@@ -51,7 +51,7 @@ func (m *Monitor) withConsent(save func() bool) bool {
 // accept is the journal's question: may a file go although it cannot be saved?
 func (m *Monitor) accept(loss *undo.Loss) bool {
 	c := m.call
-	if c.made.Has(loss.Path) {
+	if c.made.Has(loss.Path) && !loss.Old {
 		return true
 	}
 	c.question = m.host.Decide(decide.Loss{Loss: *loss, Command: c.command})
@@ -85,13 +85,15 @@ func (m *Monitor) record(change gate.Change) bool {
 	if (first || addsWorktree) && isNew && change.Op == gate.Mkdir {
 		m.host.Changing(Change{Path: change.Path, Created: true, Folder: true})
 	}
+	process := change.Process
+	writer := func() string { return m.programOf(process) }
 	if first && !isFolder {
 		lost := change.Kind != gate.Missing && change.Op != gate.Write && change.Op != gate.Chmod
-		m.host.Changing(Change{Process: change.Process, Path: change.Path, Created: isNew, Lost: lost})
+		m.host.Changing(Change{Process: process, Writer: writer, Path: change.Path, Created: isNew, Lost: lost})
 	}
 	leaves := change.Op.MovesAway() && c.scope.Covers(from, isFolder)
 	if leaves && c.changed.Add(from) && !isFolder {
-		m.host.Changing(Change{Process: change.Process, Path: from})
+		m.host.Changing(Change{Process: process, Writer: writer, Path: from})
 	}
 	if leaves && !isOwn {
 		m.host.Moving(from, change.Path)
@@ -105,6 +107,13 @@ func (m *Monitor) record(change gate.Change) bool {
 		m.flushWhenQuiet()
 	}
 	return true
+}
+
+func (m *Monitor) programOf(process gate.Process) string {
+	if m.lastWriter != process {
+		m.lastWriter, m.lastProgram = process, process.Program()
+	}
+	return m.lastProgram
 }
 
 func save(journal *undo.Journal, change gate.Change, isFolder bool) *undo.Loss {
@@ -153,7 +162,7 @@ func (m *Monitor) notePush(program policy.Process) {
 func (m *Monitor) newJournal(store undo.Store, c *call) *undo.Journal {
 	store.OnFullDisk = func(evicted undo.Eviction) { m.host.Warn("undo-full-disk", evicted.String()) }
 	journal := store.Begin(undo.Call{ID: c.id, Session: m.config.Session, Command: c.command, Started: m.config.Started})
-	journal.Accept = m.accept
+	journal.Accept, journal.AlwaysSaves = m.accept, m.config.Resident
 	journal.Failed = func(err error) {
 		m.host.Warn("undo-failed\x00"+c.id, fmt.Sprintf("gsh undo will miss some of this call's changes: %v", err))
 	}

@@ -215,6 +215,43 @@ func TestWhatCannotBeSavedIsAskedAbout(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatGitHoldsGoesUnasked(t *testing.T) {
+	s := newSite(t, `seq 300000 | tee committed staged retimed > filtered; touch -d 2020-01-01 committed retimed filtered
+		git config filter.short.clean 'sed 1d'; echo 'filtered filter=short' > .gitattributes; git add -A; git commit -qm one
+		echo more >> staged; git add staged; printf 2 | dd of=retimed conv=notrunc status=none; touch -d 2020-01-01 retimed
+		mkdir data; seq 300000 > data/big; sleep 0.02`)
+	start := s.snapshot()
+	for i, source := range []string{
+		"truncate -s 1 staged", "truncate -s 1 retimed", "truncate -s 1 filtered",
+		"mkdir new; touch new/big; rm -r new; mv data new; truncate -s 1 new/big; mv new data",
+	} {
+		if s.run(source); s.asked != i+1 {
+			t.Fatalf("%s did not ask", source)
+		}
+		s.compare(start, source)
+	}
+	if s.run("truncate -s 1 committed"); s.asked != 4 || len(s.warnings) != 1 {
+		t.Errorf("%d questions, warnings %q", s.asked, s.warnings)
+	}
+	s.outside("git restore committed")
+	s.compare(start, "git restore")
+}
+
+func TestEveryEditOfALaunchedAgentIsSaved(t *testing.T) {
+	s := newSite(t, "echo first > a")
+	start := s.snapshot()
+	s.config.Resident = true
+	m := New(s.config)
+	for edit := range 4 {
+		if !m.SaveTarget(s.root+"/a", false) {
+			t.Fatal("refused")
+		}
+		s.outside(fmt.Sprintf("echo %d > a", edit))
+		m.Flush() // as when it pauses
+	}
+	s.undoAndCompare(start, "four edits")
+}
+
 func TestOtherWritersAreNoticed(t *testing.T) {
 	s := newSite(t, "echo 1 > db; mkfifo ../go")
 	go func() {
