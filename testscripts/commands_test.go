@@ -183,7 +183,7 @@ func eventually(ts *testscript.TestScript, negated bool, args []string) {
 
 // request [stdout] sets $ID to the request that the last program's stderr asks to have approved.
 func noteRequest(ts *testscript.TestScript, _ bool, stream []string) {
-	found := regexp.MustCompile("`gsh approve (\\w+)`").FindStringSubmatch(ts.ReadFile(append(stream, "stderr")[0]))
+	found := regexp.MustCompile("(?:`|\n  )gsh approve (\\w+)(?:`|  #)").FindStringSubmatch(ts.ReadFile(append(stream, "stderr")[0]))
 	if found == nil {
 		ts.Fatalf("stderr names no request")
 	}

@@ -1,9 +1,13 @@
 package decide
 
 import (
+	"path/filepath"
 	"slices"
 
+	"gsh/internal/sensitive"
+	"gsh/internal/sys/fsys"
 	"gsh/policy"
+	"gsh/sandbox"
 )
 
 // Approvals is what a person has said yes to.
@@ -72,7 +76,7 @@ func (d *Decider) applyGrants(r *Ruling, finding policy.Finding, call Call) {
 			call.Approvals.Claim([]policy.Finding{finding})
 			given, approved = approvalOf(finding, call.Approvals)
 		}
-		if r.Grant = r.Grant.With(given); !approved {
+		if r.Grant = r.Grant.With(given); !approved && d.wouldMiss(finding) {
 			r.Unmet = &finding
 		}
 	}
@@ -84,6 +88,16 @@ func (d *Decider) applyGrants(r *Ruling, finding policy.Finding, call Call) {
 	if d.Standing.Includes(r.Grant) {
 		r.Grant = policy.Grant{Timeout: r.Grant.Timeout}
 	}
+}
+
+// wouldMiss reports whether the sandbox keeps any of its needs from a command.
+// Landlock cannot hide the workspace's own .env files.
+func (d *Decider) wouldMiss(finding policy.Finding) bool {
+	needs := finding.Needs
+	needs.Read = slices.DeleteFunc(slices.Clone(needs.Read), func(path string) bool {
+		return d.Backend == sandbox.Landlock && sensitive.IsEnvFile(filepath.Base(path)) && d.Workspace.Contains(fsys.RealPath(path))
+	})
+	return needs.Widens()
 }
 
 // LockOn returns the locked key that forbids approving one of the findings, or "".

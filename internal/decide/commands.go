@@ -109,7 +109,7 @@ func (p Process) judge(d *Decider, call Call) Ruling {
 		d.Rules.With(needs).Process(p.Process, p.Ancestors).Verdict == policy.Allow {
 		// A yes now would be of no use: the sandbox would still keep the paths from it.
 		ruling.Remedy, ruling.Verdict = []policy.Finding{ruling.Finding}, policy.Deny
-	} else if finding, lacks := d.Rules.Unserved(p.Process, p.Ancestors); lacks && d.LockOn(finding) == "" {
+	} else if finding, lacks := d.Rules.Unserved(p.Process, p.Ancestors); lacks && d.wouldMiss(finding) && d.LockOn(finding) == "" {
 		ruling.Unmet = &finding
 	}
 	return ruling

@@ -91,6 +91,6 @@ func Opens(finding policy.Finding) policy.Grant {
 // foreseen returns the commands of a line that may run, and are known to lack something.
 func (d *Decider) foreseen(ruling Ruling) []policy.Finding {
 	return slices.DeleteFunc(slices.Clone(ruling.Commands), func(f policy.Finding) bool {
-		return f.Verdict != policy.Allow || !f.Needs.Widens() || d.LockOn(f) != ""
+		return f.Verdict != policy.Allow || !d.wouldMiss(f) || d.LockOn(f) != ""
 	})
 }

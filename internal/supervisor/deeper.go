@@ -4,7 +4,6 @@ package supervisor
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"gsh/audit"
@@ -85,20 +84,26 @@ type scriptedTool struct {
 
 // offerToScript tells of a grant that a script's tool ran without. Scripts
 // probe for tools that they can do without, so a session hears of it only at
-// the first call that succeeds and the first that fails.
+// the first call that succeeds, and at the first that fails for each request.
 func (r *referee) offerToScript(c *call, failed bool) {
 	script := c.unmetInScript.Load()
 	if script == nil || !c.tell("offer") {
 		return
 	}
-	if r.here.Session.Once("unmet\x00" + quoteWords(script.ancestors[0]) + "\x00" + script.finding.Rule + "\x00" + strconv.FormatBool(failed)) {
-		r.sayUnmetInScript(c, script)
+	key := "unmet\x00" + quoteWords(script.ancestors[0]) + "\x00" + script.finding.Rule
+	if !failed && !r.here.Session.Once(key) {
+		return
+	}
+	// Once a yes is spent the request has a new id, which the closing line holds.
+	if note, closing := r.requestForScript(c, script); !failed || r.here.Session.Once(key+"\x00"+closing) {
+		r.sayBlocked(note, closing)
 	}
 }
 
-func (r *referee) sayUnmetInScript(c *call, script *scriptedTool) {
+// requestForScript files the request, and returns the note and its last line.
+func (r *referee) requestForScript(c *call, script *scriptedTool) (note policy.Finding, closing string) {
 	tool := script.finding
 	const instead = "run it as a command of its own, or carry on if the script did its job without"
-	r.sayBlocked(ranWithout(tool.Text+", under "+quoteWords(script.ancestors[0]), tool.Needs.Local(), instead),
-		r.requestForOrigin(c, script.ancestors, tool.Rule, "it runs "+tool.Text+", which needs this", tool.Needs))
+	return ranWithout(tool.Text+", under "+quoteWords(script.ancestors[0]), tool.Needs.Local(), instead),
+		r.requestForOrigin(c, script.ancestors, tool.Rule, "it runs "+tool.Text+", which needs this", tool.Needs)
 }

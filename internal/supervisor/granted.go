@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -15,6 +16,7 @@ import (
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
 	"gsh/internal/wire"
+	"gsh/policy"
 	"gsh/sandbox"
 )
 
@@ -36,6 +38,7 @@ func (g *guard) runGranted(stub *wire.Conn, request *wire.Request, fds []int) {
 	}
 	h := g.newHandover()
 	h.run, h.grant, h.editable = *request, finding.Grant, finding.Editable
+	h.key, h.words = finding.Key, finding.Args
 	if file := g.configToLend(request); !slices.Contains(h.grant.Write, file) && !h.grant.NoSandbox {
 		h.lent = file
 	}
@@ -91,6 +94,8 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 		return err
 	}
 	g.amend(func(setting *decide.Setting) { setting.Grant = h.grant })
+	g.call.Load().started = time.Now()
+	g.call.Load().noteStarted(policy.Finding{Verdict: policy.Allow, Text: quoteWords(h.words), Key: h.key, Args: h.words, Dir: h.run.Dir})
 	previous := unix.Umask(h.run.Umask)
 	conn, err := g.launch(launch{
 		role: wire.Granted, args: append([]string{h.run.Path}, h.run.Args...), dir: h.run.Dir, grant: h.grant, descriptors: descriptors,
@@ -112,6 +117,10 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	state := g.await(signalsFrom(stub, func() { g.process.End(endGrace) }))
 	// The grant was for this command, not for what it leaves behind.
 	g.process.End(endGrace)
+	// A tool that was given logins looks for their files too, and needs none.
+	if statusOf(state) != 0 && len(h.grant.Logins) == 0 {
+		g.explainMissed(g.call.Load(), statusOf(state))
+	}
 	g.process.Release()
 	if takeBack() {
 		state = sandbox.State{Code: wire.StatusRefused}

@@ -41,6 +41,9 @@ type handover struct {
 	run      wire.Request
 	grant    policy.Grant
 	editable bool
+	// key and words identify it, in a request for what else it turns out to lack.
+	key   string
+	words []string
 	// lent is a file that it may write, to be checked afterwards: see configToLend.
 	lent string
 }
@@ -59,7 +62,8 @@ func (h *handover) Fields(c *codec.Codec) {
 	h.left.Fields(c)
 	h.run.Fields(c)
 	grantFields(c, &h.grant)
-	c.Strings(&h.lent)
+	c.Strings(&h.lent, &h.key)
+	c.Lists(&h.words)
 	c.Bools(&h.editable, &h.hasUplink)
 	codec.String(c, &h.backend)
 }

@@ -54,7 +54,7 @@ func (l networkListener) explainRefusal(c *call, connection decide.Connection, r
 		l.sayBlocked(ruling.Finding, steering.NoOtherRoute)
 	case tool != nil && l.decider.Load().IsSSHWithoutFiles(tool.finding, connection.Host):
 		if c.tell("offer") {
-			l.sayUnmetInScript(c, tool)
+			l.sayBlocked(l.requestForScript(c, tool))
 		}
 	case c.tell("offer\x00" + ruling.Remedy[0].Key):
 		c.tell("offer")
