@@ -18,6 +18,6 @@ func IsTelemetry(host string) bool {
 		events.data.microsoft.com scarf.sh google-analytics.com api.segment.io posthog.com ingest.sentry.io ingest.us.sentry.io
 		analytics.brew.sh sparrow.cloudflare.com update.googleapis.com clients2.google.com clientservices.googleapis.com
 		optimizationguide-pa.googleapis.com content-autofill.googleapis.com android.clients.google.com mtalk.google.com gvt1.com
-		ab.chatgpt.com statsig.anthropic.com datadoghq.com play.googleapis.com rum.aliyuncs.com`),
+		ab.chatgpt.com statsig.anthropic.com datadoghq.com play.googleapis.com rum.aliyuncs.com iojs.org`),
 		func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) })
 }
