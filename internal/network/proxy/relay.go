@@ -101,10 +101,9 @@ func copyCounting(to, from stream, count *atomic.Int64) error {
 			return err
 		}
 		_, _ = from.in.Discard(len(buffered))
-		// The kernel splices what else has arrived.
-		for n := queued(from.Conn); n > 0; n = queued(from.Conn) {
-			count.Add(n)
-			if _, err := io.CopyN(to.Conn, from.Conn, n); err != nil {
+		// Only a connection that fills the buffer is worth a pipe.
+		if len(buffered) == from.in.Size() {
+			if err := splice(to.Conn, from.Conn, count); err != nil {
 				return err
 			}
 		}

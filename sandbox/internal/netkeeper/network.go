@@ -56,6 +56,7 @@ type Network struct {
 	names        dnsstub.Stub
 	redirector   *redirector
 	trusts       trusts
+	enlarged     sync.Once
 	// values maps a credential's Reuse to its value.
 	values sync.Map
 

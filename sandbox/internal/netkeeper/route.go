@@ -30,6 +30,9 @@ func (c *Call) route(socket int, asked netip.AddrPort) uplink.Outcome {
 	if socket != noSocket && !n.redirector.canTake(socket) {
 		return proceed()
 	}
+	if !n.shared() { // the host's loopback is not gsh's to change
+		n.enlarged.Do(n.inside.enlargePackets)
+	}
 	target := hostpattern.Target{Addr: to.Addr(), Port: to.Port()}
 	name, named := n.names.NameAt(to.Addr())
 	if named {

@@ -43,6 +43,9 @@ func open[T any](socket SocketMaker, kind int, at netip.AddrPort, attach func(in
 	}
 	file := os.NewFile(uintptr(fd), "socket")
 	defer file.Close()
+	if kind == unix.SOCK_STREAM {
+		leaveUnpaced(fd)
+	}
 	if err := attach(fd, address); err != nil {
 		return opened, err
 	}

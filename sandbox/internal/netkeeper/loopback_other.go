@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package netkeeper
+
+func leaveUnpaced(int) {}
+
+func (SocketMaker) enlargePackets() {}
