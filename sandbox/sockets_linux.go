@@ -1,11 +1,9 @@
 package sandbox
 
 import (
-	"encoding/binary"
 	"os"
 	"slices"
 	"strconv"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -22,7 +20,7 @@ import (
 // Mounts hide only the sockets that the host lists by path at a call's start.
 // This finds the others, however and whenever they were made.
 func (p *Profile) HostSocket(pid int, name string) string {
-	root, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/root", unix.O_PATH|unix.O_CLOEXEC, 0)
+	root, err := unix.Open(fsys.ProcPath(pid, "root"), unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return ""
 	}
@@ -54,14 +52,14 @@ func (p *Profile) HostSocket(pid int, name string) string {
 }
 
 func networkOf(pid int) string {
-	name, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/ns/net")
+	name, _ := os.Readlink(fsys.ProcPath(pid, "ns/net"))
 	return name
 }
 
 // socketFilesOf returns the inodes of the files that sockets in a process's network are bound to.
 func socketFilesOf(pid int) ([]uint32, error) {
 	const getOwner = 0xb701 // NS_GET_USERNS
-	network, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/ns/net", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	network, err := unix.Open(fsys.ProcPath(pid, "ns/net"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -81,42 +79,5 @@ func socketFilesOf(pid int) ([]uint32, error) {
 	}
 	diag, _ := made.Value()
 	defer unix.Close(diag)
-	return askSocketFiles(diag)
-}
-
-// askSocketFiles follows sock_diag(7).
-func askSocketFiles(diag int) (inodes []uint32, err error) {
-	const requestSize, statesAt, showAt, showFile = unix.SizeofNlMsghdr + 24, unix.SizeofNlMsghdr + 4, unix.SizeofNlMsghdr + 12, 2
-	request := make([]byte, requestSize)
-	binary.NativeEndian.PutUint32(request, requestSize)
-	binary.NativeEndian.PutUint16(request[4:], unix.SOCK_DIAG_BY_FAMILY)
-	binary.NativeEndian.PutUint16(request[6:], unix.NLM_F_REQUEST|unix.NLM_F_DUMP)
-	request[unix.SizeofNlMsghdr] = unix.AF_UNIX
-	binary.NativeEndian.PutUint32(request[statesAt:], ^uint32(0))
-	binary.NativeEndian.PutUint32(request[showAt:], showFile)
-	if _, err := unix.Write(diag, request); err != nil {
-		return nil, err
-	}
-	for buffer := make([]byte, 32<<10); ; {
-		n, err := unix.Read(diag, buffer)
-		if err != nil {
-			return nil, err
-		}
-		messages, err := syscall.ParseNetlinkMessage(buffer[:n])
-		if err != nil {
-			return nil, err
-		}
-		for _, message := range messages {
-			// struct unix_diag_msg, and the attribute UNIX_DIAG_VFS if it has a file.
-			const kindAt, inodeAt, hasFile = 18, 20, 1
-			switch data := message.Data; {
-			case message.Header.Type == unix.NLMSG_DONE && len(data) >= 4 && binary.NativeEndian.Uint32(data) == 0:
-				return inodes, nil
-			case message.Header.Type != unix.SOCK_DIAG_BY_FAMILY:
-				return nil, unix.EPROTO
-			case len(data) >= inodeAt+4 && binary.NativeEndian.Uint16(data[kindAt:]) == hasFile:
-				inodes = append(inodes, binary.NativeEndian.Uint32(data[inodeAt:]))
-			}
-		}
-	}
+	return sockets.BoundFiles(diag)
 }

@@ -3,7 +3,6 @@
 package supervisor
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,10 +53,10 @@ func (h agentHook) judgeFiles(c *call, event agent.Event) (HookAnswer, error) {
 		record := h.record(c, audit.File)
 		record.Op, record.Path = "write", path
 		records = append(records, record)
-		for missing := path; !exists(missing); missing = filepath.Dir(missing) {
+		for missing := path; !fsys.Exists(missing); missing = filepath.Dir(missing) {
 			h.here.Session.Touch(missing, true)
 		}
-		if exists(path) {
+		if fsys.Exists(path) {
 			h.here.Session.Touch(path, false)
 		}
 	}
@@ -70,11 +69,6 @@ func (h agentHook) judgeFiles(c *call, event agent.Event) (HookAnswer, error) {
 		answer.Output = question
 	}
 	return answer, h.append(records...)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !fsys.IsAbsent(err)
 }
 
 // save leaves a journal for the hook that follows the tool to seal.
@@ -91,7 +85,7 @@ func (h agentHook) save(c *call, event agent.Event, paths []string) outcome {
 		return answer.allowed
 	}
 	for _, path := range paths {
-		for folder := filepath.Dir(path); !exists(folder); folder = filepath.Dir(folder) {
+		for folder := filepath.Dir(path); !fsys.Exists(folder); folder = filepath.Dir(folder) {
 			journal.Creating(folder, true)
 		}
 		if journal.Writing(path) != nil {

@@ -128,9 +128,7 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	g.ssh.withdraw()
 	state.Code = g.settleHeld(g.call.Load(), state.Code)
 	g.call.Load().returnPnpmStores()
-	g.gate.flush()
-	g.uplink.Flush()
-	g.here.Session.Flush()
+	g.flush()
 	wire.Unlink(g.server.name)
 	_ = stub.Send(replyOf(state)) // the stub may have been killed
 	return nil

@@ -228,9 +228,7 @@ func (g *guard) finish(c *call, status int) int {
 	status = g.settleHeld(c, g.settleOutput(c, status))
 	c.succeeded.Store(status == 0)
 	c.returnPnpmStores()
-	g.gate.flush()
-	g.uplink.Flush()
-	g.here.Session.Flush()
+	g.flush()
 	end := g.record(c, audit.End)
 	end.Verdict = policy.Allow.String()
 	if c.stopClock() {
@@ -255,6 +253,13 @@ func (g *guard) finish(c *call, status int) int {
 	g.note(end)
 	g.result.end(end)
 	return status
+}
+
+// flush records what the gate, the keeper and the session still hold.
+func (g *guard) flush() {
+	g.gate.flush()
+	g.uplink.Flush()
+	g.here.Session.Flush()
 }
 
 func statusOf(state sandbox.State) int {

@@ -99,12 +99,13 @@ func (g *guard) tendJobs(h *handover) (finish func()) {
 	}
 }
 
+func lives(pid int) bool { return !errors.Is(unix.Kill(pid, 0), unix.ESRCH) }
+
 // reportLostWardens tells, once, of the jobs whose warden was killed.
 func (g *guard) reportLostWardens() {
 	if g.wrapper.Startup {
 		return
 	}
-	lives := func(pid int) bool { return !errors.Is(unix.Kill(pid, 0), unix.ESRCH) }
 	for _, record := range g.wardens().List() {
 		if record.Guarded || !g.wardens().Remove(record.Call) {
 			continue

@@ -22,16 +22,17 @@ func (g *guard) offerLogins(c *call, status int) {
 	if len(reached) == 0 {
 		return
 	}
+	in := g.profileInput()
 	for _, login := range sensitive.DownloadLogins {
-		sources := g.profileInput().Owner().Get(login).Sources
+		sources := in.Owner().Get(login).Sources
 		at := slices.IndexFunc(reached, func(host string) bool {
 			target, err := hostpattern.ParseTarget(host, 443)
 			return err == nil && slices.ContainsFunc(sources, func(s credential.Source) bool { return s.IsFor(target) })
 		})
-		finding := decide.LoginRequest(login, c.dir)
-		if at < 0 || g.profileInput().HasLogin(login) || !g.decider.Load().Rules.LacksLogin(login) {
+		if at < 0 || in.HasLogin(login) || !g.decider.Load().Rules.LacksLogin(login) {
 			continue
 		}
+		finding := decide.LoginRequest(login, c.dir)
 		if first := g.here.Session.Once(fmt.Sprint("unmet\x00", finding.Needs)); (first || status != 0) && c.tell("offer") {
 			without := ranWithout("the login for "+reached[at], finding.Needs, "carry on if the registry let it in")
 			g.sayBlocked(without, g.file(g.request(c, []policy.Finding{finding})))

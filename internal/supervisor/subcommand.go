@@ -17,17 +17,10 @@ import (
 
 // runSubcommand runs one of gsh's subcommands on the host, for a gsh inside the call.
 func (g *guard) runSubcommand(stub *wire.Conn, request *wire.Request, fds []int) {
-	if len(request.Args) == 0 || !validDescriptors(request, fds) {
-		wire.CloseAll(fds)
+	files := filesOf(request, fds)
+	defer closeFiles(files)
+	if len(request.Args) == 0 || files == nil {
 		return
-	}
-	files := make([]*os.File, 3)
-	for i, number := range request.Descriptors {
-		file := os.NewFile(uintptr(fds[i]), "passed")
-		defer file.Close()
-		if number < len(files) {
-			files[number] = file
-		}
 	}
 	argv := slices.Concat([]string{"gsh"}, request.Args)
 	if verdict := g.permitSubcommand(argv); !verdict.allowed {
@@ -41,7 +34,7 @@ func (g *guard) runSubcommand(stub *wire.Conn, request *wire.Request, fds []int)
 	if stub.Send(&wire.Reply{Outcome: wire.Allowed}) != nil {
 		return
 	}
-	process, err := startInGroup(argv, groupOf(stub), os.ProcAttr{Dir: request.Dir, Env: env, Files: files})
+	process, err := startInGroup(argv, groupOf(stub), os.ProcAttr{Dir: request.Dir, Env: env, Files: files[:3]})
 	if err != nil {
 		_ = stub.Send(&wire.Reply{Outcome: wire.Exited, Status: wire.StatusNoGuards, Notice: Failure(err)})
 		return

@@ -3,7 +3,6 @@
 package supervisor
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -113,15 +112,12 @@ func (g warden) outlast(h *handover, listeners []int) {
 	}
 	g.watch(listeners[1:])
 	g.listen(listeners[0])
-	gone := func(pid int) bool { return errors.Is(unix.Kill(pid, 0), unix.ESRCH) }
 	for members := h.members; !g.gate.waitIdle(time.Second); {
-		members = slices.DeleteFunc(members, gone)
+		members = slices.DeleteFunc(members, func(pid int) bool { return !lives(pid) })
 		if len(listeners) == 1 && len(members) == 0 && g.server.open.Load() == 0 {
 			break
 		}
 		g.here.Session.Flush()
 	}
-	g.gate.flush()
-	g.uplink.Flush()
-	g.here.Session.Flush()
+	g.flush()
 }

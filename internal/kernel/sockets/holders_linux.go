@@ -9,13 +9,15 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/fsys"
 )
 
 // HeldBy returns the sockets that a process has open, if it may be looked at.
 func HeldBy(pid int) (held []Inode) {
-	entries, _ := os.ReadDir(procPath(pid, "fd"))
+	entries, _ := os.ReadDir(fsys.ProcPath(pid, "fd"))
 	for _, entry := range entries {
-		link, _ := os.Readlink(procPath(pid, "fd/"+entry.Name()))
+		link, _ := os.Readlink(fsys.ProcPath(pid, "fd/"+entry.Name()))
 		if digits, isSocket := strings.CutPrefix(link, "socket:["); isSocket {
 			held = append(held, parseInode(strings.TrimSuffix(digits, "]")))
 		}
@@ -32,10 +34,10 @@ func Describe(socket TCP) string {
 	for _, entry := range entries {
 		var stat unix.Stat_t
 		pid, err := strconv.Atoi(entry.Name())
-		if err != nil || unix.Stat(procPath(pid, ""), &stat) != nil || int(stat.Uid) != socket.UID && os.Geteuid() != 0 {
+		if err != nil || unix.Stat(fsys.ProcPath(pid, ""), &stat) != nil || int(stat.Uid) != socket.UID && os.Geteuid() != 0 {
 			continue
 		}
-		line, _ := os.ReadFile(procPath(pid, "comm"))
+		line, _ := os.ReadFile(fsys.ProcPath(pid, "comm"))
 		program := strings.TrimSpace(string(line))
 		if slices.Contains(HeldBy(pid), socket.Inode) {
 			return fmt.Sprintf("%s (pid %d)", program, pid)

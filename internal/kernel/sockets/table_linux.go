@@ -4,16 +4,16 @@ import (
 	"bufio"
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"net/netip"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Table lists the TCP sockets of one network namespace. It is safe for concurrent use.
@@ -29,7 +29,7 @@ func Host() *Table { return Of(os.Getpid(), unix.Socket) }
 
 // Of returns the table of a process's network, in which socket makes sockets.
 func Of(pid int, socket func(family, kind, protocol int) (int, error)) *Table {
-	return &Table{folder: procPath(pid, "net/"), diagnosis: sync.OnceValues(func() (int, error) {
+	return &Table{folder: fsys.ProcPath(pid, "net/"), diagnosis: sync.OnceValues(func() (int, error) {
 		return socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
 	})}
 }
@@ -51,45 +51,23 @@ func (t *Table) askListeners(port uint16) (sockets []TCP, err error) {
 	}
 	t.asking.Lock()
 	defer t.asking.Unlock()
-	// struct nlmsghdr, then struct inet_diag_req, which unlike its successor covers both families.
-	const getTCP, requestSize, portAt, statesAt = 18, unix.SizeofNlMsghdr + 60, unix.SizeofNlMsghdr + 4, unix.SizeofNlMsghdr + 52
+	// struct inet_diag_req, which unlike its successor covers both families.
+	const getTCP, requestSize, portAt, statesAt = 18, 60, 4, 52
 	request := make([]byte, requestSize)
-	binary.NativeEndian.PutUint32(request, requestSize)
-	binary.NativeEndian.PutUint16(request[4:], getTCP)
-	binary.NativeEndian.PutUint16(request[6:], unix.NLM_F_REQUEST|unix.NLM_F_DUMP)
 	binary.BigEndian.PutUint16(request[portAt:], port)
 	binary.NativeEndian.PutUint32(request[statesAt:], 1<<unix.BPF_TCP_LISTEN)
-	if _, err := unix.Write(fd, request); err != nil {
-		return nil, err
-	}
-	for buffer := make([]byte, 8192); ; {
-		n, err := unix.Read(fd, buffer)
-		if err != nil {
-			return nil, err
+	const addrAt, uidAt, inodeAt, size = 8, 64, 68, 72 // in struct inet_diag_msg
+	err = diagnose(fd, getTCP, request, size, func(data []byte) {
+		addr := netip.AddrFrom16([16]byte(data[addrAt:])).Unmap()
+		if data[0] == unix.AF_INET {
+			addr = netip.AddrFrom4([4]byte(data[addrAt:]))
 		}
-		messages, err := syscall.ParseNetlinkMessage(buffer[:n])
-		if err != nil {
-			return nil, err
-		}
-		for _, message := range messages {
-			const addrAt, uidAt, inodeAt, size = 8, 64, 68, 72 // in struct inet_diag_msg
-			data := message.Data
-			if message.Header.Type == unix.NLMSG_DONE && len(data) >= 4 && binary.NativeEndian.Uint32(data) == 0 {
-				return sockets, nil
-			}
-			if message.Header.Type != getTCP || len(data) < size {
-				return nil, unix.EPROTO
-			}
-			addr := netip.AddrFrom16([16]byte(data[addrAt:])).Unmap()
-			if data[0] == unix.AF_INET {
-				addr = netip.AddrFrom4([4]byte(data[addrAt:]))
-			}
-			sockets = append(sockets, TCP{
-				Local: netip.AddrPortFrom(addr, binary.BigEndian.Uint16(data[4:])), Listening: true,
-				UID: int(binary.NativeEndian.Uint32(data[uidAt:])), Inode: Inode(binary.NativeEndian.Uint32(data[inodeAt:])),
-			})
-		}
-	}
+		sockets = append(sockets, TCP{
+			Local: netip.AddrPortFrom(addr, binary.BigEndian.Uint16(data[4:])), Listening: true,
+			UID: int(binary.NativeEndian.Uint32(data[uidAt:])), Inode: Inode(binary.NativeEndian.Uint32(data[inodeAt:])),
+		})
+	})
+	return sockets, err
 }
 
 // All returns every socket, which is slow on a busy machine.
@@ -151,5 +129,3 @@ func eachRow(table string, visit func(row string)) {
 		visit(rows.Text())
 	}
 }
-
-func procPath(pid int, name string) string { return fmt.Sprintf("/proc/%d/%s", pid, name) }

@@ -14,6 +14,7 @@ import (
 	"gsh/internal/network/hostpattern"
 	"gsh/internal/network/nethosts"
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 )
 
 // GHSettings returns the path of the file in which gh lists its servers.
@@ -57,7 +58,7 @@ func (u User) git() (login Login) {
 	}
 	stores := []string{filepath.Join(u.Home, ".git-credentials"), u.inConfig("git/credentials"), u.located("NETRC", ".netrc")}
 	// On macOS, git's own settings name the keychain.
-	if !strings.Contains(settings, "[credential") && !slices.ContainsFunc(stores, exists) && runtime.GOOS != "darwin" {
+	if !strings.Contains(settings, "[credential") && !slices.ContainsFunc(stores, fsys.Exists) && runtime.GOOS != "darwin" {
 		return login
 	}
 	placeholder := credential.PlaceholderFor("git")

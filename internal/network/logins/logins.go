@@ -6,7 +6,6 @@ package logins
 import (
 	"encoding/base64"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -155,9 +154,4 @@ func (u User) fromNetrc(host string) string {
 		return ""
 	}
 	return basic(user, password)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -2,7 +2,6 @@ package nethosts
 
 import (
 	"context"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -48,11 +47,7 @@ func loadsCode(variable string) bool {
 }
 
 func (m *machine) untrusted(path string) bool {
-	return !filepath.IsAbs(path) || slices.ContainsFunc(m.writable, func(dir string) bool {
-		dir += string(filepath.Separator)
-		sep := string(filepath.Separator)
-		return strings.HasPrefix(filepath.Clean(path)+sep, dir) || strings.HasPrefix(fsys.RealPath(path)+sep, dir)
-	})
+	return !filepath.IsAbs(path) || fsys.WithinAny(filepath.Clean(path), m.writable) || fsys.WithinAny(fsys.RealPath(path), m.writable)
 }
 
 // find returns the path of an installed tool, or "".
@@ -81,15 +76,11 @@ func (m *machine) run(path string, args ...string) (string, error) {
 	return string(output), err
 }
 
-// maxFile is far more than a package manager's configuration takes.
-const maxFile = 1 << 20
-
 // read joins the contents of the files that exist.
 func read(paths ...string) string {
 	var all strings.Builder
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxFile {
-			text, _ := os.ReadFile(path)
+		if text, err := fsys.Read(path, fsys.SmallFile); err == nil {
 			all.Write(append(text, '\n'))
 		}
 	}

@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"encoding/base64"
 	"errors"
 	"io"
 	"strconv"
@@ -59,9 +58,8 @@ func (r request) isFromJVM() bool {
 
 func (r request) login() (given login) {
 	for _, value := range r.values("proxy-authorization") {
-		_, encoded, _ := strings.Cut(value, " ")
-		if pair, err := base64.StdEncoding.DecodeString(encoded); err == nil {
-			given.call, given.secret, _ = strings.Cut(string(pair), ":")
+		if pair, isBasic := basicLogin(value); isBasic {
+			given.call, given.secret, _ = strings.Cut(pair, ":")
 		}
 	}
 	return given

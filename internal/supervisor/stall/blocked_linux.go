@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/fsys"
 )
 
 // A program that waits for input has few threads, and few descriptors in its set.
@@ -15,7 +17,7 @@ const maxThreads, maxDescriptors = 64, 64
 
 // awaitedDescriptors returns those that a process's threads are blocked reading or polling.
 func awaitedDescriptors(pid int) (fds []int) {
-	threads, _ := os.ReadDir(procPath(pid, "task"))
+	threads, _ := os.ReadDir(fsys.ProcPath(pid, "task"))
 	for _, thread := range threads[:min(len(threads), maxThreads)] {
 		var call int
 		var first, second uint64
@@ -68,7 +70,7 @@ func registered(pid, epoll int) (fds []int) {
 }
 
 func memoryOf(pid int, address, size uint64) []byte {
-	memory, err := os.Open(procPath(pid, "mem"))
+	memory, err := os.Open(fsys.ProcPath(pid, "mem"))
 	if err != nil {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package stall
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"gsh/internal/kernel/gate"
 	"gsh/internal/kernel/sockets"
+	"gsh/internal/sys/fsys"
 )
 
 const (
@@ -19,17 +19,15 @@ const (
 	pagers  = "less more most pager"
 )
 
-func procPath(pid int, name string) string { return fmt.Sprintf("/proc/%d/%s", pid, name) }
-
 // procText returns "" for a process that has gone or may not be inspected.
 func procText(pid int, name string) string {
-	text, _ := os.ReadFile(procPath(pid, name))
+	text, _ := os.ReadFile(fsys.ProcPath(pid, name))
 	return string(text)
 }
 
 // Descendants returns a process's children, theirs, and so on.
 func Descendants(pid int) (found []int) {
-	threads, _ := os.ReadDir(procPath(pid, "task"))
+	threads, _ := os.ReadDir(fsys.ProcPath(pid, "task"))
 	for _, thread := range threads {
 		for word := range strings.FieldsSeq(procText(pid, "task/"+thread.Name()+"/children")) {
 			child, _ := strconv.Atoi(word)
@@ -102,7 +100,7 @@ func servedPort(pid int) (port uint16) {
 func awaitedInput(pid int, name string) Kind {
 	for _, fd := range awaitedDescriptors(pid) {
 		var file unix.Stat_t
-		if unix.Stat(procPath(pid, "fd/"+strconv.Itoa(fd)), &file) != nil {
+		if unix.Stat(fsys.ProcPath(pid, "fd/"+strconv.Itoa(fd)), &file) != nil {
 			continue
 		}
 		modes := callersTerminal(pid, &file)
@@ -142,6 +140,6 @@ func callersTerminal(pid int, file *unix.Stat_t) *unix.Termios {
 
 // isWriteOnly goes by the mode of the link in /proc, which shows how the file was opened.
 func isWriteOnly(pid, fd int) bool {
-	link, err := os.Lstat(procPath(pid, "fd/"+strconv.Itoa(fd)))
+	link, err := os.Lstat(fsys.ProcPath(pid, "fd/"+strconv.Itoa(fd)))
 	return err == nil && link.Mode()&0o400 == 0
 }

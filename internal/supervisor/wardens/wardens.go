@@ -57,16 +57,11 @@ func (f Folder) List() (records []Record) {
 		if codec.Decode(content, &record) != nil || record.version != version || record.Call != name {
 			continue
 		}
-		if record.Guarded = isLocked(path); record.Guarded || exists(path) {
+		if record.Guarded = fsys.IsLocked(path); record.Guarded || fsys.Exists(path) {
 			records = append(records, record)
 		}
 	}
 	return records
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // Remove reports whether it was the one to remove a call's record.

@@ -26,4 +26,7 @@ func take(path string, wait bool) (*Lock, error) {
 	return &Lock{file}, nil
 }
 
+// IsLocked is false, since nothing that it is asked about runs on Windows.
+func IsLocked(string) bool { return false }
+
 func (*Lock) unlock() {}

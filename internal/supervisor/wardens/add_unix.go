@@ -32,5 +32,3 @@ func (f Folder) Add(record Record) (*os.File, error) {
 	}
 	return file, nil
 }
-
-func isLocked(path string) bool { return fsys.IsLocked(path) }
