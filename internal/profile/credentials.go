@@ -9,7 +9,6 @@ import (
 	"gsh/internal/config"
 	"gsh/internal/network/credential"
 	"gsh/internal/network/hostpattern"
-	"gsh/internal/network/nethosts"
 	"gsh/internal/sensitive/dotenv"
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
@@ -52,7 +51,7 @@ func (in Input) sourceOf(c config.Credential) (source credential.Source, found b
 	}
 	source.Reuse = fmt.Sprintf("%q", append([]string{c.Dir}, c.Command...))
 	source.Value = func(hostpattern.Target) (string, error) {
-		return nethosts.Ask(in.User.Home, in.Workspace.Root, in.Env, credential.Printer{Path: c.Command[0], Args: c.Command[1:], Dir: c.Dir})
+		return in.Owner().Ask(credential.Printer{Path: c.Command[0], Args: c.Command[1:], Dir: c.Dir})
 	}
 	return source, true
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gsh/internal/network/logins"
+	"gsh/internal/network/nethosts"
 	"gsh/internal/network/sshagent"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/environ"
@@ -15,7 +16,10 @@ import (
 
 // Owner returns the user whose logins a call may be granted.
 func (in Input) Owner() logins.User {
-	return logins.User{Home: in.User.Home, Workspace: in.Workspace.Root, Env: in.Env}
+	return logins.User{User: nethosts.User{
+		Home: in.User.Home, Workspace: in.Workspace.Root, Env: in.Env,
+		Writable: slices.Concat(in.Workspace.Roots(), in.Config.Sandbox.AllowedMounts, in.Standing.Dirs, in.Standing.Write),
+	}}
 }
 
 // HasLogin reports whether the call is granted one of the logins.

@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strconv"
 
-	"gsh/internal/network/nethosts"
 	"gsh/internal/sensitive"
 )
 
 func (s *Site) commonHosts() []string {
-	return nethosts.Common(s.User.Home, s.Workspace.Root, s.Env)
+	return s.ProfileInput().Owner().CommonHosts()
 }
 
 // CurrentHosts reads the configuration again, and returns the host patterns that
@@ -26,7 +25,7 @@ func (s Site) CurrentHosts() []string {
 }
 
 func (s *Site) sshHost(destination string) string {
-	return nethosts.SSHHost(s.User.Home, s.Workspace.Root, s.Env, destination)
+	return s.ProfileInput().Owner().SSHHost(destination)
 }
 
 // hasLogin reports whether the user has one that commands could use without reading it.
@@ -36,7 +35,7 @@ func (s *Site) hasLogin(login sensitive.Login) bool {
 
 // HostsUnusedBy returns those of the usual hosts that only other programs talk to.
 func (s *Site) HostsUnusedBy(program string) []string {
-	own, known := nethosts.Of(program, s.User.Home, s.Workspace.Root, s.Env)
+	own, known := s.ProfileInput().Owner().HostsOf(program)
 	if !known {
 		return nil
 	}

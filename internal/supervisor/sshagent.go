@@ -12,7 +12,6 @@ import (
 	"sync"
 	"syscall"
 
-	"gsh/internal/network/nethosts"
 	"gsh/internal/network/proxy"
 	"gsh/internal/network/sshagent"
 	"gsh/internal/profile"
@@ -62,7 +61,7 @@ func (g *guard) holdKeyFiles(socket string) string {
 	if len(files) == 0 {
 		return ""
 	}
-	program, env, err := nethosts.Installed(g.here.User.Home, g.here.Workspace.Root, g.here.Env, "ssh-agent")
+	program, env, err := g.profileInput().Owner().Installed("ssh-agent")
 	var keyring io.Closer
 	if err == nil {
 		keyring, err = sshagent.StartKeyring(program, socket, env, files)

@@ -12,7 +12,6 @@ import (
 
 	"gsh/internal/network/credential"
 	"gsh/internal/network/hostpattern"
-	"gsh/internal/network/nethosts"
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
 )
@@ -31,22 +30,22 @@ func (u User) gh() (login Login) {
 	}
 	placeholder := credential.PlaceholderFor("gh")
 	login.Env = environ.List{"GH_TOKEN=" + placeholder, "GH_ENTERPRISE_TOKEN=" + placeholder}
-	for _, server := range nethosts.GHServers(u.Home, u.Workspace, u.Env) {
+	for _, server := range u.GHServers() {
 		login.Sources = append(login.Sources, credential.Source{
 			Credential: credential.Credential{Name: "of gh for " + server.Name, Placeholder: placeholder, Hosts: server.Hosts},
 			// gh knows whether the token is in a variable, its file or the keyring.
 			Value: func(hostpattern.Target) (string, error) {
-				return u.ask(credential.Printer{Path: "gh", Args: []string{"auth", "token", "--hostname", server.Name}})
+				return u.askAtRoot(credential.Printer{Path: "gh", Args: []string{"auth", "token", "--hostname", server.Name}})
 			},
 		})
 	}
 	return login
 }
 
-// ask runs a tool in the one folder above which no project's settings can lie.
-func (u User) ask(printer credential.Printer) (string, error) {
+// askAtRoot runs a tool in the one folder above which no project's settings can lie.
+func (u User) askAtRoot(printer credential.Printer) (string, error) {
 	printer.Dir = "/"
-	return nethosts.Ask(u.Home, u.Workspace, u.Env, printer)
+	return u.Ask(printer)
 }
 
 // git gives commands a credential helper that knows only the placeholder. git
@@ -83,7 +82,7 @@ func (u User) gitAuthorization(target hostpattern.Target) (string, error) {
 		addresses = []string{"http://localhost:" + port, "http://127.0.0.1:" + port, "https://localhost:" + port, "https://127.0.0.1:" + port}
 	}
 	for _, address := range addresses {
-		answer, err := u.ask(credential.Printer{
+		answer, err := u.askAtRoot(credential.Printer{
 			// The store comes last, for when only the repository's settings name it.
 			Path: "git", Args: []string{"-c", "credential.helper=store", "credential", "fill"}, Input: "url=" + address + "\n\n",
 			Env: []string{"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never"},

@@ -11,6 +11,7 @@ import (
 
 	"gsh/internal/network/credential"
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/network/nethosts"
 	"gsh/internal/network/sshagent"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/environ"
@@ -18,10 +19,7 @@ import (
 )
 
 // User is whose logins they are.
-type User struct {
-	Home, Workspace string
-	Env             environ.List
-}
+type User struct{ nethosts.User }
 
 // Login is what a command gets when it is granted one.
 type Login struct {

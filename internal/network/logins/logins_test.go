@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/network/nethosts"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/environ"
 )
@@ -46,7 +47,7 @@ func TestReadsLoginsAsToolsSaveThem(t *testing.T) {
 		{sensitive.Git, map[string]string{".netrc": "machine a.test login me password pw"}, nil, []string{"[* !*:22] [] [] false Basic bWU6cHc="}},
 		{sensitive.GH, nil, nil, nil},
 	} {
-		user := User{Home: t.TempDir(), Env: c.env}
+		user := User{nethosts.User{Home: t.TempDir(), Env: c.env}}
 		for name, content := range c.files {
 			path := filepath.Join(user.Home, name)
 			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {

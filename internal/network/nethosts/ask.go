@@ -10,19 +10,19 @@ import (
 
 // Installed returns the path of a program that commands cannot have written, and
 // an environment that leads it to nothing that they can. A bare name is looked up.
-func Installed(home, workspaceRoot string, env environ.List, program string) (path string, clean environ.List, err error) {
-	m := newMachine(home, workspaceRoot, env)
+func (u User) Installed(program string) (path string, clean environ.List, err error) {
+	m := newMachine(u)
 	if path = program; !filepath.IsAbs(program) {
 		if path = m.find(program); path == "" {
-			return "", nil, fmt.Errorf("%s is not installed outside the workspace", program)
+			return "", nil, fmt.Errorf("%s is not installed outside the folders that commands can change", program)
 		}
 	}
 	return path, m.env, nil
 }
 
 // Ask runs an Installed program that prints a secret. The printer's Env adds to the user's.
-func Ask(home, workspaceRoot string, env environ.List, printer credential.Printer) (string, error) {
-	path, clean, err := Installed(home, workspaceRoot, env, printer.Path)
+func (u User) Ask(printer credential.Printer) (string, error) {
+	path, clean, err := u.Installed(printer.Path)
 	if err != nil {
 		return "", err
 	}

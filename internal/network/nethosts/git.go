@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"gsh/internal/network/hostpattern"
-	"gsh/internal/sys/environ"
 )
 
 // remotes asks git, which applies includes and insteadOf.
@@ -72,8 +71,8 @@ type GHServer struct {
 }
 
 // GHServers lists them.
-func GHServers(home, workspaceRoot string, env environ.List) []GHServer {
-	return newMachine(home, workspaceRoot, env).ghServers()
+func (u User) GHServers() []GHServer {
+	return newMachine(u).ghServers()
 }
 
 func (m *machine) ghServers() (servers []GHServer) {
@@ -114,6 +113,6 @@ func (m *machine) gh() (hosts []string) {
 }
 
 // SSHHost returns the host:port to which the user's ssh takes a host, or host:port. It is "" for what is neither.
-func SSHHost(home, workspaceRoot string, env environ.List, destination string) string {
-	return strings.Join(newMachine(home, workspaceRoot, env).sshHost(destination), "")
+func (u User) SSHHost(destination string) string {
+	return strings.Join(newMachine(u).sshHost(destination), "")
 }

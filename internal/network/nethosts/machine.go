@@ -13,20 +13,32 @@ import (
 	"gsh/internal/workspace"
 )
 
+// User is whose settings are read, and whose tools are asked.
+type User struct {
+	Home, Workspace string
+	Env             environ.List
+	// Writable lists what commands can change besides the workspace and the temp folders.
+	Writable []string
+}
+
 // machine reads files and runs tools outside the sandbox, and so keeps away
 // from everything that a sandboxed command could have written.
 type machine struct {
 	home, workspace string
 	env             environ.List
-	// writable holds the workspace and the temp folders.
+	// writable holds all that commands can change.
 	writable []string
 	cacheDir string
 }
 
-func newMachine(home, workspaceRoot string, env environ.List) *machine {
+func newMachine(u User) *machine {
+	home, workspaceRoot, env := u.Home, u.Workspace, u.Env
 	m := &machine{home: home, workspace: workspaceRoot}
 	if user, err := workspace.CurrentUser(env.With("HOME", home)); err == nil {
 		m.writable, m.cacheDir = user.Temp, filepath.Join(user.StateDir, "hosts")
+	}
+	for _, path := range u.Writable {
+		m.writable = append(m.writable, fsys.RealPath(path))
 	}
 	if workspaceRoot != "" {
 		m.writable = append(m.writable, fsys.RealPath(workspaceRoot))

@@ -10,16 +10,15 @@ import (
 	"sync"
 
 	"gsh/internal/network/hostpattern"
-	"gsh/internal/sys/environ"
 )
 
-// Common returns host patterns, each with its port, for the registries of the
+// CommonHosts returns host patterns, each with its port, for the registries of the
 // user's package managers, the repository's remotes and gh. The first call
 // runs programs and can take a few seconds; their answers are then cached.
 // Package managers' files inside the workspace are not read, because commands
 // can write them.
-func Common(home, workspaceRoot string, env environ.List) []string {
-	m := newMachine(home, workspaceRoot, env)
+func (u User) CommonHosts() []string {
+	m := newMachine(u)
 	sources := []func() []string{m.remotes, m.gh, m.node, m.golang, m.python, m.cargo, m.ruby, m.maven}
 	found := make([][]string, len(sources))
 	var running sync.WaitGroup
@@ -32,9 +31,9 @@ func Common(home, workspaceRoot string, env environ.List) []string {
 	return slices.Compact(hosts)
 }
 
-// Of returns the part of Common that one program talks to.
-func Of(program, home, workspaceRoot string, env environ.List) (hosts []string, known bool) {
-	m := newMachine(home, workspaceRoot, env)
+// HostsOf returns the part of CommonHosts that one program talks to.
+func (u User) HostsOf(program string) (hosts []string, known bool) {
+	m := newMachine(u)
 	for programs, source := range map[string]func() []string{
 		"git": m.remotes, "gh": m.gh, "npm pnpm yarn bun": m.node, "go": m.golang, "pip pip3 uv poetry pdm pipenv": m.python,
 		"cargo": m.cargo, "gem bundle": m.ruby,

@@ -48,7 +48,7 @@ func TestReadsConfiguration(t *testing.T) {
 		".cargo/registry/index/f-1/config.json": `{"dl": "https://g.example/{crate}", "api": "https://no.example"}`,
 	})
 	project := write(t, t.TempDir(), map[string]string{".npmrc": "registry=https://no.example"})
-	got := Common(home, project, environ.List{"GOPROXY=https://j.example|https://k.example,direct", "UV_INDEX=co=https://l.example"})
+	got := User{Home: home, Workspace: project, Env: environ.List{"GOPROXY=https://j.example|https://k.example,direct", "UV_INDEX=co=https://l.example"}}.CommonHosts()
 	expect(t, got, "a.example:443 b.example:4873 c.example:443 d.example:443 e.example:443 f.example:443 g.example:443 "+
 		"h.example:443 i.example:443 j.example:443 k.example:443 l.example:443")
 }
@@ -58,7 +58,7 @@ func withTools(t *testing.T, tools map[string]string) *machine {
 	for name, script := range tools {
 		tools[name] = "#!/bin/sh\n" + script + "\n"
 	}
-	m := newMachine(t.TempDir(), "", nil)
+	m := newMachine(User{Home: t.TempDir()})
 	m.writable, m.env = nil, m.env.With("PATH", write(t, t.TempDir(), tools))
 	return m
 }
@@ -94,7 +94,7 @@ func TestNeverRunsWhatCommandsCanWrite(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(project)
-	m := newMachine(t.TempDir(), project, environ.List{"PATH=bin::" + project + "/bin:" + links, "NODE_OPTIONS=-r x", "GEM_HOME=" + project})
+	m := newMachine(User{Home: t.TempDir(), Workspace: project, Env: environ.List{"PATH=bin::" + project + "/bin:" + links, "NODE_OPTIONS=-r x", "GEM_HOME=" + project}})
 	expect(t, slices.Clone(m.env), "HOME="+m.home+" PATH=")
 	m.writable, m.env = m.writable[len(m.writable)-1:], m.env.With("PATH", links)
 	if path := m.find("npm"); path != "" {
@@ -112,7 +112,7 @@ func TestRemotes(t *testing.T) {
 		config += "[remote \"" + string(rune('a'+i)) + "\"]\nurl = " + url + "\n"
 	}
 	write(t, project, map[string]string{".git/config": config})
-	m := newMachine(t.TempDir(), project, environ.List{"PATH=" + os.Getenv("PATH")})
+	m := newMachine(User{Home: t.TempDir(), Workspace: project, Env: environ.List{"PATH=" + os.Getenv("PATH")}})
 	expect(t, m.remotes(), "a.example:443 b.example:22 c.example:2222 d.example:443")
 
 	m = withTools(t, map[string]string{"ssh": `printf 'user git\nhostname e.example\nport 443\n'`})
