@@ -96,15 +96,12 @@ func (t *Trust) Store() error {
 			break
 		}
 	}
-	dir := filepath.Dir(t.Bundle)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	removeStale(filepath.Dir(t.Bundle))
+	// Half a bundle, left by a full disk, would pass for a whole one from then on.
+	if err := fsys.ReplaceQuickly(t.Bundle+addedSuffix, t.added); err != nil {
 		return err
 	}
-	removeStale(dir)
-	if err := os.WriteFile(t.Bundle+addedSuffix, t.added, 0o600); err != nil {
-		return err
-	}
-	return os.WriteFile(t.Bundle, slices.Concat(system, t.added), 0o600)
+	return fsys.ReplaceQuickly(t.Bundle, slices.Concat(system, t.added))
 }
 
 // removeStale clears away what killed keepers have left.
