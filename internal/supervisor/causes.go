@@ -23,11 +23,10 @@ func (g *guard) explainLostSandbox(c *call, state sandbox.State) {
 // explainInterruption names the gate when a call has failed with EINTR, which the
 // program's own code would never lead a reader to.
 func (g *guard) explainInterruption(c *call, status int) {
-	if status == 0 || g.output == nil || g.gate.listener == 0 {
+	if status == 0 || g.gate.listener == 0 {
 		return
 	}
-	var last string
-	if g.toCaller(func() { last = g.output.Last() }) && strings.Contains(strings.ToLower(last), "interrupted system call") {
+	if strings.Contains(strings.ToLower(g.lastOutput()), "interrupted system call") {
 		g.say(steering.Note{
 			Headline: "interrupted", Subject: c.command,
 			Why: "the \"Interrupted system call\" above may be gsh's doing and no bug in the code: " +

@@ -132,11 +132,13 @@ func (c *call) likeliestCause() [][]string {
 	return nil
 }
 
+// lastOutput returns "" when the caller has stopped reading, since the relay then waits for it.
 func (g *guard) lastOutput() string {
-	if g.output == nil {
+	var last string
+	if g.output == nil || !g.toCaller(func() { last = g.output.Last() }) {
 		return ""
 	}
-	return g.output.Last()
+	return last
 }
 
 // hiddenInOutput returns the hidden files that the end of the call's output names.
