@@ -9,6 +9,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -16,6 +18,7 @@ import (
 	"gsh/internal/network/sshagent"
 	"gsh/internal/profile"
 	"gsh/internal/sensitive"
+	"gsh/internal/sys/fsys"
 	"gsh/policy"
 )
 
@@ -33,15 +36,13 @@ func (g *guard) offerAgent(in profile.Input) error {
 	if !in.HasLogin(sensitive.SSH) || !in.Config.Sandbox.Enabled || in.Grant.NoSandbox || g.decider.Load().Preview {
 		return nil
 	}
-	dir := filepath.Join(in.User.StateDir, "ssh")
-	socket := filepath.Join(dir, rand.Text()[:10])
-	// The key files' agent adds a letter to the name.
-	if len(socket)+1 >= len(syscall.RawSockaddrUnix{}.Path) {
+	socket := agentSocket(in)
+	if socket == "" {
 		g.warnOnce(policy.Warning{Key: "ssh-agent", Text: "your ssh keys cannot be used, because the path of " + in.User.StateDir +
 			" is too long for a socket; point XDG_STATE_HOME at a shorter one"})
 		return nil
 	}
-	_ = os.MkdirAll(dir, 0o700) // Listen reports it
+	_ = os.MkdirAll(filepath.Dir(socket), 0o700) // Listen reports it
 	listener, err := net.Listen("unix", socket)
 	if err != nil {
 		return fmt.Errorf("cannot offer the ssh agent: %w", err)
@@ -53,6 +54,24 @@ func (g *guard) offerAgent(in profile.Input) error {
 	}}
 	go proxy.AcceptEach(listener, agent.Serve)
 	return nil
+}
+
+// agentSocket names a new socket where commands can neither see nor replace it. It returns
+// "" if no such place has a path that is short enough, which ssh too must be able to connect to.
+func agentSocket(in profile.Input) string {
+	places := []string{filepath.Join(in.User.StateDir, "ssh")}
+	if dir := in.Env.Get("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) && runtime.GOOS == "linux" {
+		if dir = fsys.RealPath(dir); !fsys.WithinAny(dir, slices.Concat(in.User.Temp, in.Owner().Writable)) {
+			places = append(places, filepath.Join(dir, "gsh"))
+		}
+	}
+	for _, dir := range places {
+		// The key files' agent adds a letter to the name.
+		if socket := filepath.Join(dir, rand.Text()[:10]); len(socket)+1 < len(syscall.RawSockaddrUnix{}.Path) {
+			return socket
+		}
+	}
+	return ""
 }
 
 // holdKeyFiles returns the socket of an agent that has the user's key files, or "".
