@@ -113,6 +113,7 @@ type statusError struct {
 }
 
 func newRoot() *cobra.Command {
+	var version bool
 	root := &cobra.Command{
 		Use: "gsh",
 		Long: `gsh is a guarded shell for coding agents. It runs bash as bash would, judges
@@ -126,11 +127,18 @@ The shell takes bash's options, --human to prompt on its own terminal, and
 --result FILE to write the call's outcome there as JSON.
 Its exit status is the command's, or 126 refused, 124 timed out, 125 the guards
 could not be set up, 2 syntax error.`,
-		Version:       release.Version(),
+		// Cobra's own --version takes a template, and linking those makes every start slower.
+		RunE: func(command *cobra.Command, _ []string) error {
+			if !version {
+				return command.Help()
+			}
+			_, err := fmt.Fprintln(command.OutOrStdout(), "gsh", release.Version())
+			return err
+		},
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetVersionTemplate("gsh {{.Version}}\n")
+	root.Flags().BoolVar(&version, "version", false, "version for gsh")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return statusError{fmt.Errorf("%w; see `%s --help`", err, command.CommandPath()), 2}
 	})
