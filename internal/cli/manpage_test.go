@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -60,8 +61,15 @@ func manKeys(t *testing.T) string {
 	}
 	table, _, _ = strings.Cut(table, "\n#")
 	var out strings.Builder
-	for _, row := range regexp.MustCompile("(?m)^\\| (`.+?) \\| (.+?) \\| (.+) \\|$").FindAllStringSubmatch(table, -1) {
-		fmt.Fprintf(&out, ".TP\n%s (default: %s)\n%s.\n", roff(row[1]), roff(row[2]), roff(row[3]))
+	for row := range strings.Lines(table) {
+		if !strings.HasPrefix(row, "| `") {
+			continue
+		}
+		cells := regexp.MustCompile(`^\| (.+?) \| (?:(.+?) )??\| (.+) \|$`).FindStringSubmatch(strings.TrimSpace(row))
+		if cells == nil {
+			t.Fatalf("a key's row does not have three cells: %s", row)
+		}
+		fmt.Fprintf(&out, ".TP\n%s (default: %s)\n%s.\n", roff(cells[1]), roff(cmp.Or(cells[2], "none")), roff(cells[3]))
 	}
 	return out.String()
 }
