@@ -3,16 +3,19 @@
 package interp
 
 import (
+	"math"
 	"os"
 	"strconv"
 	"strings"
+
+	"gsh/internal/sys/fsys"
 )
 
 // account is a line of /etc/passwd. os/user would need cgo on some systems.
 type account struct{ name, id, home, shell string }
 
 func accounts() (all []account) {
-	data, _ := os.ReadFile("/etc/passwd") // a container may have none
+	data, _ := fsys.Read("/etc/passwd", math.MaxInt32) // a container may have none
 	for line := range strings.Lines(string(data)) {
 		if fields := strings.Split(strings.TrimSuffix(line, "\n"), ":"); len(fields) == 7 {
 			all = append(all, account{fields[0], fields[2], fields[5], fields[6]})

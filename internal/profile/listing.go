@@ -52,14 +52,17 @@ type entry struct {
 
 // find looks for a relative path, written with slashes, below a real folder.
 func (l listings) find(dir, relative string) (found entry, exists bool) {
-	first, rest, _ := strings.Cut(relative, "/")
-	if !l.mayHold(dir, first) {
-		return entry{}, false
+	for folder, rest := dir, relative; ; {
+		name, below, deeper := strings.Cut(rest, "/")
+		if !l.mayHold(folder, name) {
+			return entry{}, false
+		}
+		// Only these folders are asked for enough names to pay for a listing.
+		if !deeper || name != ".config" && name != ".local" && name != "share" {
+			return findBelow(dir, relative)
+		}
+		folder, rest = folder+"/"+name, below
 	}
-	if second, _, _ := strings.Cut(rest, "/"); first == ".config" && second != "" && !l.mayHold(filepath.Join(dir, first), second) {
-		return entry{}, false
-	}
-	return findBelow(dir, relative)
 }
 
 // whereabouts returns the real path that a missing file would have.

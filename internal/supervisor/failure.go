@@ -39,7 +39,7 @@ func growStack(used int) byte {
 	if used == 0 {
 		return 0
 	}
-	var room [24 << 10]byte
+	var room [48 << 10]byte
 	room[used]++
 	return room[used/2]
 }

@@ -119,14 +119,18 @@ func (p Program) Install(flags uintptr) (listener int, err error) {
 	if nativeArch() == 0 {
 		return -1, fmt.Errorf("seccomp: no filter for %s: %w", runtime.GOARCH, unix.ENOSYS)
 	}
-	// no_new_privs belongs to the thread.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return -1, fmt.Errorf("set no_new_privs: %w", err)
+	// no_new_privs belongs to the thread, and the first lock on one starts another.
+	// A sandbox has set it before there were threads.
+	if isSet, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0); isSet != 1 {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+			return -1, fmt.Errorf("set no_new_privs: %w", err)
+		}
 	}
 	prog := unix.SockFprog{Len: uint16(len(p)), Filter: &p[0]}
-	result, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&prog)))
+	// It does not block, but takes long enough for Go's scheduler to start a thread in its place.
+	result, _, errno := unix.RawSyscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&prog)))
 	switch {
 	case errno != 0:
 		return -1, fmt.Errorf("install a seccomp filter: %w", errno)

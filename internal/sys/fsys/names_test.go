@@ -31,3 +31,20 @@ func TestTheFirstToCreateAFileWins(t *testing.T) {
 		t.Errorf("it holds %q, in a folder with %q", content, names)
 	}
 }
+
+func TestRealPathResolvesWhatExistsAndKeepsTheRest(t *testing.T) {
+	dir := RealPath(t.TempDir())
+	if err := errors.Join(os.Mkdir(dir+"/real", 0o700), os.WriteFile(dir+"/real/file", nil, 0o600),
+		os.Symlink("real", dir+"/via"), os.Symlink("gone", dir+"/dangling")); err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]string{
+		"/real/file": "/real/file", "/real/new/deeper": "/real/new/deeper", "/real/file/below": "/real/file/below",
+		"/via": "/real", "/via/file": "/real/file", "/via/new/deeper": "/real/new/deeper",
+		"/real/../via/file": "/real/file", "/dangling": "/dangling",
+	} {
+		if got := RealPath(dir + path); got != dir+want {
+			t.Errorf("%s: got %s, want %s", path, got, dir+want)
+		}
+	}
+}

@@ -29,6 +29,9 @@ func Below(path, dir string) (rest string, ok bool) {
 // RealPath resolves the symbolic links in the part of an absolute path that
 // exists, and keeps the rest as written.
 func RealPath(path string) string {
+	if isPlainlyReal(path) {
+		return path
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}

@@ -2,6 +2,7 @@ package proctree
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -133,12 +134,17 @@ func (t Tree) anyAfter(pid int) (found, sure bool) {
 			break
 		}
 		for ; next <= last; next++ {
-			if t.Marked(next) {
+			if mayBeAnother(next) && t.Marked(next) {
 				return true, true
 			}
 		}
 	}
 	return false, false
+}
+
+// mayBeAnother is false for a pid that is gone or one of this process's threads, and far cheaper than /proc.
+func mayBeAnother(pid int) bool {
+	return !errors.Is(unix.Kill(pid, 0), unix.ESRCH) && unix.Tgkill(os.Getpid(), pid, 0) != nil
 }
 
 func lastPid() int {

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package fsys
+
+func isPlainlyReal(string) bool { return false }
