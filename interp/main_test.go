@@ -42,6 +42,7 @@ func TestMain(m *testing.M) {
 		config.Files = slices.DeleteFunc(wire.Inherited(), func(fd int) bool { return fd <= 2 })
 		os.Exit(runTestShell(config))
 	}
+	bashcases.ResetIgnoredSignals()
 	dir, err := os.MkdirTemp("", "interp")
 	if err != nil {
 		panic(err)

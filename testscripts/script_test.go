@@ -11,16 +11,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"gsh/internal/dev/bashcases"
 	"gsh/internal/sys/fsys"
 )
 
@@ -33,7 +32,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	shieldChildrenFromIgnoredSignals()
+	bashcases.ResetIgnoredSignals()
 	if err := prepare(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -41,16 +40,6 @@ func TestMain(m *testing.M) {
 	status := m.Run()
 	removeTree(scratch)
 	os.Exit(status)
-}
-
-// Under nohup or &, the shells under test would inherit an ignored signal and
-// rightly keep it so. A caught signal starts at its default in a child.
-func shieldChildrenFromIgnoredSignals() {
-	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
-		if signal.Ignored(s) {
-			signal.Notify(make(chan os.Signal, 1), s)
-		}
-	}
 }
 
 func prepare() (err error) {

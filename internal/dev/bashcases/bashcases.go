@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -25,6 +26,16 @@ const (
 
 // Case is a script, which can name its own shell as $SH.
 type Case struct{ Name, Script, Output string }
+
+// ResetIgnoredSignals keeps the shells under test from inheriting a signal that
+// nohup or & has ignored. A caught signal starts at its default in a child.
+func ResetIgnoredSignals() {
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
+}
 
 // EachFile tests the cases of each file in dir, the files in parallel.
 func EachFile(t *testing.T, dir string, test func(t *testing.T, file string, cases []Case)) {
