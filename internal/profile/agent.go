@@ -86,7 +86,7 @@ func (b *builder) shells() (files []string) {
 		return slices.Contains([]string{"bash", "sh", "dash", "ash", "zsh", "ksh", "mksh", "fish"}, name)
 	}
 	for _, path := range candidates {
-		if !filepath.IsAbs(path) || !isShell(path) || !isRegular(path) || agent.IsSelf(path) {
+		if !filepath.IsAbs(path) || !isShell(path) || !fsys.IsRegular(path) || agent.IsSelf(path) {
 			continue
 		}
 		// BusyBox is many programs besides, so there only the link is covered.

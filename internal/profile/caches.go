@@ -55,7 +55,7 @@ func (b *builder) addCaches() {
 		return
 	}
 	layers, spares := b.User.CachesOf(b.Workspace, b.readOnly())
-	if !exists(spares) && os.MkdirAll(spares, 0o700) != nil {
+	if !fsys.Exists(spares) && os.MkdirAll(spares, 0o700) != nil {
 		return // tools then say that their cache is read-only
 	}
 	b.Writable, b.CacheLayers = append(b.Writable, spares), layers

@@ -38,7 +38,7 @@ func (b *builder) protectGit() {
 		switch {
 		case !there:
 			return
-		case isRegular(dotGit.target):
+		case fsys.IsRegular(dotGit.target):
 			b.protect(dotGit)
 		default: // a link, or a git folder that a command has damaged so as to go unrecognised
 			if common = dotGit.target; dotGit.path != dotGit.target {
@@ -100,7 +100,7 @@ func (b *builder) protectSubmodules(common string) {
 			b.protectGitDir(dir)
 			enqueue(filepath.Join(dir, "modules"), b.namesIn(dir, "modules"))
 			for _, tree := range git.ReadConfig(filepath.Join(dir, "config")).Values("core", "worktree") {
-				if pointer := filepath.Join(git.ConfiguredPath(tree, b.User.Home, dir), ".git"); isRegular(pointer) {
+				if pointer := filepath.Join(git.ConfiguredPath(tree, b.User.Home, dir), ".git"); fsys.IsRegular(pointer) {
 					b.guard(withRealParent(pointer))
 				}
 			}

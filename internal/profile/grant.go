@@ -30,7 +30,7 @@ func (b *builder) addGrants() error {
 			continue
 		}
 		b.opened, b.unlocked = append(b.opened, path), append(b.unlocked, path, withRealParent(written))
-		if !exists(path) && b.isSecretFolder(written) {
+		if !fsys.Exists(path) && b.isSecretFolder(written) {
 			if err := os.MkdirAll(path, 0o700); err != nil {
 				return err
 			}

@@ -102,11 +102,6 @@ func withRealParent(path string) string {
 	return filepath.Join(fsys.RealPath(filepath.Dir(path)), filepath.Base(path))
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 func addOnce(list *[]string, path string) {
 	if !slices.Contains(*list, path) {
 		*list = append(*list, path)

@@ -104,7 +104,7 @@ func (b *builder) offerAgent() {
 		files = append(files, config.Path)
 	}
 	for _, path := range files {
-		if path = withRealParent(path); exists(path) && b.Access(path) == sandbox.Hidden && !fsys.WithinAny(path, b.box.Hide) {
+		if path = withRealParent(path); fsys.Exists(path) && b.Access(path) == sandbox.Hidden && !fsys.WithinAny(path, b.box.Hide) {
 			addOnce(&b.Readable, path)
 		}
 	}

@@ -16,7 +16,7 @@ func (b *builder) protect(found entry) {
 		switch {
 		case !b.writable(path) || b.landmarks.Lifts(b.unlocked, path):
 		case path != found.path && b.landmarks.IsBroad(path): // a link that a command made must not stop all work
-		case path != found.path && !exists(path):
+		case path != found.path && !fsys.Exists(path):
 			b.guard(path)
 		default:
 			b.Protected = append(b.Protected, path)
@@ -29,7 +29,7 @@ func (b *builder) protect(found entry) {
 func (b *builder) guard(path string) {
 	switch {
 	case b.landmarks.Lifts(b.unlocked, path) || !b.writable(path):
-	case isMac && !exists(path):
+	case isMac && !fsys.Exists(path):
 		b.Protected = append(b.Protected, path)
 	default:
 		b.Guarded = append(b.Guarded, path)

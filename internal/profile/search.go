@@ -67,7 +67,7 @@ func (b *builder) hideConfigured() {
 	var bases []string
 	for _, entry := range b.box.Hide {
 		if pattern := sensitive.Pattern(entry); pattern.IsLiteral() {
-			if !exists(entry) {
+			if !fsys.Exists(entry) {
 				b.await(fsys.RealPath(entry))
 			}
 			hide(entry)

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -77,7 +76,7 @@ func (b *builder) hideBelow(dir, prefix string) {
 }
 
 func (b *builder) hideIfThere(path string) {
-	if exists(path) {
+	if fsys.Exists(path) {
 		b.hide(path)
 	} else {
 		b.await(path)
@@ -133,9 +132,4 @@ func (b *builder) censor(path string) {
 	if censored {
 		b.StandIns = append(b.StandIns, sandbox.StandIn{Path: path, Content: "# gsh has taken the logins out of this file.\n" + kept.String()})
 	}
-}
-
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

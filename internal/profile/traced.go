@@ -29,7 +29,7 @@ func (b *builder) traceSecrets() {
 		}
 	}
 	for _, name := range usualLogins {
-		if path := filepath.Join(b.User.Home, name); slices.Contains(b.Hidden, filepath.Dir(path)) && exists(path) {
+		if path := filepath.Join(b.User.Home, name); slices.Contains(b.Hidden, filepath.Dir(path)) && fsys.Exists(path) {
 			b.Traced = append(b.Traced, path)
 		}
 	}
