@@ -26,7 +26,7 @@ func (r Repo) Edited(keep func(name string) bool) ([]string, error) {
 	// As git does, it looks at many files side by side.
 	const share = 500
 	var looking sync.WaitGroup
-	for part := range slices.Chunk(selected, max(share, len(selected)/runtime.GOMAXPROCS(0)+1)) {
+	for part := range slices.Chunk(selected, max(share, len(selected)/runtime.NumCPU()+1)) {
 		looking.Go(func() {
 			for i, e := range part {
 				if !index.differs(e) {

@@ -3,6 +3,7 @@
 package supervisor
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -46,8 +47,13 @@ type guard struct {
 	logsPrograms bool
 }
 
+// fewestProcessors leaves room beside the goroutines that wait in system calls. Each
+// keeps its processor until Go's monitor takes it away, which can be 20 ms later.
+const fewestProcessors = 4
+
 // newGuard takes a site that is configured.
 func newGuard(here *site.Site, stderr int) (*guard, error) {
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), fewestProcessors))
 	g, setting := &guard{}, here.Setting()
 	setting.Profile = func() *sandbox.Profile { return &g.profile }
 	g.uplink = uplink.New(networkListener{g})

@@ -132,7 +132,7 @@ func (s *sealer) followBatch() {
 		s.look(s.batch, s.buffer)
 	} else {
 		var looking sync.WaitGroup
-		for share := range slices.Chunk(s.batch, max(shareSize, len(s.batch)/runtime.GOMAXPROCS(0)+1)) {
+		for share := range slices.Chunk(s.batch, max(shareSize, len(s.batch)/runtime.NumCPU()+1)) {
 			looking.Go(func() { s.look(share, make([]byte, smallFile)) })
 		}
 		looking.Wait()
