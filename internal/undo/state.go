@@ -3,6 +3,7 @@
 package undo
 
 import (
+	"errors"
 	"hash/crc32"
 	"io"
 	"io/fs"
@@ -107,7 +108,14 @@ func look(path string) (found state) {
 	return found
 }
 
-func openToRead(path string) (int, error) { return fsys.OpenNoLinks(path, unix.O_RDONLY) }
+// openToRead leaves the time of access alone where it may, since a new one costs a write.
+func openToRead(path string) (int, error) {
+	fd, err := fsys.OpenNoLinks(path, unix.O_RDONLY|keepAccessTime)
+	if errors.Is(err, unix.EPERM) { // another user's file
+		return fsys.OpenNoLinks(path, unix.O_RDONLY)
+	}
+	return fd, err
+}
 
 // inspect describes path, with the checksum of a file of at most limit bytes.
 func inspect(path string, limit int64, buffer []byte) state {

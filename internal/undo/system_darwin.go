@@ -18,6 +18,8 @@ func describe(dir int, name string) (state, error) {
 	}.ofType(uint32(stat.Mode)), nil
 }
 
+const keepAccessTime = 0
+
 // macOS has no mkfifoat before version 13, and a path could lead through a link.
 func makeFIFO(int, string) error { return errors.New("it was a FIFO; make it again with mkfifo") }
 

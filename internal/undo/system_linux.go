@@ -27,6 +27,8 @@ func describe(dir int, name string) (state, error) {
 	return found.ofType(uint32(x.Mode)), nil
 }
 
+const keepAccessTime = unix.O_NOATIME
+
 func makeFIFO(dir int, name string) error { return unix.Mkfifoat(dir, name, 0o600) }
 
 // clone makes a file share another's blocks, where the file system can.
