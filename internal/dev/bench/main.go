@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"time"
 )
@@ -47,6 +48,9 @@ func main() {
 }
 
 func runSuite(s suite, gsh string, missed *int) {
+	// Linux counts this process's peak of memory as each child's too, so forget the last suite's.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // only Linux has it
 	cache, err := os.UserCacheDir()
 	must(err)
 	must(os.MkdirAll(cache, 0o755))
