@@ -33,8 +33,31 @@ func Open(here *site.Site) (*Workspace, error) {
 
 // Reload reads the history again.
 func (w *Workspace) Reload() (err error) {
-	w.History, err = w.Store.History()
+	if w.History, err = w.Store.History(); err == nil {
+		w.supplySessions()
+	}
 	return err
+}
+
+// supplySessions takes from the log what journals of version 1 do not record.
+func (w *Workspace) supplySessions() {
+	lacking := map[string]*undo.Entry{}
+	for i := range w.History.Entries {
+		if entry := &w.History.Entries[i]; entry.Session == "" && entry.Kind != undo.ByUndo {
+			lacking[entry.ID] = entry
+		}
+	}
+	if len(lacking) == 0 {
+		return
+	}
+	for r := range w.records("") {
+		if entry, found := lacking[r.Call]; found && r.Session != "" {
+			entry.Session = r.Session
+			if delete(lacking, r.Call); len(lacking) == 0 {
+				return
+			}
+		}
+	}
 }
 
 // Selector is how a person names a span. Its parts narrow one another.
