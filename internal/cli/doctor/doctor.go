@@ -94,10 +94,10 @@ func (r *report) sandbox(here *site.Site) {
 	}
 	switch {
 	case !result.OK():
-	case len(result.Gaps) > 0:
+	case result.IsWeakened():
 		r.add(Warning, "sandbox", result.Backend+", which does not enforce everything here", "`gsh sandbox` says what is weaker")
 	default:
-		r.add(Fine, "sandbox", fmt.Sprintf("%s; %d live checks passed", result.Backend, len(result.Checks)), "")
+		r.add(Fine, "sandbox", fmt.Sprintf("%s; %d live checks passed, and `gsh sandbox` lists its limits", result.Backend, len(result.Checks)), "")
 	}
 	switch {
 	case !box.Gate:

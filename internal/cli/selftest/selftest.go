@@ -4,7 +4,10 @@
 // reading or changing it.
 package selftest
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Outcome is the result of one check.
 type Outcome string
@@ -36,6 +39,13 @@ type Result struct {
 	// NoGate says why the gate does not work; it is empty when it does.
 	NoGate string
 	Checks []Check
+}
+
+// IsWeakened reports whether there is any gap beyond the two that the strongest backend always has.
+func (r Result) IsWeakened() bool {
+	return slices.ContainsFunc(r.Gaps, func(gap string) bool {
+		return !strings.Contains(gap, "is hidden again within a moment") && !strings.Contains(gap, "guarded only against accidents, by the gate")
+	})
 }
 
 // OK reports whether no check failed.
