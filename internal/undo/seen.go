@@ -14,11 +14,9 @@ type Seen struct {
 }
 
 // Has reports whether the set remembers path.
-func (s *Seen) Has(path string) bool {
-	if s.recent == nil {
-		return false
-	}
-	key := maphash.String(s.seed, path)
+func (s *Seen) Has(path string) bool { return s.recent != nil && s.holds(maphash.String(s.seed, path)) }
+
+func (s *Seen) holds(key uint64) bool {
 	_, found := s.recent[key]
 	if !found {
 		_, found = s.older[key]
@@ -28,16 +26,18 @@ func (s *Seen) Has(path string) bool {
 
 // Add adds path, and reports whether it is new to the set.
 func (s *Seen) Add(path string) bool {
-	switch {
-	case s.recent == nil:
+	if s.recent == nil {
 		s.seed, s.recent, s.older = maphash.MakeSeed(), map[uint64]struct{}{}, map[uint64]struct{}{}
-	case s.Has(path):
+	}
+	key := maphash.String(s.seed, path)
+	if s.holds(key) {
 		return false
-	case len(s.recent) >= generation:
+	}
+	if len(s.recent) >= generation {
 		clear(s.older)
 		s.recent, s.older = s.older, s.recent
 	}
-	s.recent[maphash.String(s.seed, path)] = struct{}{}
+	s.recent[key] = struct{}{}
 	return true
 }
 

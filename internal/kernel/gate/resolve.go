@@ -26,11 +26,9 @@ func (d *decoder) file(dirArg, pathArg argument, follow, mayBeEmpty bool) (File,
 	}
 	if !d.ownView {
 		// The C library changes a mode through such a name, as tar has it do for each folder.
-		if number, err := strconv.Atoi(strings.TrimPrefix(name, "/proc/self/fd/")); err == nil && follow && name[0] == '/' && number >= 0 {
-			if target, err := d.links.read(link{d.process, number}); err == nil && strings.HasPrefix(target, "/") && !strings.HasPrefix(target, "/proc/") {
-				if file, ok := direct("/", target); ok && file.Kind == Directory {
-					return file, nil
-				}
+		if digits, isOpen := strings.CutPrefix(name, "/proc/self/fd/"); isOpen && follow {
+			if folder, ok := d.openFolder(digits); ok {
+				return folder, nil
 			}
 		}
 		if file, ok := direct(dir, name); ok && (file.Kind != Symlink || !follow) {
@@ -38,6 +36,20 @@ func (d *decoder) file(dirArg, pathArg argument, follow, mayBeEmpty bool) (File,
 		}
 	}
 	return d.walk(dir, name, follow)
+}
+
+// openFolder returns the folder that one of the caller's descriptors holds.
+func (d *decoder) openFolder(digits string) (folder File, ok bool) {
+	number, err := strconv.Atoi(digits)
+	if err != nil || number < 0 {
+		return File{}, false
+	}
+	target, err := d.links.read(link{d.process, number})
+	if err != nil || !strings.HasPrefix(target, "/") || strings.HasPrefix(target, "/proc/") {
+		return File{}, false
+	}
+	folder, ok = direct("/", target)
+	return folder, ok && folder.Kind == Directory
 }
 
 // direct looks up the usual path, which passes through no symbolic link. The

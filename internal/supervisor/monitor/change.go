@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 
 	"golang.org/x/sys/unix"
 
@@ -14,11 +15,18 @@ import (
 	"gsh/policy"
 )
 
+// After manyChanges the heap is mostly sets of hashes. Those cost the collector
+// next to nothing, so it need not wait for the heap to double.
+const manyChanges, thriftyGC = 50_000, 30
+
 func (h handler) Change(change gate.Change) gate.Reply {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if change.Kind == gate.Pipe && change.Op == gate.Write {
 		return h.openPipe(change)
+	}
+	if h.changes++; h.changes == manyChanges {
+		debug.SetGCPercent(thriftyGC)
 	}
 	h.settleFinished(change.Process, change.Path)
 	sketched := h.call.findSketch(change.Path) != nil

@@ -90,8 +90,10 @@ type Monitor struct {
 	throwaway bool
 	origins   draft.Origins
 
-	mu   sync.Mutex
-	call *call
+	mu      sync.Mutex
+	call    *call
+	changes int
+
 	// These spare a look at /proc for each file that one process changes. Any exec clears them.
 	lastWriter  gate.Process
 	lastProgram string
