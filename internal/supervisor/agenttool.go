@@ -3,6 +3,7 @@
 package supervisor
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,10 +54,10 @@ func (h agentHook) judgeFiles(c *call, event agent.Event) (HookAnswer, error) {
 		record := h.record(c, audit.File)
 		record.Op, record.Path = "write", path
 		records = append(records, record)
-		for missing := path; !fsys.Exists(missing); missing = filepath.Dir(missing) {
+		for missing := path; isMissing(missing); missing = filepath.Dir(missing) {
 			h.here.Session.Touch(missing, true)
 		}
-		if fsys.Exists(path) {
+		if !isMissing(path) {
 			h.here.Session.Touch(path, false)
 		}
 	}
@@ -69,6 +70,12 @@ func (h agentHook) judgeFiles(c *call, event agent.Event) (HookAnswer, error) {
 		answer.Output = question
 	}
 	return answer, h.append(records...)
+}
+
+// isMissing is false for a path that cannot be looked at, which must not count as the tool's own.
+func isMissing(path string) bool {
+	_, err := os.Lstat(path)
+	return fsys.IsAbsent(err)
 }
 
 // save leaves a journal for the hook that follows the tool to seal.
@@ -85,7 +92,7 @@ func (h agentHook) save(c *call, event agent.Event, paths []string) outcome {
 		return answer.allowed
 	}
 	for _, path := range paths {
-		for folder := filepath.Dir(path); !fsys.Exists(folder); folder = filepath.Dir(folder) {
+		for folder := filepath.Dir(path); isMissing(folder); folder = filepath.Dir(folder) {
 			journal.Creating(folder, true)
 		}
 		if journal.Writing(path) != nil {
