@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"sync"
 	"syscall"
 
@@ -60,10 +59,8 @@ func (g *guard) offerAgent(in profile.Input) error {
 // "" if no such place has a path that is short enough, which ssh too must be able to connect to.
 func agentSocket(in profile.Input) string {
 	places := []string{filepath.Join(in.User.StateDir, "ssh")}
-	if dir := in.Env.Get("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) && runtime.GOOS == "linux" {
-		if dir = fsys.RealPath(dir); !fsys.WithinAny(dir, slices.Concat(in.User.Temp, in.Owner().Writable)) {
-			places = append(places, filepath.Join(dir, "gsh"))
-		}
+	if dir := in.Env.Get("XDG_RUNTIME_DIR"); runtime.GOOS == "linux" && !in.Owner().CommandsCanChange(dir) {
+		places = append(places, filepath.Join(fsys.RealPath(dir), "gsh"))
 	}
 	for _, dir := range places {
 		// The key files' agent adds a letter to the name.

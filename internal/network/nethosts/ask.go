@@ -20,6 +20,9 @@ func (u User) Installed(program string) (path string, clean environ.List, err er
 	return path, m.env, nil
 }
 
+// CommandsCanChange reports whether a path lies in the workspace, a temp folder or a Writable one.
+func (u User) CommandsCanChange(path string) bool { return newMachine(u).untrusted(path) }
+
 // Ask runs an Installed program that prints a secret. The printer's Env adds to the user's.
 func (u User) Ask(printer credential.Printer) (string, error) {
 	path, clean, err := u.Installed(printer.Path)
