@@ -67,7 +67,7 @@ func (c cacheLayers) mount(m mounter) {
 func (c cacheLayers) mounted(init int) (paths []string) {
 	for _, layer := range c.layers {
 		var stat unix.Statfs_t
-		err := unix.Statfs("/proc/"+strconv.Itoa(init)+"/root"+staged(stagedCache(layer.Path)), &stat)
+		err := unix.Statfs(fsys.ProcPath(init, "root")+staged(stagedCache(layer.Path)), &stat)
 		if err == nil && stat.Type == unix.OVERLAYFS_SUPER_MAGIC && stat.Flags&unix.ST_RDONLY == 0 {
 			paths = append(paths, layer.Path)
 		}

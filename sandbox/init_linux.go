@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/proctree"
 	"gsh/sandbox/internal/spawn"
 )
@@ -62,7 +62,7 @@ func (namespacesBackend) probe(k *keeper) error {
 		n.removeScratch()
 		return fmt.Errorf("%w (%s)", err, namespaceAdvice())
 	}
-	if n.user, err = unix.Open("/proc/"+strconv.Itoa(n.init.pid)+"/ns/user", unix.O_RDONLY|unix.O_CLOEXEC, 0); err != nil {
+	if n.user, err = unix.Open(fsys.ProcPath(n.init.pid, "ns/user"), unix.O_RDONLY|unix.O_CLOEXEC, 0); err != nil {
 		n.endApart(n.init)
 		return fmt.Errorf("cannot open the user namespace: %w", err)
 	}
@@ -128,7 +128,7 @@ func (i *initProcess) awaken(plan *spawn.Plan, flags uintptr, name []byte) (err 
 		return fmt.Errorf("cannot open a pidfd: %w", err)
 	}
 	if flags&unix.CLONE_NEWUSER != 0 {
-		if err := mapIdentities("/proc/" + strconv.Itoa(i.pid) + "/"); err != nil {
+		if err := mapIdentities(fsys.ProcPath(i.pid, "")); err != nil {
 			return fmt.Errorf("cannot map the user into a namespace: %w", err)
 		}
 	}

@@ -61,11 +61,12 @@ func manKeys(t *testing.T) string {
 	}
 	table, _, _ = strings.Cut(table, "\n#")
 	var out strings.Builder
+	threeCells := regexp.MustCompile(`^\| (.+?) \| (?:(.+?) )??\| (.+) \|$`)
 	for row := range strings.Lines(table) {
 		if !strings.HasPrefix(row, "| `") {
 			continue
 		}
-		cells := regexp.MustCompile(`^\| (.+?) \| (?:(.+?) )??\| (.+) \|$`).FindStringSubmatch(strings.TrimSpace(row))
+		cells := threeCells.FindStringSubmatch(strings.TrimSpace(row))
 		if cells == nil {
 			t.Fatalf("a key's row does not have three cells: %s", row)
 		}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -211,6 +210,5 @@ func (l *layer) protectScripts(hook Hook) {
 }
 
 func isFile(dir, path string) bool {
-	info, err := os.Stat(fsys.From(dir, path))
-	return err == nil && info.Mode().IsRegular()
+	return fsys.IsRegular(fsys.From(dir, path))
 }

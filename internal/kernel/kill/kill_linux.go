@@ -155,17 +155,15 @@ func reply(err error) gate.Reply {
 	return gate.Done()
 }
 
-func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
-
 func namespace(pid int, kind string) string {
-	name, _ := os.Readlink(procPath(pid, "ns/"+kind))
+	name, _ := os.Readlink(fsys.ProcPath(pid, "ns/"+kind))
 	return name
 }
 
 type stat struct{ parent, group, foreground int }
 
 func statOf(pid int) (s stat) {
-	text, _ := fsys.Read(procPath(pid, "stat"), fsys.SmallFile)
+	text, _ := fsys.Read(fsys.ProcPath(pid, "stat"), fsys.SmallFile)
 	var state string
 	var session, terminal int
 	_, _ = fmt.Sscan(string(text[bytes.LastIndexByte(text, ')')+1:]), &state, &s.parent, &s.group, &session, &terminal, &s.foreground) // zero once it has gone
@@ -176,7 +174,7 @@ func statOf(pid int) (s stat) {
 func pidOf(holder gate.Process, fd int) int {
 	text, isFolder := strings.CutPrefix(holder.Stream(fd), "/proc/")
 	if !isFolder {
-		info, _ := fsys.Read(procPath(int(holder), "fdinfo/"+strconv.Itoa(fd)), fsys.SmallFile)
+		info, _ := fsys.Read(fsys.ProcPath(int(holder), "fdinfo/"+strconv.Itoa(fd)), fsys.SmallFile)
 		_, text, _ = strings.Cut(string(info), "\nPid:\t")
 		text, _, _ = strings.Cut(text, "\n")
 	}

@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"unsafe"
 
@@ -131,7 +130,7 @@ func (b *Broker) connectUnix(pid int, name []byte) gate.Reply {
 	given, _, _ := strings.Cut(string(name), "\x00")
 	path := given
 	if !filepath.IsAbs(path) {
-		dir, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/cwd")
+		dir, _ := os.Readlink(fsys.ProcPath(pid, "cwd"))
 		path = filepath.Join(dir, path)
 	}
 	path, err := filepath.EvalSymlinks(path)

@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/fsys"
 )
 
 // headroom is how far above the cap the kernel's limit on tasks lies. It is for
@@ -65,7 +67,7 @@ func (e *Enforcer) TaskLimit() *unix.Rlimit {
 	return &unix.Rlimit{Cur: limit, Max: limit}
 }
 
-func statusOf(pid int) string { return read("/proc/" + strconv.Itoa(pid) + "/status") }
+func statusOf(pid int) string { return read(fsys.ProcPath(pid, "status")) }
 
 // Exceeded returns the message for a cap that the call has passed, or "". The
 // caller then ends the call. first is its first process, which counts as one task.
@@ -92,7 +94,7 @@ func (e *Enforcer) Exceeded(first int, members []int) string {
 // proportional counts memory that forks share only once. It is slow to measure.
 func proportional(members []int) (bytes int64) {
 	for _, pid := range members {
-		rollup := read("/proc/" + strconv.Itoa(pid) + "/smaps_rollup")
+		rollup := read(fsys.ProcPath(pid, "smaps_rollup"))
 		kibibytes := number(rollup, "Pss_Anon:") + number(rollup, "Pss_Shmem:") + number(rollup, "SwapPss:")
 		if rollup == "" {
 			kibibytes = number(statusOf(pid), "RssAnon:")

@@ -13,11 +13,9 @@ import (
 	"gsh/internal/sys/fsys"
 )
 
-func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
-
 // statFields returns the fields after the name, which is in parentheses and may hold anything.
 func statFields(pid int) []string {
-	stat, _ := fsys.Read(procPath(pid, "stat"), fsys.SmallFile)
+	stat, _ := fsys.Read(fsys.ProcPath(pid, "stat"), fsys.SmallFile)
 	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 }
 
@@ -49,13 +47,13 @@ func all() []Process {
 
 // Args returns a process's arguments.
 func Args(pid int) []string {
-	line, _ := os.ReadFile(procPath(pid, "cmdline"))
+	line, _ := os.ReadFile(fsys.ProcPath(pid, "cmdline"))
 	return strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")
 }
 
 // InnerPid returns a process's id in its own pid namespace.
 func InnerPid(pid int) int {
-	status, _ := fsys.Read(procPath(pid, "status"), fsys.SmallFile)
+	status, _ := fsys.Read(fsys.ProcPath(pid, "status"), fsys.SmallFile)
 	_, ids, _ := strings.Cut(string(status), "\nNSpid:")
 	ids, _, _ = strings.Cut(ids, "\n")
 	if inner, err := strconv.Atoi(ids[strings.LastIndexByte(ids, '\t')+1:]); err == nil {
@@ -68,7 +66,7 @@ func InnerPid(pid int) int {
 func environment(pid int) []byte {
 	const memory, code, start, end = 20, 23, 47, 48
 	for tries := 100; ; tries-- {
-		block, err := fsys.Read(procPath(pid, "environ"), fsys.SmallFile)
+		block, err := fsys.Read(fsys.ProcPath(pid, "environ"), fsys.SmallFile)
 		if err != nil || tries == 0 {
 			return block
 		}
@@ -97,7 +95,7 @@ func InNamespace(kind string, fd int) func(pid int) bool {
 	name := kind + ":[" + strconv.FormatUint(wanted.Ino, 10) + "]"
 	return func(pid int) bool {
 		var link [32]byte
-		n, err := unix.Readlink(procPath(pid, "ns/"+kind), link[:])
+		n, err := unix.Readlink(fsys.ProcPath(pid, "ns/"+kind), link[:])
 		return err == nil && string(link[:n]) == name
 	}
 }
