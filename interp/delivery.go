@@ -63,6 +63,7 @@ func (p *process) deliver(s syscall.Signal) {
 			}
 		}
 		p.root.receive(s)
+		p.owed &^= signalBit(s)
 		p.delivered++
 	})
 }
@@ -188,6 +189,9 @@ func (sh *shell) afterChild(end ending) {
 	if !alone {
 		sh.awaitShare(s)
 	}
+	if sh.root {
+		sh.proc.awaitOwed()
+	}
 	if interrupted := sh.stopWaiting(); interrupted && s == unix.SIGINT || alone && !sh.trapped.has(s) {
 		sh.signalSelf(s)
 	}
@@ -206,6 +210,15 @@ func (sh *shell) awaitShare(s syscall.Signal) {
 	if caught || s == unix.SIGINT && !sh.ignoresInterrupts() {
 		p.awaitWithin(straggle, func() bool { return sh.interrupted || sh.stopping() || signalSet(sh.pending.Load()).has(s) })
 	}
+}
+
+// awaitOwed keeps the root shell from running on after a subshell that has dealt
+// with a signal to the group. The wait is bounded, in case only the witness got it.
+func (p *process) awaitOwed() {
+	p.awaitWithin(10*straggle, func() bool { return p.owed == 0 })
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.owed = 0
 }
 
 func (sh *shell) signalSelf(s syscall.Signal) { sh.proc.update(func() { sh.receive(s) }) }

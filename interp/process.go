@@ -60,6 +60,8 @@ type process struct {
 	subshells    map[*shell]bool
 	lastSubshell time.Time
 	witness      *witness
+	// owed holds the signals that killed a witness, and have yet to reach the root shell.
+	owed signalSet
 	// events counts the ends of tasks and the starts and stops of jobs, to order them.
 	events int
 	// cleansUp is set once any shell has had an EXIT trap.

@@ -149,3 +149,15 @@ func TestSignalsAgainstBash(t *testing.T) {
 		})
 	}
 }
+
+// On a busy machine the shell can get a group's signal well after its children.
+func TestAShellThatGetsTheGroupsSignalLastRunsNothingMore(t *testing.T) {
+	command := exec.Command(testShell, "-c", `
+		( trap 'echo trapped' HUP; /bin/sh -c "trap '' HUP; pkill -HUP -P $$; { sleep 0.1; kill -HUP $$; } &"; echo next )
+		echo after; sleep 5`)
+	command.Env = newBench(t).Env
+	output, _ := command.Output() // the state says how it ended
+	if got, want := string(output)+command.ProcessState.String(), "trapped\nnext\nsignal: hangup"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -99,6 +99,9 @@ func (p *process) hear(w *witness) {
 	}
 	p.update(func() {
 		if p.witness = nil; status.Signaled() && !w.dismissed {
+			if s := status.Signal(); endsShell(s) && witnessed().has(s) && !p.ignored.has(s) {
+				p.owed |= signalBit(s)
+			}
 			for sub := range p.subshells {
 				sub.receive(status.Signal())
 			}
