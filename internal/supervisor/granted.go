@@ -117,8 +117,7 @@ func (g grantedProgram) run(h *handover, stub *wire.Conn, fds []int) error {
 	state := g.await(signalsFrom(stub, func() { g.process.End(endGrace) }))
 	// The grant was for this command, not for what it leaves behind.
 	g.process.End(endGrace)
-	// A tool that was given logins looks for their files too, and needs none.
-	if statusOf(state) != 0 && len(h.grant.Logins) == 0 {
+	if statusOf(state) != 0 {
 		g.explainMissed(g.call.Load(), statusOf(state))
 	}
 	g.process.Release()
