@@ -61,6 +61,15 @@ func reachableSockets(p *Profile) []string {
 	return sockets
 }
 
+// OpenSockets returns the files and folders in which a backend without namespaces
+// lets commands connect to any socket, whichever call made it.
+func (p *Profile) OpenSockets() []string {
+	if private := privateTemp(p); private != "" {
+		return append(reachableSockets(p), private)
+	}
+	return reachableSockets(p)
+}
+
 func sharedTemps() []string {
 	return []string{fsys.RealPath(os.TempDir()), fsys.RealPath("/tmp"), fsys.RealPath("/var/tmp")}
 }

@@ -1,17 +1,12 @@
 package supervisor
 
 import (
-	"os"
 	"path/filepath"
 	"strconv"
-	"time"
-
-	"golang.org/x/sys/unix"
 
 	"gsh/internal/decide"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/kernel/kill"
-	"gsh/internal/kernel/landlock"
 	"gsh/internal/steering"
 	"gsh/internal/sys/fsys"
 	"gsh/policy"
@@ -21,7 +16,7 @@ import (
 // boundary answers the calls by which a process could reach the host's own
 // programs: signals, and connections.
 func (g *guard) boundary() func(gate.Syscall) gate.Reply {
-	sockets := g.socketBroker()
+	sockets := g.newSocketBroker()
 	signals := &kill.Courier{Landlock: g.backend == sandbox.Landlock, Refused: func(target int) {
 		g.explainOnce(decide.HostProcess(strconv.Itoa(target)))
 	}}
@@ -32,37 +27,29 @@ func (g *guard) boundary() func(gate.Syscall) gate.Reply {
 		case kill.Traps(call):
 			return signals.Answer(call)
 		}
-		name := call.SocketFile()
-		if name == "" {
-			return sockets(call)
-		}
-		if !filepath.IsAbs(name) {
-			name = call.Process.Dir() + "/" + name
-		}
-		reply := sockets(call)
-		if g.backend == sandbox.Namespaces && g.profile.HostSocket(int(call.Process), name) != "" {
-			reply = gate.Fail(unix.EACCES)
-		}
-		if path := fsys.RealPath(name); reply.Fails() || g.isClosedByKernel(call.Process, path) {
-			g.call.Load().noteClosedSocket(path)
+		reply := sockets.Answer(call)
+		if name := call.SocketFile(); name != "" {
+			path := fsys.RealPath(absoluteFor(call.Process, name))
+			needsNoNote := isSystemSocket(path) || fsys.WithinAny(path, g.profile.Sockets)
+			if !needsNoNote && (reply.Fails() || sockets.IsClosed(int(call.Process), name, path)) {
+				g.call.Load().noteClosedSocket(path)
+			}
 		}
 		return reply
 	}
 }
 
-// isClosedByKernel reports whether a path is a socket of the host's that a mount
-// or Landlock keeps from a process.
-func (g *guard) isClosedByKernel(process gate.Process, path string) bool {
-	onHost, err := os.Lstat(path)
-	if err != nil || onHost.Mode()&os.ModeSocket == 0 || fsys.WithinAny(path, g.profile.Sockets) {
-		return false
+// isSystemSocket recognises the services that the C library and desktop toolkits try first.
+func isSystemSocket(path string) bool {
+	return path == "/dev/log" || filepath.Base(path) == "bus" ||
+		fsys.WithinAny(path, []string{"/run/nscd", "/run/systemd", "/run/dbus", "/run/avahi-daemon", "/run/nslcd", "/var/lib/sss"})
+}
+
+func absoluteFor(process gate.Process, name string) string {
+	if filepath.IsAbs(name) {
+		return name
 	}
-	if g.backend == sandbox.Landlock {
-		abi, _ := landlock.Available() // it is in use
-		return abi.ClosesSockets() && !g.here.Workspace.Contains(path) && onHost.ModTime().Before(g.call.Load().started.Add(-time.Second/100))
-	}
-	seen, err := os.Lstat(process.View(path))
-	return err != nil || !os.SameFile(seen, onHost)
+	return process.Dir() + "/" + name
 }
 
 func (g *guard) explainOnce(finding policy.Finding) {

@@ -35,7 +35,7 @@ func (c *call) noteClosedSocket(path string) {
 	const most = 3
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.closedSockets) < most && !slices.Contains(c.closedSockets, path) && !isSystemSocket(path) {
+	if len(c.closedSockets) < most && !slices.Contains(c.closedSockets, path) {
 		c.closedSockets = append(c.closedSockets, path)
 	}
 }
@@ -49,12 +49,6 @@ func (c *call) ifItFails(host string, explain func()) {
 	if first && len(c.putOff) < most {
 		c.putOff = append(c.putOff, explain)
 	}
-}
-
-// isSystemSocket recognises the services that the C library and desktop toolkits try first.
-func isSystemSocket(path string) bool {
-	return path == "/dev/log" || filepath.Base(path) == "bus" ||
-		fsys.WithinAny(path, []string{"/run/nscd", "/run/systemd", "/run/dbus", "/run/avahi-daemon", "/run/nslcd", "/var/lib/sss"})
 }
 
 // explainMissed names the hidden files and the sockets that a failed call tried,

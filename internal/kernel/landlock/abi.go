@@ -57,6 +57,3 @@ func (abi ABI) Weaknesses(network Network) []string {
 	add(network != Open, "UDP does not work, even on the loopback")
 	return weaker
 }
-
-// ClosesSockets reports whether the kernel itself refuses connections to the host's socket files.
-func (a ABI) ClosesSockets() bool { return a >= abiSocketPath }

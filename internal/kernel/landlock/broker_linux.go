@@ -27,6 +27,8 @@ type Broker struct {
 	OpenNetwork bool
 	// Sockets are those of the host that may be reached.
 	Sockets []string
+	// Opened returns the [Rules.Sockets] of the sandbox's ruleset.
+	Opened func() []string
 	// Outward answers a TCP connection to anything but the sandbox's own servers.
 	Outward func(call gate.Syscall, to netip.AddrPort) gate.Reply
 	// UsedUDP hears of a program that tries UDP, as name resolvers do. It may be nil.
@@ -143,4 +145,15 @@ func (b *Broker) connectUnix(pid int, name []byte) gate.Reply {
 		return gate.Proceed()
 	}
 	return gate.Fail(unix.EACCES)
+}
+
+// IsClosed reports whether Landlock itself refuses a connection to a socket file
+// that Answer has let go ahead. given is the caller's name for the real path.
+func (b *Broker) IsClosed(pid int, given, path string) bool {
+	info, err := os.Lstat(path)
+	if b.ABI < abiSocketPath || err != nil || info.Mode()&os.ModeSocket == 0 || fsys.WithinAny(path, b.Opened()) || !sockets.IsBound(path) {
+		return false
+	}
+	bound := b.table.Unix(given, path)
+	return len(bound) == 0 || !b.owners.holdAllIn(markOf(pid), pid, bound)
 }

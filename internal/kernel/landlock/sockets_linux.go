@@ -16,6 +16,11 @@ type owners struct{ known sync.Map }
 
 // holdAll reports whether processes in the same sandbox as pid hold every socket.
 func (o *owners) holdAll(pid int, wanted []sockets.Inode) bool {
+	return o.holdAllIn(Mark{sandbox: markOf(pid).sandbox}, pid, wanted)
+}
+
+// holdAllIn is holdAll for the processes with a mark.
+func (o *owners) holdAllIn(circle Mark, pid int, wanted []sockets.Inode) bool {
 	wanted = slices.DeleteFunc(wanted, func(socket sockets.Inode) bool {
 		_, known := o.known.Load(socket)
 		return known
@@ -23,9 +28,8 @@ func (o *owners) holdAll(pid int, wanted []sockets.Inode) bool {
 	if wanted = o.notHeldBy(pid, wanted); len(wanted) == 0 {
 		return true
 	}
-	sandbox := Mark{sandbox: markOf(pid).sandbox}
 	for _, name := range entries("/proc") {
-		if other, err := strconv.Atoi(name); err == nil && sandbox.On(other) {
+		if other, err := strconv.Atoi(name); err == nil && circle.On(other) {
 			wanted = o.notHeldBy(other, wanted)
 		}
 	}
