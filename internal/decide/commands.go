@@ -148,6 +148,21 @@ func (s Subcommand) judge(d *Decider, _ Call) Ruling {
 
 // hasSettingsStandIn reports whether the one path is a tool's settings, which the sandbox shows without their logins.
 func (d *Decider) hasSettingsStandIn(paths []string) bool {
-	return len(paths) == 1 && !sensitive.IsEnvFile(filepath.Base(paths[0])) && d.Place.Sandboxed &&
-		slices.ContainsFunc(d.Profile().StandIns, func(s sandbox.StandIn) bool { return s.Path == paths[0] })
+	if len(paths) != 1 {
+		return false
+	}
+	_, found := d.SettingsStandIn(paths[0])
+	return found
+}
+
+// SettingsStandIn returns what commands see in place of a file other than a .env.
+func (d *Decider) SettingsStandIn(path string) (_ sandbox.StandIn, found bool) {
+	if d.Place.Sandboxed && !sensitive.IsEnvFile(filepath.Base(path)) {
+		for _, standIn := range d.Profile().StandIns {
+			if standIn.Path == path {
+				return standIn, true
+			}
+		}
+	}
+	return sandbox.StandIn{}, false
 }

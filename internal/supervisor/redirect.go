@@ -43,7 +43,11 @@ func (g *guard) openGranted(grant policy.Grant, path string, flag int) (int, err
 		return notGranted, errors.New(path + " is a directory")
 	}
 	if reads && !writes {
-		return throughPipe(file)
+		return throughPipe(func(to io.Writer) {
+			defer file.Close()
+			fsys.AwaitWriter(file)
+			_, _ = io.Copy(to, file) // the reader may stop early
+		})
 	}
 	defer file.Close()
 	return unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
@@ -58,20 +62,34 @@ func (g *guard) isInOpenedFolder(grant policy.Grant, path string) bool {
 	return err == nil && wider.Access(path) == sandbox.Writable
 }
 
-// throughPipe gives the content alone. The file's own descriptor could be
+// openStandIn gives the shell a stand-in for a tool's settings, where no mount can show it.
+func (g *guard) openStandIn(path string) int {
+	if g.backend == sandbox.Namespaces || g.backend == sandbox.Off {
+		return notGranted
+	}
+	path = fsys.RealPath(path)
+	standIn, found := g.decider.Load().SettingsStandIn(path)
+	if !found || slices.Contains(g.profile.Needed, path) {
+		return notGranted
+	}
+	fd, err := throughPipe(func(to io.Writer) { _, _ = io.WriteString(to, standIn.Content) })
+	if err != nil {
+		return notGranted // the shell's own attempt then fails in the usual way
+	}
+	return fd
+}
+
+// throughPipe gives the content alone. A file's own descriptor could be
 // opened again for writing, through /proc.
-func throughPipe(file *os.File) (int, error) {
+func throughPipe(write func(to io.Writer)) (int, error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
-		file.Close()
 		return notGranted, err
 	}
 	defer reader.Close()
 	go func() {
-		fsys.AwaitWriter(file)
-		_, _ = io.Copy(writer, file) // the reader may stop early
-		writer.Close()
-		file.Close()
+		defer writer.Close()
+		write(writer)
 	}()
 	return unix.FcntlInt(reader.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 }

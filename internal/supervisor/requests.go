@@ -186,6 +186,9 @@ func (g *guard) judgeOpen(c *call, request *wire.Request, author decide.Author) 
 		// The shell's own attempt then fails in the usual way.
 		reply.Notice += g.warn("cannot open the approved file: %v", err)
 	}
+	if fd == notGranted && !open.Write {
+		fd = g.openStandIn(path)
+	}
 	if fd == notGranted {
 		return reply, nil
 	}
