@@ -41,34 +41,31 @@ func (d *Decider) isObeyedDeeper(path string, made func(path string) bool) bool 
 
 // nestedGitDir returns the git folder that runs or obeys path, or "".
 func nestedGitDir(path string) string {
-	dir, name := filepath.Dir(path), filepath.Base(path)
-	if filepath.Base(dir) == "hooks" && !strings.HasSuffix(name, ".sample") {
-		dir, name = filepath.Dir(dir), "hooks"
+	if dir, name := filepath.Split(path); filepath.Base(dir) == "hooks" && !strings.HasSuffix(name, ".sample") {
+		path = filepath.Dir(path)
 	}
-	if slices.Contains(sensitive.GitProtected, name) && git.IsGitFolder(dir) {
-		return dir
+	if slices.Contains(sensitive.GitProtected, filepath.Base(path)) && git.IsGitFolder(filepath.Dir(path)) {
+		return filepath.Dir(path)
 	}
 	return ""
 }
 
 // settingsFolder returns the innermost folder whose settings for agents or editors include path, or "".
-func settingsFolder(path string) (folder string) {
+func settingsFolder(path string) string {
 	path = filepath.ToSlash(path)
-	innermost := 0
-	for _, name := range sensitive.WorkspaceProtected {
-		if !strings.Contains(path, name) { // several times as quick, and every changed file pays
-			continue
+	for at := strings.LastIndexByte(path, '/'); at > 0; at = strings.LastIndexByte(path[:at], '/') {
+		rest := path[at+1:]
+		// The first character spares most of the work, which every changed file pays for.
+		isSettings := func(name string) bool {
+			return rest != "" && rest[0] == name[0] && fsys.Within(rest, name) && name != ".gitmodules"
 		}
-		at := strings.LastIndex(path, name) - 1
-		if at > innermost && path[at] == '/' && fsys.Within(path[at+1:], name) && name != ".gitmodules" {
-			innermost = at
+		if fsys.WithinAny(rest, sensitive.AgentWorktrees) {
+			break // an agent's worktree is a project of its own
+		} else if slices.ContainsFunc(sensitive.WorkspaceProtected, isSettings) {
+			return filepath.FromSlash(path[:at])
 		}
 	}
-	// An agent's worktree is a project of its own.
-	if fsys.WithinAny(strings.TrimPrefix(path[innermost:], "/"), sensitive.AgentWorktrees) {
-		return ""
-	}
-	return filepath.FromSlash(path[:innermost])
+	return ""
 }
 
 // repositoryThatRuns returns the work tree whose core.hooksPath leads to a hook, or "".

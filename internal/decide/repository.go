@@ -80,7 +80,9 @@ func (d *Decider) isGitConfigUpdate(c Change) bool {
 // isModeProbe recognises how git init learns whether the file system keeps modes:
 // it makes its config executable, and back. Refused, it would turn core.fileMode off.
 func (d *Decider) isModeProbe(c Change) bool {
-	if _, rest := d.inGitDir(c.File.Path); c.Op != gate.Chmod || !git.IsConfigFile(rest) || d.Preview {
+	if c.Op != gate.Chmod || d.Preview {
+		return false
+	} else if _, rest := d.inGitDir(c.File.Path); !git.IsConfigFile(rest) {
 		return false
 	}
 	info, err := os.Lstat(c.File.Path)

@@ -92,8 +92,8 @@ func (r Repo) BlobAt(revision, name string) (id string, present bool) {
 // LooseObject returns the id of the object that is stored at a path, or "".
 func LooseObject(path string) string {
 	dir, rest := filepath.Split(path)
-	if id := filepath.Base(dir) + rest; len(id) == len(rest)+2 && isObject(id) {
-		return id
+	if start := filepath.Base(dir); len(start) == 2 && isObject(start+rest) {
+		return start + rest
 	}
 	return ""
 }

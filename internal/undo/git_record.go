@@ -4,7 +4,7 @@ package undo
 
 import (
 	"cmp"
-	"hash/fnv"
+	"hash/maphash"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -58,12 +58,10 @@ func gitChange(key gitKey, old, now string) *record {
 }
 
 // netOf returns a number that the reverse change cancels under exclusive or.
-func netOf(r *record) (net uint64) {
+func netOf(r *record, seed maphash.Seed) (net uint64) {
 	key := parseGitKey(r.path)
 	for value := range strings.SplitSeq(r.target, "\x00") {
-		hash := fnv.New64a()
-		hash.Write([]byte(r.path + "\x00" + key.gist(value)))
-		net ^= hash.Sum64()
+		net ^= maphash.Comparable(seed, [2]string{r.path, key.gist(value)})
 	}
 	return net
 }

@@ -29,7 +29,7 @@ func (j *Journal) Renaming(from, to string, isFolder bool) *Loss {
 		return nil
 	}
 	if arrives {
-		if loss := j.saveLeaving(to, nil); loss != nil {
+		if loss := j.saveLeaving(to, state{}, nil); loss != nil {
 			return loss
 		}
 	}
@@ -50,7 +50,7 @@ func (j *Journal) Renaming(from, to string, isFolder bool) *Loss {
 		j.copying[from] = to
 	case !arrives:
 		r.flags = toBeyond
-		if loss := j.saveTree(from, func(path string) *Loss { return j.saveLeaving(path, move) }); loss != nil {
+		if loss := j.saveTree(from, func(path string) *Loss { return j.saveLeaving(path, state{}, move) }); loss != nil {
 			j.cancel(move)
 			return loss
 		}

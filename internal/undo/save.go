@@ -155,10 +155,11 @@ func (j *Journal) Linking(from, to string) {
 }
 
 // Removing saves what is at path, which is about to be removed.
-func (j *Journal) Removing(path string, isFolder bool) *Loss {
+// seen spares a look at it, if the caller has only just had one.
+func (j *Journal) Removing(path string, isFolder bool, seen fsys.Info) *Loss {
 	j.resolveDoubts(path)
 	if j.noteGit(path); j.store.scope.saves(path, isFolder) || j.isWorktreeRecord(path) {
-		return j.saveLeaving(path, nil)
+		return j.saveLeaving(path, stateOf(seen), nil)
 	}
 	if to, copied := j.copying[path]; copied && glance(to).kind != absent {
 		delete(j.copying, path)
@@ -170,7 +171,7 @@ func (j *Journal) Removing(path string, isFolder bool) *Loss {
 // RemovingTree is Removing for path and everything below it.
 func (j *Journal) RemovingTree(path string) *Loss {
 	j.resolveDoubts(path)
-	return j.saveTree(path, func(path string) *Loss { return j.saveLeaving(path, nil) })
+	return j.saveTree(path, func(path string) *Loss { return j.saveLeaving(path, state{}, nil) })
 }
 
 func (j *Journal) saveTree(path string, save func(path string) *Loss) (loss *Loss) {
@@ -202,11 +203,14 @@ func (j *Journal) Copying(from, to string) (loss *Loss) {
 
 // saveLeaving saves a file that is about to lose its name. If it goes with a
 // rename, it lives on where changes are not seen, and move is that rename's doubt.
-func (j *Journal) saveLeaving(path string, move *doubt) *Loss {
+func (j *Journal) saveLeaving(path string, seen state, move *doubt) *Loss {
 	if j.watch.forget(path); j.saved.Has(path) {
 		return nil
 	}
-	r := &record{tag: before, path: path, state: glance(path)}
+	r := &record{tag: before, path: path, state: seen}
+	if seen.kind != regular {
+		r.state = glance(path)
+	}
 	err := j.keep(r, move != nil)
 	switch {
 	case err != nil || r.storage != linked:

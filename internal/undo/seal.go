@@ -96,7 +96,7 @@ func (s *sealer) writeAfters(outcome flags) error {
 				s.followBatch()
 			}
 		case r.tag == gitChanged:
-			s.gitNet ^= netOf(r)
+			s.gitNet ^= netOf(r, s.seed)
 		case r.tag == remark:
 			s.others++
 		}

@@ -55,10 +55,15 @@ type state struct {
 	mount  uint64 // which a rename cannot leave; not stored
 }
 
-// ofType completes a state with st_mode, and clears what its type does not have.
-func (s state) ofType(mode uint32) state {
-	s.mode = mode & 0o7777
-	switch mode & unix.S_IFMT {
+// stateOf leaves out what a file's type does not have.
+func stateOf(info fsys.Info) state {
+	s := state{
+		mode: info.Mode & 0o7777, uid: info.UID, gid: info.GID, size: info.Size, modified: info.Modified, shared: info.Shared,
+		id: identity{info.Inode, info.Born}, mount: info.Mount,
+	}
+	switch info.Mode & unix.S_IFMT {
+	case 0:
+		return state{}
 	case unix.S_IFREG:
 		s.kind = regular
 		return s
@@ -73,6 +78,11 @@ func (s state) ofType(mode uint32) state {
 	}
 	s.size, s.shared = 0, false
 	return s
+}
+
+func describe(dir int, name string) (state, error) {
+	info, err := fsys.Describe(dir, name)
+	return stateOf(info), err
 }
 
 // holds reports whether the path is there, and is that very file.

@@ -1,22 +1,6 @@
 package undo
 
-import (
-	"errors"
-
-	"golang.org/x/sys/unix"
-)
-
-// describe is lstat, with the time of birth.
-func describe(dir int, name string) (state, error) {
-	var stat unix.Stat_t
-	if err := unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-		return state{}, err
-	}
-	return state{
-		uid: stat.Uid, gid: stat.Gid, size: stat.Size, modified: stat.Mtim.Nano(), shared: stat.Nlink > 1,
-		id: identity{stat.Ino, stat.Btim.Nano()}, mount: uint64(stat.Dev),
-	}.ofType(uint32(stat.Mode)), nil
-}
+import "errors"
 
 const keepAccessTime = 0
 

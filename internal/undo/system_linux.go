@@ -10,23 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// describe is lstat, with the time of birth.
-func describe(dir int, name string) (state, error) {
-	var x unix.Statx_t
-	if err := unix.Statx(dir, name, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BASIC_STATS|unix.STATX_BTIME|unix.STATX_MNT_ID, &x); err != nil {
-		return state{}, err
-	}
-	nanoseconds := func(t unix.StatxTimestamp) int64 { return t.Sec*1e9 + int64(t.Nsec) }
-	found := state{
-		uid: x.Uid, gid: x.Gid, size: int64(x.Size), modified: nanoseconds(x.Mtime), shared: x.Nlink > 1,
-		id: identity{inode: x.Ino}, mount: unix.Mkdev(x.Dev_major, x.Dev_minor)<<20 ^ x.Mnt_id,
-	}
-	if x.Mask&unix.STATX_BTIME != 0 {
-		found.id.born = nanoseconds(x.Btime)
-	}
-	return found.ofType(uint32(x.Mode)), nil
-}
-
 const keepAccessTime = unix.O_NOATIME
 
 func makeFIFO(dir int, name string) error { return unix.Mkfifoat(dir, name, 0o600) }

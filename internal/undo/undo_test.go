@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"gsh/internal/config"
+	"gsh/internal/sys/fsys"
 	"gsh/internal/workspace"
 )
 
@@ -283,7 +284,7 @@ func TestKeptLinkThatIsChangedAfterAKill(t *testing.T) {
 	s.must(os.Chtimes(s.at("a"), time.Time{}, time.Now().Add(-time.Minute)))
 	start := s.tree()
 	s.begin("killed")
-	s.journal.Removing(s.at("a"), false)
+	s.journal.Removing(s.at("a"), false, fsys.Info{})
 	s.kill()
 	s.call("two", func() { s.write("a", "2") })
 	_, err := s.try("killed two", Stop)
@@ -363,7 +364,7 @@ func TestFailedRemovalAndRename(t *testing.T) {
 	s := newSite(t, map[string]string{"a": strings.Repeat("x", 2*smallFile), "dir/b": "1"})
 	start := s.tree()
 	s.call("one", func() {
-		s.journal.Removing(s.at("a"), false)
+		s.journal.Removing(s.at("a"), false, fsys.Info{})
 		s.journal.Renaming(s.at("dir"), s.at("other"), true)
 		s.write("a", "2")
 		s.write("dir/b", "2")
@@ -389,7 +390,7 @@ func TestMoveFromBeyondTheWorkspaceGoesBack(t *testing.T) {
 		// Between two mounts the rename fails, and mv copies.
 		s.journal.Renaming(s.at("../downloads/copied"), s.at("copied"), false)
 		s.write("copied", "too")
-		s.journal.Removing(s.at("../downloads/copied"), false)
+		s.journal.Removing(s.at("../downloads/copied"), false, fsys.Info{})
 		s.must(os.Remove(s.at("../downloads/copied")))
 	})
 	s.undo("one")

@@ -22,6 +22,9 @@ const (
 	chmods
 )
 
+// mayPlaceLink reports whether a name can be a symbolic link afterwards that was none before.
+func (a action) mayPlaceLink() bool { return a == makesNode || a == renames || a == links }
+
 // argument is a position among a call's arguments, from 1. Zero means none.
 type argument uint8
 

@@ -18,6 +18,7 @@ type decoder struct {
 	listener int
 	memory   memory
 	links    openLinks
+	host     hostFiles
 	premade  func(path string) bool
 	process  Process
 	args     [6]uint64
@@ -41,6 +42,9 @@ func (d *decoder) dispatch(n *notification, handler Handler) (reply Reply) {
 			reply = d.other(Syscall{d.process, n.number, n.args, d.listener, n.id})
 		}
 		return reply
+	}
+	if call.action.mayPlaceLink() {
+		defer d.host.forget()
 	}
 	var err error
 	if call.action == executes {
@@ -124,6 +128,7 @@ func (d *decoder) change(call trapped) (Change, error) {
 	case removes, removesDir:
 		change.Op = Remove
 		change.File, err = d.file(call.dir, call.path, false, false)
+		change.Info = d.host.infoOf(change.File)
 		wantsDir := call.action == removesDir || flags&unix.AT_REMOVEDIR != 0
 		effective = change.Kind != Missing && wantsDir == (change.Kind == Directory)
 	case chmods:

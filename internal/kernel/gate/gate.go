@@ -10,6 +10,8 @@ import (
 	"errors"
 	"io/fs"
 	"syscall"
+
+	"gsh/internal/sys/fsys"
 )
 
 // The reasons to carry on without a gate.
@@ -56,6 +58,8 @@ type Change struct {
 	// a new file, before the umask, or what a Chmod sets.
 	Flags int
 	Mode  fs.FileMode
+	// Info, if set, describes the file in a Remove.
+	Info fsys.Info
 
 	call Syscall
 }

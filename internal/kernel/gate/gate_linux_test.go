@@ -82,6 +82,22 @@ func TestChangesHaveRealPaths(t *testing.T) {
 	}
 }
 
+// One process makes the calls, so that they come in a burst.
+func TestFolderThatBecomesALinkIsFollowed(t *testing.T) {
+	needPerl(t)
+	r := newRecorder(t)
+	output := r.run(&gate.Listener{}, `perl -e '
+		mkdir "real";
+		for (1..20) {
+			mkdir "a"; open F, ">a/f"; unlink "a/f"; rmdir "a";
+			symlink "real", "a"; open F, ">a/f"; unlink "a/f"; unlink "a";
+		}'`)
+	round := []string{"mkdir a", "create a/f", "remove a/f", "remove a", "create a", "create real/f", "remove real/f", "remove a"}
+	if want := append([]string{"mkdir real"}, slices.Repeat(round, 20)...); !slices.Equal(r.changes, want) {
+		t.Errorf("got %q\n%s", r.changes, output)
+	}
+}
+
 func TestExecIsSeenWithItsChainAndRefused(t *testing.T) {
 	r := newRecorder(t)
 	long := strings.Repeat("x", 10_000)

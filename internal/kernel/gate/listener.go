@@ -69,10 +69,13 @@ func (l *Listener) Serve(fd int, handler Handler) error {
 	defer decoder.links.close()
 	watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}, {Fd: int32(waker), Events: unix.POLLIN}}
 	for inBurst := false; ; {
-		if err := await(watched, inBurst); errors.Is(err, unix.EINTR) {
-			continue
-		} else if err != nil {
-			return fmt.Errorf("waiting at the gate: %w", err)
+		if !inBurst || !isReadySoon(watched) {
+			decoder.host.forget()
+			if _, err := unix.Poll(watched, -1); errors.Is(err, unix.EINTR) {
+				continue
+			} else if err != nil {
+				return fmt.Errorf("waiting at the gate: %w", err)
+			}
 		}
 		if watched[1].Revents != 0 || watched[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0 {
 			return nil
@@ -212,16 +215,8 @@ func send(fd int, id uint64, reply Reply) {
 // burstGap is the longest pause between two calls of a process that changes many files.
 const burstGap = 500 * time.Microsecond
 
-// await is poll. In a burst it hides the wait from Go's scheduler, which would
+// isReadySoon is a short poll that is hidden from Go's scheduler, which would
 // otherwise hand the processor to another thread, and take it back, for each call.
-func await(watched []unix.PollFd, inBurst bool) error {
-	if inBurst && isReadySoon(watched) {
-		return nil
-	}
-	_, err := unix.Poll(watched, -1)
-	return err
-}
-
 func isReadySoon(watched []unix.PollFd) bool {
 	gap := unix.NsecToTimespec(int64(burstGap))
 	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&watched[0])), uintptr(len(watched)), uintptr(unsafe.Pointer(&gap)), 0, 0, 0)

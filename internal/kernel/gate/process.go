@@ -6,12 +6,14 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"gsh/internal/sys/fsys"
 )
 
 // maxAncestors bounds the climb through a runaway recursion.
 const maxAncestors = 64
 
-func (p Process) file(name string) string { return "/proc/" + strconv.Itoa(int(p)) + "/" + name }
+func (p Process) file(name string) string { return fsys.ProcPath(int(p), name) }
 
 func (p Process) descriptor(fd int) string { return p.file("fd/" + strconv.Itoa(fd)) }
 

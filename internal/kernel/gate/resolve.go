@@ -31,7 +31,7 @@ func (d *decoder) file(dirArg, pathArg argument, follow, mayBeEmpty bool) (File,
 				return folder, nil
 			}
 		}
-		if file, ok := direct(dir, name); ok && (file.Kind != Symlink || !follow) {
+		if file, ok := d.host.find(dir, name); ok && (file.Kind != Symlink || !follow) {
 			return file, nil
 		}
 	}
@@ -48,33 +48,8 @@ func (d *decoder) openFolder(digits string) (folder File, ok bool) {
 	if err != nil || !strings.HasPrefix(target, "/") || strings.HasPrefix(target, "/proc/") {
 		return File{}, false
 	}
-	folder, ok = direct("/", target)
+	folder, ok = d.host.find("/", target)
 	return folder, ok && folder.Kind == Directory
-}
-
-// direct looks up the usual path, which passes through no symbolic link. The
-// sandbox shows the host's files in their own places, so it asks the host.
-func direct(dir, name string) (file File, ok bool) {
-	full := join(dir, name)
-	var stat unix.Stat_t
-	var err error
-	if strings.Contains(name, "/") {
-		var fd int
-		how := unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
-		if fd, err = unix.Openat2(unix.AT_FDCWD, full, &how); err == nil {
-			err = unix.Fstat(fd, &stat)
-			unix.Close(fd)
-		}
-	} else {
-		err = unix.Lstat(full, &stat)
-	}
-	switch {
-	case err == nil:
-		return File{path.Clean(full), kindOf(&stat)}, true
-	case errors.Is(err, unix.ENOENT) && !strings.Contains(name, "..") && !strings.HasPrefix(full, "/proc/"):
-		return File{path.Clean(full), Missing}, true
-	}
-	return File{}, false
 }
 
 // walk resolves name one part at a time, through the caller's own mounts.
@@ -106,7 +81,7 @@ func (d *decoder) walk(dir, name string, follow bool) (File, error) {
 		} else if err != nil {
 			return File{}, errNoEffect
 		}
-		if kind := kindOf(&stat); kind != Symlink || name == "" && !follow {
+		if kind := kindOf(stat.Mode); kind != Symlink || name == "" && !follow {
 			found = File{next, kind}
 			continue
 		}
@@ -140,8 +115,8 @@ func join(dir, name string) string {
 	return dir + "/" + name
 }
 
-func kindOf(stat *unix.Stat_t) Kind {
-	switch stat.Mode & unix.S_IFMT {
+func kindOf(mode uint32) Kind {
+	switch mode & unix.S_IFMT {
 	case unix.S_IFREG:
 		return Regular
 	case unix.S_IFDIR:

@@ -21,9 +21,7 @@ until [ -s pid ]; do :; done
 uname >/dev/null; wait`
 
 func TestASignalSparesACallQueuedBehindASlowOne(t *testing.T) {
-	if _, err := exec.LookPath("perl"); err != nil {
-		t.Skip(err)
-	}
+	needPerl(t)
 	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER,
 		unix.SECCOMP_FILTER_FLAG_NEW_LISTENER|unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, 0); errno == unix.EINVAL {
 		t.Skip("needs Linux 5.19")
@@ -46,5 +44,11 @@ func TestASignalSparesACallQueuedBehindASlowOne(t *testing.T) {
 	}
 	if output := r.run(&gate.Listener{}, signalledWhileQueued); output != "made" {
 		t.Errorf("output %q", output)
+	}
+}
+
+func needPerl(t *testing.T) {
+	if _, err := exec.LookPath("perl"); err != nil {
+		t.Skip(err)
 	}
 }

@@ -5,7 +5,6 @@ package monitor
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,7 +101,7 @@ func (m *Monitor) isWorthANote(change gate.Change, ruling decide.Ruling) bool {
 	}
 	// The process may have a private mount there, or be in a sandbox of its own.
 	seen := change.Process.View(existing)
-	return unix.Access(seen, unix.W_OK) == unix.EROFS || sameFile(seen, existing)
+	return unix.Access(seen, unix.W_OK) == unix.EROFS || fsys.SameFile(seen, existing)
 }
 
 // isToolsState reports whether a path lies where programs keep their settings,
@@ -112,12 +111,6 @@ func (m *Monitor) isToolsState(path string, process gate.Process) bool {
 	isState := strings.HasPrefix(path, home+"/.") || fsys.WithinAny(path, []string{home + "/Library", "/var/log", "/var/cache", "/var/run", "/run"})
 	names := func(arg string) bool { return strings.Contains(arg, filepath.Base(path)) }
 	return isState && !m.config.Workspace.Contains(path) && !slices.ContainsFunc(process.Args(), names)
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err == nil && err2 == nil && os.SameFile(first, second)
 }
 
 // isProbe recognises the caches, histories and kernel settings that programs

@@ -96,7 +96,7 @@ type Monitor struct {
 
 	// These spare a look at /proc for each file that one process changes. Any exec clears them.
 	lastWriter  gate.Process
-	lastProgram string
+	lastProgram func() string
 }
 
 // call is what a Monitor remembers until the next call.
@@ -213,7 +213,7 @@ func (h handler) Blind(process gate.Process, cause error) {
 func (h handler) Exec(exec gate.Exec) gate.Reply {
 	h.mu.Lock()
 	h.settleFinished(exec.Process, "")
-	h.lastWriter, h.lastProgram = 0, ""
+	h.lastWriter = 0
 	h.mu.Unlock()
 	// gsh's own shell has had the command judged already.
 	judged := exec.Process.RunsOwnProgram()

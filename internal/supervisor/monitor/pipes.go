@@ -5,6 +5,7 @@ package monitor
 import (
 	"gsh/internal/decide"
 	"gsh/internal/kernel/gate"
+	"gsh/internal/sys/fsys"
 	"gsh/policy"
 )
 
@@ -12,7 +13,7 @@ import (
 func (m *Monitor) openPipe(change gate.Change) gate.Reply {
 	ruling := m.host.Decide(decide.PipeWrite{Path: change.Path, By: change.Process})
 	// In a mount of the sandbox's own, the FIFO is the sandbox's too.
-	if ruling.Verdict == policy.Allow || !sameFile(change.Process.View(change.Path), change.Path) {
+	if ruling.Verdict == policy.Allow || !fsys.SameFile(change.Process.View(change.Path), change.Path) {
 		return gate.Proceed()
 	}
 	m.block(ruling, change.Process, change.Op)

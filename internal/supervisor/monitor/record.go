@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -27,6 +28,7 @@ func (m *Monitor) proceed(change gate.Change) gate.Reply {
 	if m.record(change) {
 		return gate.Proceed()
 	}
+	change.Info = fsys.Info{} // the file may change while the person thinks
 	return gate.Later(func() gate.Reply {
 		if m.withConsent(func() bool { return m.record(change) }) {
 			return gate.Proceed()
@@ -81,19 +83,17 @@ func (m *Monitor) record(change gate.Change) bool {
 	}
 	covered := c.scope.Covers(change.Path, isFolder)
 	first := (covered || sensitive.IsEnvFile(filepath.Base(change.Path))) && c.changed.Add(change.Path)
-	addsWorktree := filepath.Dir(change.Path) == m.config.Workspace.CommonDir+"/worktrees"
-	if (first || addsWorktree) && isNew && change.Op == gate.Mkdir {
+	if change.Op == gate.Mkdir && isNew && (first || filepath.Dir(change.Path) == m.config.Workspace.CommonDir+"/worktrees") {
 		m.host.Changing(Change{Path: change.Path, Created: true, Folder: true})
 	}
 	process := change.Process
-	writer := func() string { return m.programOf(process) }
 	if first && !isFolder {
 		lost := change.Kind != gate.Missing && change.Op != gate.Write && change.Op != gate.Chmod
-		m.host.Changing(Change{Process: process, Writer: writer, Path: change.Path, Created: isNew, Lost: lost})
+		m.host.Changing(Change{Process: process, Writer: m.programOf(process), Path: change.Path, Created: isNew, Lost: lost})
 	}
 	leaves := change.Op.MovesAway() && c.scope.Covers(from, isFolder)
 	if leaves && c.changed.Add(from) && !isFolder {
-		m.host.Changing(Change{Process: process, Writer: writer, Path: from})
+		m.host.Changing(Change{Process: process, Writer: m.programOf(process), Path: from})
 	}
 	if leaves && !isOwn {
 		m.host.Moving(from, change.Path)
@@ -109,9 +109,9 @@ func (m *Monitor) record(change gate.Change) bool {
 	return true
 }
 
-func (m *Monitor) programOf(process gate.Process) string {
+func (m *Monitor) programOf(process gate.Process) func() string {
 	if m.lastWriter != process {
-		m.lastWriter, m.lastProgram = process, process.Program()
+		m.lastWriter, m.lastProgram = process, sync.OnceValue(process.Program)
 	}
 	return m.lastProgram
 }
@@ -125,7 +125,7 @@ func save(journal *undo.Journal, change gate.Change, isFolder bool) *undo.Loss {
 	case gate.Chmod:
 		journal.Chmodding(change.Path, isFolder)
 	case gate.Remove:
-		return journal.Removing(change.Path, isFolder)
+		return journal.Removing(change.Path, isFolder, change.Info)
 	case gate.Rename:
 		return journal.Renaming(change.From.Path, change.Path, change.From.Kind == gate.Directory)
 	case gate.Exchange:

@@ -9,8 +9,9 @@ import (
 
 // Within reports whether the clean path is dir or lies below it.
 func Within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
+	// The texts are compared last, since that costs most and every changed file pays many times.
+	end := len(dir)
+	return end > 0 && end <= len(path) && (end == len(path) || os.IsPathSeparator(path[end]) || os.IsPathSeparator(dir[end-1])) && path[:end] == dir
 }
 
 // WithinAny reports whether path is one of dirs or lies below one.
