@@ -42,7 +42,7 @@ It holds for this project and its worktrees, unless a flag says otherwise.
 		ValidArgsFunction: completeThing,
 		RunE: withSite(loadSite, func(command *cobra.Command, here *site.Site, args []string) error {
 			if len(args) < 2 || !slices.Contains(decide.Kinds[:], decide.Kind(args[0])) {
-				return statusError{fmt.Errorf("name a kind (%s) and a value, as in `gsh allow port 5432`", strings.Join(kindNames(), ", ")), 2}
+				return usageError("name a kind (%s) and a value, as in `gsh allow port 5432`", strings.Join(kindNames(), ", "))
 			}
 			request, scope := here.Request("gsh allow "+strings.Join(args, " ")), approval.Project
 			var err error
@@ -100,7 +100,7 @@ func reportAllowed(out io.Writer, entries []*approval.Entry, asJSON bool) error 
 // sessionNamed takes any unique start of an id that the workspace's log knows, or else the id as it is.
 func sessionNamed(here *site.Site, name string) (string, error) {
 	if name == "" {
-		return "", statusError{errors.New("--session= names no session"), 2}
+		return "", usageError("--session= names no session")
 	}
 	if name == latestSession && here.Session.Declared {
 		return here.Session.Text, nil

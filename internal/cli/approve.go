@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -28,7 +27,7 @@ A plain yes lets the command run once. A request for access alone, such as a
 host, is granted for the session.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeIDs((*approval.Store).Waiting),
-		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, args []string) error {
+		RunE: withSite(site.Here, func(command *cobra.Command, here *site.Site, args []string) error {
 			store := approval.Open(here.User)
 			var scope approval.Scope
 			for named, chosen := range scopes {
@@ -40,7 +39,7 @@ host, is granted for the session.`,
 			case len(args) == 1:
 				return approve(command.OutOrStdout(), store, args[0], scope, asJSON)
 			case scope != "":
-				return statusError{errors.New("name the request to approve; `gsh approve` lists them"), 2}
+				return usageError("name the request to approve; `gsh approve` lists them")
 			}
 			return listWaiting(command.OutOrStdout(), store, asJSON)
 		}),
@@ -105,7 +104,7 @@ func listWaiting(out io.Writer, store *approval.Store, asJSON bool) error {
 
 func completeIDs(list func(*approval.Store) ([]*approval.Entry, error)) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-		if here, err := locateSite(); err == nil {
+		if here, err := site.Here(); err == nil {
 			entries, _ := list(approval.Open(here.User))
 			for _, entry := range entries {
 				ids = append(ids, cobra.CompletionWithDesc(entry.ID, safetext.Line(safetext.Shorten(entry.Summary(), 80))))

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"fmt"
+	"cmp"
 	"io"
 	"path/filepath"
 	"slices"
@@ -12,7 +12,6 @@ import (
 	"gsh/internal/approval/explain"
 	"gsh/internal/site"
 	"gsh/internal/steering"
-	"gsh/internal/wire"
 	"gsh/policy"
 )
 
@@ -30,7 +29,7 @@ keeps a host, a secret or a socket from it. It then fails, unless it can do with
 Exit status: 0 allow, 1 ask or deny, 2 syntax error.`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return statusError{fmt.Errorf("no command to check; usage: gsh %s", command.Use), wire.StatusSyntax}
+				return usageError("no command to check; usage: gsh %s", command.Use)
 			}
 			return check(command.OutOrStdout(), strings.Join(args, " "), asJSON)
 		},
@@ -47,7 +46,7 @@ func check(out io.Writer, source string, asJSON bool) error {
 	}
 	ruling := decideOn(here, source, here.Dir)
 	if ruling.SyntaxError != nil {
-		return statusError{ruling.SyntaxError, wire.StatusSyntax}
+		return usageError("%w", ruling.SyntaxError)
 	}
 	decision := ruling.Decision
 	decision.Finding = withOwnHosts(here, decision.Finding)
@@ -59,10 +58,7 @@ func check(out io.Writer, source string, asJSON bool) error {
 	} else {
 		_, err = io.WriteString(out, explain.Text(decision))
 	}
-	if err == nil && decision.Verdict != policy.Allow {
-		return exitStatus(1)
-	}
-	return err
+	return cmp.Or(err, failUnless(decision.Verdict == policy.Allow))
 }
 
 // withOwnHosts leaves out the hosts that a command's request would open for other tools.

@@ -1,15 +1,10 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"gsh/completions"
 )
-
-// Tree builds the subcommands, for completion at gsh's own prompt.
-func Tree() *cobra.Command { return newRoot() }
 
 func newCompletionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -21,7 +16,7 @@ func newCompletionCommand() *cobra.Command {
 		ValidArgs: []string{"bash", "zsh", "fish"},
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return statusError{errors.New("name one shell: bash, zsh or fish"), 2}
+				return usageError("name one shell: bash, zsh or fish")
 			}
 			return completions.Script(command.OutOrStdout(), args[0], command.Root())
 		},

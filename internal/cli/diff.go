@@ -58,7 +58,7 @@ the change, and files that hold secrets are named but not shown.
 			if err != nil {
 				return err
 			}
-			report := diffReport{[]review.File{}, append([]string{}, w.Gaps(chosen)...)}
+			report := diffReport{[]review.File{}, list(w.Gaps(chosen))}
 			if asJSON || stat {
 				w.Compare(changes.Files, !stat, func(file review.File) { report.Files = append(report.Files, file) })
 			}
@@ -70,7 +70,7 @@ the change, and files that hold secrets are named but not shown.
 			default:
 				err = showPatch(out, w, changes.Files, &report.Notes)
 			}
-			warnOf(command.ErrOrStderr(), report.Notes)
+			warnOf(command.ErrOrStderr(), report.Notes...)
 			return err
 		},
 	}

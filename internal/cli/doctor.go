@@ -22,15 +22,13 @@ and say how to fix what is wrong. The exit status is 1 when a check fails.
 A tip names something that work in this project will ask for, such as signing,
 a .env file or a local database, with the line that settles it now.`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) (failure error) {
+		RunE: func(command *cobra.Command, _ []string) error {
 			here, machine, err := locateMachine()
 			if err != nil {
 				return err
 			}
 			findings := doctor.Examine(here, machine)
-			if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Grade == doctor.Failed }) {
-				failure = exitStatus(1)
-			}
+			failure := failUnless(!slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Grade == doctor.Failed }))
 			if asJSON {
 				return cmp.Or(printJSON(command.OutOrStdout(), findings), failure)
 			}

@@ -9,7 +9,6 @@ import (
 
 	"gsh/internal/approval"
 	"gsh/internal/site"
-	"gsh/internal/sys/safetext"
 )
 
 func newGrantsCommand() *cobra.Command {
@@ -19,7 +18,7 @@ func newGrantsCommand() *cobra.Command {
 		Use:   "grants [--revoke ID]",
 		Short: "List what has been approved, or take an answer back",
 		Args:  cobra.NoArgs,
-		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
+		RunE: withSite(site.Here, func(command *cobra.Command, here *site.Site, _ []string) error {
 			store := approval.Open(here.User)
 			if !command.Flags().Changed("revoke") {
 				return listGrants(command.OutOrStdout(), store, asJSON)
@@ -29,7 +28,7 @@ func newGrantsCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				fmt.Fprintf(command.OutOrStdout(), "Revoked %s: %s\n", entry.ID, safetext.Line(entry.Summary()))
+				printLine(command.OutOrStdout(), "Revoked %s: %s", entry.ID, entry.Summary())
 			}
 			return nil
 		}),
@@ -62,9 +61,9 @@ func listGrants(out io.Writer, store *approval.Store, asJSON bool) error {
 		case entry.Scope == approval.Always:
 			where = "a rule in " + entry.ConfigFile
 		}
-		fmt.Fprintf(out, "%s  %-8s  %s\n", entry.ID, kind, safetext.Line("by "+entry.By+"; "+where))
+		printLine(out, "%s  %-8s  by %s; %s", entry.ID, kind, entry.By, where)
 		for _, line := range lines {
-			fmt.Fprintf(out, "      %s\n", safetext.Line(line))
+			printLine(out, "      %s", line)
 		}
 	}
 	return err

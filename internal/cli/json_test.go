@@ -54,7 +54,7 @@ func leaves(command *cobra.Command) (found []*cobra.Command) {
 func TestEverySubcommandThatReportsTakesJSON(t *testing.T) {
 	// These print a script, a configuration or an agent's own protocol, or run another program.
 	exempt := []string{"completion", "import", "hook", "rescue", "launch"}
-	for _, command := range leaves(newRoot()) {
+	for _, command := range leaves(Tree()) {
 		if command.Flags().Lookup("json") == nil && !slices.Contains(exempt, command.Name()) {
 			t.Errorf("%s has no --json", command.CommandPath())
 		}

@@ -13,8 +13,8 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/cli/logview"
+	"gsh/internal/site"
 	"gsh/internal/sys/fsys"
-	"gsh/internal/sys/safetext"
 )
 
 type logOptions struct {
@@ -75,10 +75,10 @@ func (o *logOptions) run(out, stderr io.Writer) (err error) {
 			continue
 		}
 		if *bound.time, err = logview.ParseTime(bound.text, time.Now()); err != nil {
-			return statusError{err, 2}
+			return usageError("%w", err)
 		}
 	}
-	here, err := locateSite()
+	here, err := site.Here()
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (o *logOptions) run(out, stderr io.Writer) (err error) {
 		lines = source.lines(entries, 0)
 	}
 	if err == nil && !source.found && !o.asJSON && !o.follow {
-		fmt.Fprintf(stderr, "gsh: nothing is logged for the workspace %s\n", safetext.Line(here.Workspace.Root))
+		printLine(stderr, "gsh: nothing is logged for the workspace %s", here.Workspace.Root)
 	}
 	for buffered := bufio.NewWriter(out); ; time.Sleep(100 * time.Millisecond) {
 		for _, line := range lines {
@@ -137,7 +137,7 @@ func (o *logOptions) completeIDs(dirs []string, stderr io.Writer) error {
 		}
 		switch whole, err := logview.Unique(*field.id, sources...); {
 		case err != nil:
-			return statusError{err, 2}
+			return usageError("%w", err)
 		case whole != "":
 			*field.id = whole
 		case !o.follow:

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"os"
 	"slices"
@@ -35,12 +34,12 @@ func verifyCollected(out io.Writer, paths []string, asJSON bool) error {
 	var collection audit.Collection
 	for _, path := range paths {
 		if err := addCollected(&collection, path); err != nil {
-			return statusError{err, 2}
+			return usageError("%w", err)
 		}
 	}
 	logs, problems := collection.Verify()
 	if len(logs)+len(problems) == 0 {
-		return statusError{errors.New("there is no record of gsh's in " + strings.Join(paths, ", ")), 2}
+		return usageError("there is no record of gsh's in %s", strings.Join(paths, ", "))
 	}
 	report := collectedReport{Intact: len(problems) == 0, Logs: []collectedLog{}, Problems: list(problems)}
 	for _, log := range logs {
@@ -51,10 +50,7 @@ func verifyCollected(out io.Writer, paths []string, asJSON bool) error {
 	} else if err := printJSON(out, report); err != nil {
 		return err
 	}
-	if !report.Intact {
-		return exitStatus(1)
-	}
-	return nil
+	return failUnless(report.Intact)
 }
 
 func addCollected(collection *audit.Collection, path string) error {

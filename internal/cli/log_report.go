@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -34,12 +35,13 @@ func verifyLog(out io.Writer, dir string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	switch intact := len(report.Problems) == 0; {
+	intact := len(report.Problems) == 0
+	switch {
 	case asJSON:
 		err = printJSON(out, verifyReport{intact, report.Records, report.Hash, list(report.Problems)})
 	case !intact:
 		for _, problem := range report.Problems {
-			fmt.Fprintln(out, safetext.Line(problem))
+			printLine(out, "%s", problem)
 		}
 		fmt.Fprintln(out, "The log has been changed since it was written.")
 	case report.Records == 0:
@@ -50,10 +52,7 @@ func verifyLog(out io.Writer, dir string, asJSON bool) error {
 			fmt.Fprintln(out, "A writer was killed in the middle of one more; the next call drops what it left.")
 		}
 	}
-	if err == nil && len(report.Problems) > 0 {
-		return exitStatus(1)
-	}
-	return err
+	return cmp.Or(err, failUnless(intact))
 }
 
 func summarizeLog(out io.Writer, items []*logview.Item, o *logOptions) error {
@@ -61,10 +60,7 @@ func summarizeLog(out io.Writer, items []*logview.Item, o *logOptions) error {
 	if err != nil {
 		return err
 	}
-	shown := uint(10)
-	if o.last > 0 {
-		shown = o.last
-	}
+	shown := cmp.Or(o.last, 10)
 	refusals := logview.Refusals(items)
 	if len(refusals) == 0 && !o.asJSON {
 		fmt.Fprintln(out, "Nothing was refused.")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -11,7 +10,6 @@ import (
 
 	"gsh/audit"
 	"gsh/internal/cli/logview"
-	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
 )
 
@@ -55,7 +53,7 @@ func (s *logSource) readable(entries iter.Seq2[audit.Entry, error], failure *err
 				return
 			case !s.warned:
 				s.warned = true
-				fmt.Fprintf(s.stderr, "gsh: warning: %s; `gsh log --verify` says where\n", safetext.Line(err.Error()))
+				printLine(s.stderr, "gsh: warning: %v; `gsh log --verify` says where", err)
 			}
 		}
 	}

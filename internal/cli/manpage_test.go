@@ -26,7 +26,7 @@ func roff(text string) string {
 
 func manSubcommands() string {
 	var out strings.Builder
-	for _, command := range leaves(newRoot()) {
+	for _, command := range leaves(Tree()) {
 		fmt.Fprintf(&out, ".SS %s\n", roff(command.Parent().CommandPath()+" "+command.Use))
 		about := command.Long
 		if about == "" {

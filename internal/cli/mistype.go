@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
 )
@@ -14,10 +15,7 @@ import (
 // YieldsToScript reports whether a subcommand's name is to run the script of
 // that name in the current folder, as it did before there was such a subcommand.
 func YieldsToScript(word string) bool {
-	if !slices.Contains([]string{"allow", "diff", "launch", "status"}, word) {
-		return false
-	}
-	if info, err := os.Stat(word); err != nil || !info.Mode().IsRegular() {
+	if !slices.Contains([]string{"allow", "diff", "launch", "status"}, word) || !fsys.IsRegular(word) {
 		return false
 	}
 	if term.IsTerminal(os.Stderr) {
@@ -29,13 +27,10 @@ func YieldsToScript(word string) bool {
 // Mistyped returns what to say of a first argument that names no script but is
 // close to a subcommand, or else "".
 func Mistyped(word string) string {
-	if strings.ContainsAny(word, "/.") || len(word) > 20 {
+	if strings.ContainsAny(word, "/.") || len(word) > 20 || fsys.Exists(word) {
 		return ""
 	}
-	if _, err := os.Lstat(word); err == nil {
-		return ""
-	}
-	root := newRoot()
+	root := Tree()
 	root.SuggestionsMinimumDistance = 1 + min(len(word)/6, 1)
 	meant := root.SuggestionsFor(word)
 	for _, s := range subcommands {

@@ -19,7 +19,7 @@ func newPolicyCommand() *cobra.Command {
 		Short: "Show the rules in force, test them, or convert another tool's",
 		Args:  cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return statusError{fmt.Errorf("usage: gsh %s", command.Use), 2}
+			return usageError("usage: gsh %s", command.Use)
 		},
 	}
 	command.AddCommand(newPolicyShowCommand(), newPolicyTestCommand(), newPolicyImportCommand())
@@ -50,10 +50,7 @@ func newPolicyTestCommand() *cobra.Command {
 			} else {
 				report.print(out)
 			}
-			if err == nil && len(report.Failures) > 0 {
-				return exitStatus(1)
-			}
-			return err
+			return cmp.Or(err, failUnless(len(report.Failures) == 0))
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")

@@ -24,7 +24,7 @@ sandbox block in Lime's spelling. FILE may be - for standard input.
 The result is printed for you to read and add to your configuration; no file is
 changed. What could not be carried over is listed on standard error.`,
 		Args: cobra.ExactArgs(1),
-		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, args []string) error {
+		RunE: withSite(site.Here, func(command *cobra.Command, here *site.Site, args []string) error {
 			content, err := readInput(args[0], command.InOrStdin())
 			if err != nil {
 				return fmt.Errorf("cannot read %s: %w", safetext.Line(args[0]), err)

@@ -35,7 +35,7 @@ denied. Several arguments are joined with spaces.
 Exit status: as for gsh -c.`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return statusError{fmt.Errorf("no command to preview; usage: gsh %s", command.Use), wire.StatusSyntax}
+				return usageError("no command to preview; usage: gsh %s", command.Use)
 			}
 			status, err := supervisor.Preview(strings.Join(args, " "), func(outcome supervisor.Outcome) error {
 				return showPreview(command.OutOrStdout(), outcome, withDiff, asJSON)
@@ -171,3 +171,6 @@ func summaryFolder(scope *undo.Scope, ws workspace.Workspace, user workspace.Use
 	}
 	return ""
 }
+
+// nameIn returns a path for display, relative to root when it lies below it.
+func nameIn(root, path string) string { return safetext.Line(strings.TrimPrefix(path, root+"/")) }

@@ -37,28 +37,18 @@ takes inside the sandbox, and HOST-PID the one that it takes outside. A server's
 address is the one at which you reach it. The list ends with the files that get the
 output of an agent's jobs.`,
 		Args: cobra.NoArgs,
-		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
+		RunE: withSite(site.Here, func(command *cobra.Command, here *site.Site, _ []string) error {
 			jobs, err := sandbox.Jobs(profile.Keepers(here.User, here.Workspace))
 			out, records := command.OutOrStdout(), wardens.In(here.User.StateOf(here.Workspace)).List()
 			switch {
 			case asJSON:
+				for _, job := range jobs {
+					_ = printJSON(out, processReport{job.InnerPid, job.Pid, job.Args, list(job.Addresses), wardens.OutputOf(job.Pid, records)})
+				}
 			case len(jobs) > 0:
-				fmt.Fprintf(out, "%7s %8s  %s\n", "PID", "HOST-PID", "COMMAND")
+				printJobs(out, jobs, records)
 			case err == nil:
 				fmt.Fprintln(out, "Nothing is running.")
-			}
-			for _, job := range jobs {
-				if asJSON {
-					_ = printJSON(out, processReport{job.InnerPid, job.Pid, job.Args, list(job.Addresses), wardens.OutputOf(job.Pid, records)})
-				} else {
-					fmt.Fprintf(out, "%7d %8d  %s\n", job.InnerPid, job.Pid, describeJob(job))
-					for _, address := range job.Addresses {
-						fmt.Fprintf(out, "%16s  listens at %s\n", "", address)
-					}
-				}
-			}
-			if !asJSON && len(jobs) > 0 {
-				printJobOutputs(out, records)
 			}
 			return err
 		}),
@@ -67,12 +57,19 @@ output of an agent's jobs.`,
 	return command
 }
 
-func printJobOutputs(out io.Writer, records []wardens.Record) {
+func printJobs(out io.Writer, jobs []sandbox.Job, records []wardens.Record) {
+	fmt.Fprintf(out, "%7s %8s  %s\n", "PID", "HOST-PID", "COMMAND")
+	for _, job := range jobs {
+		fmt.Fprintf(out, "%7d %8d  %s\n", job.InnerPid, job.Pid, describeJob(job))
+		for _, address := range job.Addresses {
+			fmt.Fprintf(out, "%16s  listens at %s\n", "", address)
+		}
+	}
 	for _, record := range records {
-		if command := safetext.Line(record.Command); !record.Guarded {
-			fmt.Fprintf(out, "The jobs of `%s` have lost their warden, and can start and change nothing.\n", command)
+		if !record.Guarded {
+			printLine(out, "The jobs of `%s` have lost their warden, and can start and change nothing.", record.Command)
 		} else if record.Output != "" {
-			fmt.Fprintf(out, "The output of `%s` goes to %s\n", command, safetext.Line(record.Output))
+			printLine(out, "The output of `%s` goes to %s", record.Command, record.Output)
 		}
 	}
 }
@@ -95,7 +92,7 @@ func newStopCommand() *cobra.Command {
 		Long: `End what still runs in this workspace's sandbox: TERM, and KILL a second later.
 Run from inside a call, it spares that call.`,
 		Args: cobra.NoArgs,
-		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
+		RunE: withSite(site.Here, func(command *cobra.Command, here *site.Site, _ []string) error {
 			switch count, err := sandbox.Stop(profile.Keepers(here.User, here.Workspace)); {
 			case err != nil:
 				return err

@@ -17,9 +17,9 @@ func newRejectCommand() *cobra.Command {
 		Use:               "reject ID | --all [--say TEXT]",
 		Short:             "Say no to a request, or to all that wait",
 		ValidArgsFunction: completeIDs((*approval.Store).Waiting),
-		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, ids []string) (err error) {
+		RunE: withSite(site.Here, func(command *cobra.Command, here *site.Site, ids []string) (err error) {
 			if all && len(ids) > 0 || !all && len(ids) != 1 {
-				return statusError{errors.New("name one request or use --all, and put the text of --say in quotes; `gsh approve` lists the requests"), 2}
+				return usageError("name one request or use --all, and put the text of --say in quotes; `gsh approve` lists the requests")
 			}
 			store, by, out := approval.Open(here.User), approval.Person("gsh reject"), command.OutOrStdout()
 			rejected := make([]*approval.Entry, 1)

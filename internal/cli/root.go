@@ -14,6 +14,7 @@ import (
 	"gsh/internal/supervisor"
 	"gsh/internal/sys/release"
 	"gsh/internal/sys/safetext"
+	"gsh/internal/wire"
 )
 
 // subcommand is built only when gsh runs as a tool, so the shell pays nothing for it.
@@ -60,6 +61,14 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+// failUnless gives the exit status of a report that has been printed.
+func failUnless(good bool) error {
+	if good {
+		return nil
+	}
+	return exitStatus(1)
+}
+
 // Handles reports whether word, as gsh's first argument, is for Run rather
 // than for the shell.
 func Handles(word string) bool {
@@ -90,7 +99,7 @@ func Reach(args []string) supervisor.Reach {
 
 // Run runs the subcommand in args and returns its exit status.
 func Run(args []string) int {
-	root := newRoot()
+	root := Tree()
 	root.SetArgs(args)
 	err := root.Execute()
 	if err == nil {
@@ -112,7 +121,12 @@ type statusError struct {
 	status int
 }
 
-func newRoot() *cobra.Command {
+func usageError(format string, args ...any) error {
+	return statusError{fmt.Errorf(format, args...), wire.StatusSyntax}
+}
+
+// Tree builds the subcommands. gsh's own prompt completes from it too.
+func Tree() *cobra.Command {
 	var version bool
 	root := &cobra.Command{
 		Use: "gsh",
@@ -140,7 +154,7 @@ could not be set up, 2 syntax error.`,
 	}
 	root.Flags().BoolVar(&version, "version", false, "version for gsh")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return statusError{fmt.Errorf("%w; see `%s --help`", err, command.CommandPath()), 2}
+		return usageError("%w; see `%s --help`", err, command.CommandPath())
 	})
 	for _, s := range subcommands {
 		root.AddCommand(s.build())
@@ -148,7 +162,7 @@ could not be set up, 2 syntax error.`,
 	return root
 }
 
-// withSite runs a subcommand on what find returns: locateSite or loadSite.
+// withSite runs a subcommand on what find returns: site.Here or loadSite.
 func withSite(find func() (*site.Site, error), run func(*cobra.Command, *site.Site, []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		here, err := find()

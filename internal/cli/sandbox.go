@@ -74,13 +74,10 @@ The exit status is 1 when a check fails, and 125 when no sandbox starts.`,
 			} else if err == nil {
 				report.print(command.OutOrStdout(), here)
 			}
-			switch {
-			case err != nil:
+			if err != nil {
 				return statusError{err, wire.StatusNoGuards}
-			case !report.SelfTest.OK:
-				return exitStatus(1)
 			}
-			return nil
+			return failUnless(report.SelfTest.OK)
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
@@ -123,6 +120,3 @@ func reportOnSandbox(here *site.Site) (*sandboxReport, error) {
 	r.SelfTest.OK, r.SelfTest.Checks = err == nil && result.OK(), list(result.Checks)
 	return r, err
 }
-
-// list keeps JSON from showing an empty list as null.
-func list[T any](items []T) []T { return append([]T{}, items...) }

@@ -83,7 +83,7 @@ func parseAgents(args []string) (names []agent.Name, err error) {
 	for _, arg := range args {
 		name, err := agent.Parse(arg)
 		if err != nil {
-			return nil, statusError{err, 2}
+			return nil, usageError("%w", err)
 		}
 		names = append(names, name)
 	}
@@ -91,7 +91,7 @@ func parseAgents(args []string) (names []agent.Name, err error) {
 }
 
 func locateMachine() (*site.Site, setup.Machine, error) {
-	here, err := locateSite()
+	here, err := site.Here()
 	if err != nil {
 		return nil, setup.Machine{}, err
 	}
@@ -108,15 +108,15 @@ func (r *setupRun) start(args []string) error {
 		return err
 	}
 	if err := r.chooseSystem(names); err != nil {
-		return statusError{err, 2}
+		return usageError("%w", err)
 	}
 	switch {
 	case len(names) == 0 && (r.remove || r.allowNetwork || r.allowRegistries || r.allowKeys || r.system):
-		return statusError{errors.New("name the agent: " + strings.Join(agentNames(), ", ")), 2}
+		return usageError("name the agent: %s", strings.Join(agentNames(), ", "))
 	case len(names) == 0:
 		return r.list()
 	case r.asJSON:
-		return statusError{errors.New("--json is for the list of agents; name none"), 2}
+		return usageError("--json is for the list of agents; name none")
 	}
 	if err := r.machine.CheckOwner(); err != nil {
 		return err
@@ -151,7 +151,7 @@ func (r *setupRun) chooseSystem(names []agent.Name) error {
 	case !r.system:
 		return nil
 	case r.root != "":
-		if info, err := os.Stat(r.root); err != nil || !info.IsDir() {
+		if !fsys.IsDir(r.root) {
 			return fmt.Errorf("--root: %s is not a folder", r.root)
 		}
 		r.machine.Root = strings.TrimSuffix(fsys.From(r.here.Dir, r.root), "/")
@@ -209,17 +209,29 @@ func (r *setupRun) list() error {
 	return nil
 }
 
-// carryOut shows a plan, and applies it unless this is a dry run.
-func (r *setupRun) carryOut(heading string, plan *setup.Plan, notes []string) error {
+// wording is what setup says of a plan: before it, when it is empty, and when it has
+// been applied. Each %s stands for the agent's title.
+type wording struct {
+	heading, needless, done string
+	notes                   []string
+}
+
+// carryOut makes a plan and shows it, and applies it unless this is a dry run.
+func (r *setupRun) carryOut(name agent.Name, makePlan func(agent.Name) (*setup.Plan, error), say wording) error {
+	title := setup.Title(name)
+	plan, err := makePlan(name)
+	if err != nil {
+		return fmt.Errorf("%w\n  Nothing was changed for %s", err, title)
+	}
 	if len(plan.Changes) > 0 {
-		r.line("%s", heading)
+		r.line(say.heading, title)
 		for _, change := range plan.Changes {
 			r.line("  %s %s", change.Verb(), change.Path)
 			if !r.remove {
 				r.line("         %s", change.About)
 			}
 		}
-		for _, note := range notes {
+		for _, note := range say.notes {
 			r.line("%s", note)
 		}
 		if !r.dryRun && r.answers != nil && !r.agrees("Go ahead?") {
@@ -227,38 +239,40 @@ func (r *setupRun) carryOut(heading string, plan *setup.Plan, notes []string) er
 			return exitStatus(1)
 		}
 	}
-	if r.dryRun {
-		return nil
+	if !r.dryRun {
+		err = plan.Apply()
 	}
-	err := plan.Apply()
 	for _, change := range plan.Changes {
 		if change.Backup != "" {
 			r.line("Backup: %s", change.Backup)
 		}
 	}
-	return err
-}
-
-func (r *setupRun) wire(name agent.Name) error {
-	title := setup.Title(name)
-	plan, err := r.machine.Wire(name)
-	if err != nil {
-		return fmt.Errorf("%w\n  Nothing was changed for %s", err, title)
-	}
-	installed := r.system || r.machine.Installed(name)
-	if err := r.carryOut("To wire "+title+" to gsh:", plan, setup.Notes(name)); err != nil {
-		return err
-	}
 	switch {
+	case err != nil:
+		return err
 	case len(plan.Changes) == 0:
-		r.line("%s is already wired to gsh.", title)
+		r.line(say.needless, title)
 	case r.dryRun:
 		r.line("Nothing was changed.")
 	default:
-		r.line("%s is wired to gsh from its next start. `gsh doctor` shows when its calls arrive.", title)
+		r.line(say.done, title)
+	}
+	return nil
+}
+
+func (r *setupRun) wire(name agent.Name) error {
+	installed := r.system || r.machine.Installed(name)
+	err := r.carryOut(name, r.machine.Wire, wording{
+		heading:  "To wire %s to gsh:",
+		needless: "%s is already wired to gsh.",
+		done:     "%s is wired to gsh from its next start. `gsh doctor` shows when its calls arrive.",
+		notes:    setup.Notes(name),
+	})
+	if err != nil {
+		return err
 	}
 	if !installed {
-		r.line("Note: %s does not seem to be installed yet.", title)
+		r.line("Note: %s does not seem to be installed yet.", setup.Title(name))
 	}
 	for _, obstacle := range r.machine.Obstacles(name, r.here.Workspace) {
 		r.line("Warning: %s.", obstacle.What)
@@ -268,21 +282,9 @@ func (r *setupRun) wire(name agent.Name) error {
 }
 
 func (r *setupRun) unwire(name agent.Name) error {
-	title := setup.Title(name)
-	plan, err := r.machine.Unwire(name)
-	if err != nil {
-		return fmt.Errorf("%w\n  Nothing was changed for %s", err, title)
-	}
-	if err := r.carryOut("To take gsh out of "+title+":", plan, nil); err != nil {
-		return err
-	}
-	switch {
-	case len(plan.Changes) == 0:
-		r.line("%s is not wired to gsh.", title)
-	case r.dryRun:
-		r.line("Nothing was changed.")
-	default:
-		r.line("%s is no longer wired to gsh. Restart it if it is running.", title)
-	}
-	return nil
+	return r.carryOut(name, r.machine.Unwire, wording{
+		heading:  "To take gsh out of %s:",
+		needless: "%s is not wired to gsh.",
+		done:     "%s is no longer wired to gsh. Restart it if it is running.",
+	})
 }

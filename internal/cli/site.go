@@ -8,10 +8,8 @@ import (
 	"gsh/policy"
 )
 
-// locateSite finds the user and the workspace, and works with a broken configuration.
-func locateSite() (*site.Site, error) { return site.Here() }
-
-// loadSite also reads the configuration.
+// loadSite is site.Here with the configuration read. A subcommand that must work
+// with a broken configuration calls site.Here itself.
 func loadSite() (*site.Site, error) {
 	here, err := site.Here()
 	if err == nil {

@@ -4,7 +4,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 	"strconv"
@@ -19,7 +18,6 @@ import (
 	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/undo"
-	"gsh/internal/wire"
 )
 
 const spanHelp = `SPAN is --session[=ID] (the workspace's latest by default), --prompt[=N] (the last
@@ -41,10 +39,6 @@ func (f *spanFlags) addTo(command *cobra.Command) {
 	flags.Lookup("session").NoOptDefVal, flags.Lookup("prompt").NoOptDefVal = latestSession, barePrompt
 	command.ValidArgsFunction = completeUndoIDs
 	_ = command.RegisterFlagCompletionFunc("from", completeUndoIDs) // the flag exists
-}
-
-func usageError(format string, args ...any) error {
-	return statusError{fmt.Errorf(format, args...), wire.StatusSyntax}
 }
 
 // read returns what the flags and arguments name, and the arguments after "--".
@@ -81,7 +75,7 @@ func (f spanFlags) read(command *cobra.Command, args []string) (by review.Select
 	}
 	if err = nil; f.since != "" {
 		if by.Since, err = logview.ParseTime(f.since, time.Now()); err != nil {
-			err = statusError{err, wire.StatusSyntax}
+			err = usageError("%w", err)
 		}
 	}
 	return by, paths, err
@@ -100,7 +94,7 @@ func selectSpan(w *review.Workspace, by review.Selector) (review.Span, error) {
 	by.BySession = by.BySession || by.IsZero()
 	span, err := w.Select(by)
 	if _, ambiguous := errors.AsType[*logview.AmbiguousError](err); ambiguous {
-		err = statusError{err, wire.StatusSyntax}
+		err = usageError("%w", err)
 	}
 	return span, err
 }
@@ -119,9 +113,9 @@ func realPaths(w *review.Workspace, paths []string) ([]string, error) {
 	return paths, nil
 }
 
-func warnOf(stderr io.Writer, sentences []string) {
+func warnOf(stderr io.Writer, sentences ...string) {
 	for _, sentence := range sentences {
-		fmt.Fprintf(stderr, "gsh: warning: %s\n", safetext.Line(sentence))
+		printLine(stderr, "gsh: warning: %s", sentence)
 	}
 }
 

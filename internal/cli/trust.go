@@ -25,7 +25,7 @@ func newTrustCommand() *cobra.Command {
 Trust is bound to the file's path and content, so any edit withdraws it.
 It prints the file, and what has changed since it was last trusted.`,
 		Args: cobra.NoArgs,
-		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
+		RunE: withSite(site.Here, func(command *cobra.Command, here *site.Site, _ []string) error {
 			if revoke {
 				return distrust(command.OutOrStdout(), here)
 			}

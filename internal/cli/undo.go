@@ -78,7 +78,7 @@ func (u *undoer) run(by review.Selector, paths []string) error {
 		return err
 	}
 	u.Workspace = &review.Workspace{Site: here, Store: undo.StoreOf(here.User, here.Workspace, here.Config.Undo)}
-	u.Store.OnFullDisk = func(evicted undo.Eviction) { warnOf(u.stderr, []string{evicted.String()}) }
+	u.Store.OnFullDisk = func(evicted undo.Eviction) { warnOf(u.stderr, evicted.String()) }
 	if paths, err = realPaths(u.Workspace, paths); err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (u *undoer) run(by review.Selector, paths []string) error {
 	defer lock.Release()
 	undo.SweepGone(here.User, here.Config.Undo.MaxAge, true)
 	if evicted := u.Store.Prune(); evicted.Calls > 0 {
-		warnOf(u.stderr, []string{evicted.String()})
+		warnOf(u.stderr, evicted.String())
 	}
 	if err := u.Reload(); err != nil {
 		return err
@@ -114,13 +114,13 @@ func (u *undoer) run(by review.Selector, paths []string) error {
 	if err != nil {
 		return err
 	}
-	warnOf(u.stderr, u.Gaps(chosen))
+	warnOf(u.stderr, u.Gaps(chosen)...)
 	arguments := argumentsFor(by, chosen)
+	if len(paths) > 0 {
+		arguments = append(arguments, "--")
+	}
 	for _, path := range paths {
 		arguments = append(arguments, u.Name(path))
-	}
-	if len(paths) > 0 {
-		arguments = slices.Insert(arguments, len(arguments)-len(paths), "--")
 	}
 	request := undo.Request{Entries: chosen.Entries, Paths: paths, OnEdits: u.onEdits(), Command: "gsh undo " + strings.Join(arguments, " ")}
 	if u.dryRun {
@@ -133,7 +133,7 @@ func (u *undoer) run(by review.Selector, paths []string) error {
 func (u *undoer) finish(open undo.Entry) error {
 	request := u.History.Remainder(open, u.onEdits())
 	if u.dryRun {
-		warnOf(u.stderr, []string{"`" + open.Command + "` was cut short, and would be finished first"})
+		warnOf(u.stderr, "`"+open.Command+"` was cut short, and would be finished first")
 		return u.showPlan(request)
 	}
 	result, err := u.History.Finish(open, u.onEdits())
@@ -204,7 +204,7 @@ func (u *undoer) lastCall(paths []string) (review.Span, error) {
 	} else if len(u.History.Entries) > 0 {
 		why = "every saved call has been undone; see `gsh undo --list`"
 	}
-	warnOf(u.stderr, u.Damage())
+	warnOf(u.stderr, u.Damage()...)
 	return review.Span{}, errors.New("nothing to undo: " + u.whyEmpty(why))
 }
 

@@ -95,7 +95,7 @@ func stateOf(entry undo.Entry) (state, note string) {
 
 func (u *undoer) listEntries(by review.Selector) error {
 	entries := u.History.Entries
-	if warnOf(u.stderr, u.Damage()); !by.IsZero() {
+	if warnOf(u.stderr, u.Damage()...); !by.IsZero() {
 		span, err := selectSpan(u.Workspace, by)
 		if err != nil {
 			return err
@@ -159,7 +159,7 @@ func (u *undoer) conclude(verb, title string, request undo.Request, result undo.
 		err = errors.Join(err, u.log(request, result))
 	}
 	if result.Evicted.Calls > 0 {
-		warnOf(u.stderr, []string{result.Evicted.String()})
+		warnOf(u.stderr, result.Evicted.String())
 	}
 	report := undoReport{result.ID, nil, u.steps(result.Done), u.steps(result.Left), u.steps(result.Failed), redacted(result.Irreversible)}
 	if u.asJSON {
@@ -224,6 +224,3 @@ func showSteps(out io.Writer, label string, steps []undoStep) {
 		fmt.Fprintf(out, "  %-8s %s\n", label, step)
 	}
 }
-
-// nameIn returns a path for display, relative to root when it lies below it.
-func nameIn(root, path string) string { return safetext.Line(strings.TrimPrefix(path, root+"/")) }

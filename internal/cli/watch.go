@@ -29,7 +29,7 @@ A plain yes is for one run, or for the session when the request is for access
 alone. A request that no call has made for 10 minutes is stale, and is not
 brought up. With --json it takes no keys, and calls do not wait for it.`,
 		Args: cobra.NoArgs,
-		RunE: withSite(locateSite, func(command *cobra.Command, here *site.Site, _ []string) error {
+		RunE: withSite(site.Here, func(command *cobra.Command, here *site.Site, _ []string) error {
 			// The terminal's settings must be put back.
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 			defer stop()

@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,13 +23,14 @@ type project struct {
 	*report
 	here    *site.Site
 	decider *decide.Decider
+	repo    git.Repo
 }
 
 func (r *report) project(here *site.Site) {
 	if !here.Config.Sandbox.Enabled || here.Workspace.TooWide {
 		return
 	}
-	p, before := project{r, here, here.Decider()}, len(*r)
+	p, before := project{r, here, here.Decider(), git.At(here.Workspace.Root)}, len(*r)
 	p.network()
 	p.signing()
 	p.hooks()
@@ -68,7 +68,7 @@ func (p project) offerTool(subject, text, tool string) {
 // found returns the first of the names that the project has, or "".
 func (p project) found(names ...string) string {
 	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(p.here.Workspace.Root, name)); err == nil {
+		if fsys.Exists(filepath.Join(p.here.Workspace.Root, name)) {
 			return name
 		}
 	}
@@ -80,11 +80,9 @@ func (p project) read(name string) []byte {
 	return content
 }
 
-func (p project) repo() git.Repo { return git.At(p.here.Workspace.Root) }
-
 func (p project) network() {
 	manifest := p.found("package.json", "pyproject.toml", "requirements.txt", "go.mod", "Cargo.toml", "Gemfile", "pom.xml")
-	remote := p.repo().GitDir != "" && slices.ContainsFunc(p.repo().RemoteURLs(), func(url string) bool {
+	remote := p.repo.GitDir != "" && slices.ContainsFunc(p.repo.RemoteURLs(), func(url string) bool {
 		return strings.Contains(url, ":") && !strings.HasPrefix(url, "file:")
 	})
 	if manifest == "" && !remote {
@@ -99,11 +97,11 @@ func (p project) network() {
 }
 
 func (p project) signing() {
-	if p.repo().GitDir == "" {
+	if p.repo.GitDir == "" {
 		return
 	}
 	isOn := func(key string) bool {
-		return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(p.repo().Setting(key)))
+		return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(p.repo.Setting(key)))
 	}
 	if isOn("commit.gpgsign") || isOn("tag.gpgsign") {
 		p.offerTool("signing", "git signs here, with a key that commands cannot use", "signing")
@@ -111,11 +109,10 @@ func (p project) signing() {
 }
 
 func (p project) hooks() {
-	repo := p.repo()
-	if repo.GitDir == "" {
+	if p.repo.GitDir == "" {
 		return
 	}
-	dir := git.ConfiguredPath(cmp.Or(repo.Setting("core.hooksPath"), filepath.Join(repo.CommonDir, "hooks")), p.here.User.Home, repo.Root)
+	dir := git.ConfiguredPath(cmp.Or(p.repo.Setting("core.hooksPath"), filepath.Join(p.repo.CommonDir, "hooks")), p.here.User.Home, p.repo.Root)
 	names, _ := fsys.List(dir, -1)
 	installed := slices.ContainsFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".sample") })
 	for _, manager := range [...]struct{ file, install string }{

@@ -10,6 +10,7 @@ import (
 	"gsh/audit"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
+	"gsh/internal/wire"
 )
 
 // Format says how items are written.
@@ -32,12 +33,13 @@ const longestText = 400
 // the item's session when that is another than the line before's.
 func (f *Format) Line(item *Item) string {
 	faint := func(text string) string { return f.Painter.Paint(term.Faint, text) }
-	line := faint(item.Time.Local().Format(time.DateTime))
+	layout := time.DateTime
 	if f.Live {
-		line = faint(item.Time.Local().Format(time.TimeOnly)) + " " + fmt.Sprintf("%-12s", safetext.Line(filepath.Base(item.Workspace)))
+		layout = time.TimeOnly
 	}
-	if f.Workspaces {
-		line += " " + fmt.Sprintf("%-12s", safetext.Line(filepath.Base(item.Workspace)))
+	line := faint(item.Time.Local().Format(layout))
+	if f.Live || f.Workspaces {
+		line += fmt.Sprintf(" %-12s", safetext.Line(filepath.Base(item.Workspace)))
 	}
 	if f.Verbose {
 		line += " " + faint(fmt.Sprintf("%-8s", safetext.Line(item.Call)))
@@ -74,7 +76,6 @@ func (f Format) text(text string) string {
 }
 
 func outcome(item *Item) (string, term.Style) {
-	const timedOut = 124
 	switch {
 	case item.Event == audit.Approval:
 		switch item.Op {
@@ -106,7 +107,7 @@ func outcome(item *Item) (string, term.Style) {
 		return string(item.Event), term.Cyan
 	case *item.Status == 0:
 		return "ok", term.Green
-	case *item.Status == timedOut:
+	case *item.Status == wire.StatusTimedOut:
 		return "timeout", term.Yellow
 	}
 	return fmt.Sprintf("exit %d", *item.Status), term.Yellow
