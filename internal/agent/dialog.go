@@ -35,7 +35,8 @@ type Choice struct {
 
 // Command returns the text that the shell tool is about to run.
 func (e Event) Command() (command string, isShell bool) {
-	return command, e.isShell && json.Unmarshal(e.input["command"], &command) == nil
+	isShell = e.isShell && json.Unmarshal(e.input["command"], &command) == nil
+	return command, isShell
 }
 
 // Ask returns the hook's answer that puts a question to the person.

@@ -163,7 +163,7 @@ func (e Event) Steer(self string, env environ.List) (answer []byte, err error) {
 		if codexIsReadOnly(e.transcript) {
 			prefix = ReadOnlyPrefix[:]
 		}
-		return e.rewrite(Route(self, command, prefix...), "updatedInput",
+		return e.rewrite(route(self, command, prefix...), "updatedInput",
 			map[string]any{"hookEventName": "PreToolUse", "permissionDecision": "allow"})
 	case Gemini:
 		if routed := e.Routed(self, command); routed != command {
@@ -186,7 +186,7 @@ func (e Event) Routed(self, command string) string {
 		return command
 	}
 	// Gemini gives its commands no session id.
-	return Route(self, command, ReadOnlyPrefix[0], "GSH_SESSION="+e.Session)
+	return route(self, command, ReadOnlyPrefix[0], "GSH_SESSION="+e.Session)
 }
 
 func (e Event) rewrite(command, key string, output map[string]any) ([]byte, error) {

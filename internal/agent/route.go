@@ -11,17 +11,17 @@ import (
 // Codex's rules match no command that starts with an assignment.
 var ReadOnlyPrefix = [...]string{"/usr/bin/env", "GSH_MODE=read-only"}
 
-// Route returns a command for any shell that hands command over to the gsh at
+// route returns a command for any shell that hands command over to the gsh at
 // self. The words of prefix come first.
-func Route(self, command string, prefix ...string) string {
-	var route strings.Builder
+func route(self, command string, prefix ...string) string {
+	var start strings.Builder
 	for _, word := range prefix {
-		route.WriteString(Quote(word) + " ")
+		start.WriteString(Quote(word) + " ")
 	}
-	return route.String() + Quote(self) + " -c '" + strings.ReplaceAll(command, "'", `'"'"'`) + "'"
+	return start.String() + Quote(self) + " -c " + singleQuoted(command)
 }
 
-// withoutRoute looks through Route, for an agent whose shell is gsh already.
+// withoutRoute looks through a route, for an agent whose shell is gsh already.
 func withoutRoute(wrapper Wrapper) Wrapper {
 	if !strings.HasSuffix(wrapper.Command, "'") || wrapper.Command[0] != '/' && wrapper.Command[0] != '\'' {
 		return wrapper

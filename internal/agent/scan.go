@@ -106,5 +106,7 @@ func Quote(text string) string {
 	if plain {
 		return text
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
+	return singleQuoted(text)
 }
+
+func singleQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'" }

@@ -51,15 +51,14 @@ func (n Name) kindOf(tool string) toolKind {
 }
 
 // ToolMatcher returns a regular expression for the tools that gsh's hook must see.
-func (n Name) ToolMatcher() string {
-	tools := n.tools()
-	return "^(" + strings.Join(strings.Fields(strings.Join(tools[:], " ")), "|") + ")$"
-}
+func (n Name) ToolMatcher() string { return n.matcherFrom(shellTool) }
 
 // EditMatcher is ToolMatcher for the tools that change files.
-func (n Name) EditMatcher() string {
+func (n Name) EditMatcher() string { return n.matcherFrom(editTool) }
+
+func (n Name) matcherFrom(first toolKind) string {
 	tools := n.tools()
-	return "^(" + strings.Join(strings.Fields(strings.Join(tools[editTool:], " ")), "|") + ")$"
+	return "^(" + strings.Join(strings.Fields(strings.Join(tools[first:], " ")), "|") + ")$"
 }
 
 // FileUse is a file that a built-in tool is about to open.

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Traces is what the state folder holds about one agent.
@@ -26,8 +28,8 @@ func TracesOf(name Name, stateDir string) Traces {
 // SetupRecord returns the path of the record that `gsh setup` keeps.
 func (t Traces) SetupRecord() string { return t.prefix + ".json" }
 
-// SetUpAt returns when `gsh setup` wired the agent, or the zero time.
-func (t Traces) SetUpAt() time.Time { return modified(t.SetupRecord()) }
+// IsSetUp reports whether `gsh setup` has wired the agent.
+func (t Traces) IsSetUp() bool { return fsys.IsRegular(t.SetupRecord()) }
 
 // Arrived notes that the agent has just reached gsh. Only `gsh doctor` reads
 // this, so a failure is dropped.
@@ -39,10 +41,8 @@ func (t Traces) Arrived(how Arrival) {
 }
 
 // Last returns when the agent last reached gsh in that way, or the zero time.
-func (t Traces) Last(how Arrival) time.Time { return modified(t.prefix + string(how)) }
-
-func modified(path string) time.Time {
-	info, err := os.Stat(path)
+func (t Traces) Last(how Arrival) time.Time {
+	info, err := os.Stat(t.prefix + string(how))
 	if err != nil {
 		return time.Time{}
 	}
@@ -54,5 +54,5 @@ const SystemStateDir = "/var/lib/gsh"
 
 // IsWired reports whether `gsh setup` has wired an agent, for this user or for all.
 func IsWired(name Name, stateDir string) bool {
-	return !TracesOf(name, stateDir).SetUpAt().IsZero() || !TracesOf(name, SystemStateDir).SetUpAt().IsZero()
+	return TracesOf(name, stateDir).IsSetUp() || TracesOf(name, SystemStateDir).IsSetUp()
 }

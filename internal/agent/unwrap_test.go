@@ -54,7 +54,7 @@ func TestAnyCommandComesBackFromEachWrapper(t *testing.T) {
 		}
 		for _, text := range []string{
 			claudeText(claudeSetUp, command), codexText(self(t), "", command), geminiText(command),
-			Route(self(t), command), codexText(self(t), "", Route(self(t), command, ReadOnlyPrefix[:]...)),
+			route(self(t), command), codexText(self(t), "", route(self(t), command, ReadOnlyPrefix[:]...)),
 		} {
 			call := Unwrap(text, home, nil)
 			if call.Command != command || !call.Wrapped() || call.Startup {
@@ -90,7 +90,7 @@ func TestAnImitationIsShownWhole(t *testing.T) {
 		codexText(self(t), "", "ls") + "; touch x",
 		geminiText("ls") + "; touch x",
 		strings.Replace(geminiText("ls"), "/tmp/g/bgpids.tmp", "README.md", 1),
-		Route("/bin/sh", "ls"),
+		route("/bin/sh", "ls"),
 	} {
 		if call := Unwrap(text, home, environ.List{"CLAUDECODE=1"}); call.Command != text || call.Wrapped() || call.Startup {
 			t.Errorf("%q gave %+v", text, call)

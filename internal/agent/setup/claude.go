@@ -15,12 +15,9 @@ func claudeParts(_ Machine, l layout) []part {
 	if l.Managed {
 		file, about = "managed-settings.json", about+"; Claude Code's own sandbox is off, since gsh's takes its place"
 	}
-	return []part{shellLink(l), settingsFile(filepath.Join(l.Settings, file), about, withComments, append(l.pins(pinned{false, []string{"sandbox", "enabled"}}),
-		shellSetting{l.shell(), []string{"env", "CLAUDE_CODE_SHELL"}},
-		hookOn("UserPromptSubmit", "", l, agent.Claude, hookTimeout),
-		hookOn("PreToolUse", agent.Claude.ToolMatcher(), l, agent.Claude, hookTimeout),
-		hookOn("PostToolUse", agent.Claude.EditMatcher(), l, agent.Claude, hookTimeout),
-	)...)}
+	prompt, tool, edited := hooksOf(agent.Claude, l)
+	settings := append(l.pins(pinned{false, []string{"sandbox", "enabled"}}), shellSetting{l.shell(), []string{"env", "CLAUDE_CODE_SHELL"}}, prompt, tool, edited)
+	return []part{shellLink(l), settingsFile(filepath.Join(l.Settings, file), about, withComments, settings...)}
 }
 
 func claudeObstacles(m Machine, l layout, root string) (found []Obstacle) {

@@ -27,11 +27,7 @@ func codex() wiring {
 }
 
 func codexParts(m Machine, l layout) []part {
-	tools := hookOn("PreToolUse", agent.Codex.ToolMatcher(), l, agent.Codex, hookTimeout)
-	prompts := hookOn("UserPromptSubmit", "", l, agent.Codex, hookTimeout)
-	edits := hookOn("PostToolUse", agent.Codex.EditMatcher(), l, agent.Codex, hookTimeout)
-	// Codex records its trust in a hook by the hook's place.
-	tools.keepPlaces, prompts.keepPlaces, edits.keepPlaces = true, true, true
+	prompts, tools, edits := hooksOf(agent.Codex, l)
 	hooks := settingsFile(filepath.Join(l.Settings, "hooks.json"),
 		"hooks send each command to gsh, log prompts and judge patches", plainJSON, tools, prompts, edits)
 	rules := ownFile(filepath.Join(l.Settings, "rules", "gsh.rules"), "lets `gsh -c` start outside Codex's sandbox", codexRules(l.Program))

@@ -21,7 +21,7 @@ func gemini() wiring {
 func (l layout) launcher() string { return filepath.Join(l.Own, "bin", "gemini") }
 
 func geminiParts(_ Machine, l layout) []part {
-	const milliseconds = 1000
+	prompt, tool, edited := hooksOf(agent.Gemini, l)
 	return []part{
 		shellLink(l),
 		ownFile(l.launcher(), "a launcher that makes that link Gemini's bash", `#!/bin/sh
@@ -43,11 +43,7 @@ exec gemini "$@"
 		pathLine(l.Startup, filepath.Dir(l.launcher())),
 		settingsFile(filepath.Join(l.Settings, "settings.json"),
 			"hooks log prompts, judge the file tools, and send commands to gsh when the launcher was not used", withComments,
-			append(l.pins(pinned{true, []string{"hooksConfig", "enabled"}}, pinned{false, []string{"tools", "sandbox"}}),
-				hookOn("BeforeAgent", "", l, agent.Gemini, hookTimeout*milliseconds),
-				hookOn("BeforeTool", agent.Gemini.ToolMatcher(), l, agent.Gemini, hookTimeout*milliseconds),
-				hookOn("AfterTool", agent.Gemini.EditMatcher(), l, agent.Gemini, hookTimeout*milliseconds),
-			)...),
+			append(l.pins(pinned{true, []string{"hooksConfig", "enabled"}}, pinned{false, []string{"tools", "sandbox"}}), prompt, tool, edited)...),
 	}
 }
 

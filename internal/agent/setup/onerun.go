@@ -83,21 +83,13 @@ type oneRun struct {
 	hooked bool
 }
 
-func asJSON(value any) string {
-	text, _ := json.Marshal(value) // strings, numbers and lists
-	return string(text)
-}
-
-// hooks returns gsh's hooks for the events of a prompt, of any tool, and of an edit that is done.
-func (r *oneRun) hooks(prompt, tool, edited string, timeout int) []hookSetting {
+// hooks returns those that the user's settings lack.
+func (r *oneRun) hooks() []hookSetting {
 	if r.hooked {
 		return nil
 	}
-	return []hookSetting{
-		hookOn(prompt, "", r.layout, r.name, timeout),
-		hookOn(tool, r.name.ToolMatcher(), r.layout, r.name, timeout),
-		hookOn(edited, r.name.EditMatcher(), r.layout, r.name, timeout),
-	}
+	prompt, tool, edited := hooksOf(r.name, r.layout)
+	return []hookSetting{prompt, tool, edited}
 }
 
 func byEvent(hooks []hookSetting) map[string][]hookGroup {
@@ -121,7 +113,7 @@ func (r *oneRun) claude() error {
 	shell := r.Shells + "/bash"
 	r.Args = slices.Concat([]string{"--settings", asJSON(map[string]any{
 		"sandbox": map[string]bool{"enabled": false}, "env": map[string]string{"CLAUDE_CODE_SHELL": shell},
-		"hooks": byEvent(r.hooks("UserPromptSubmit", "PreToolUse", "PostToolUse", hookTimeout)),
+		"hooks": byEvent(r.hooks()),
 	})}, r.Args)
 	r.Env = append(r.Env, "CLAUDE_CODE_SHELL="+shell, "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1")
 	if r.env.Get("CLAUDE_CONFIG_DIR") != "" {
@@ -163,16 +155,7 @@ func refreshCopy(original, copied string) error {
 	maps.Copy(kept, fresh)
 	kept[projectsKey], kept[stampKey] = json.RawMessage(asJSON(projects)), stamp
 	// The agent may have put a link in the copy's place, which a rename does not follow.
-	file, err := os.CreateTemp(filepath.Dir(copied), ".gsh-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(asJSON(kept))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), copied)
+	return fsys.ReplaceQuickly(copied, []byte(asJSON(kept)))
 }
 
 func (r *oneRun) codex() {
@@ -194,7 +177,7 @@ func (r *oneRun) codex() {
 	// With a snapshot Codex starts its shell twice, and the second would be the commands' real bash.
 	settings := []string{`sandbox_mode="` + unconfined + `"`, "features.shell_snapshot=false", "check_for_update_on_startup=false"}
 	var trust []string
-	for i, hook := range r.hooks("UserPromptSubmit", "PreToolUse", "PostToolUse", hookTimeout) {
+	for i, hook := range r.hooks() {
 		event, matcher := codexEvent{[...]string{"user_prompt_submit", "pre_tool_use", "post_tool_use"}[i], hook}, ""
 		if hook.group.Matcher != "" {
 			matcher = "matcher=" + config.Quote(hook.group.Matcher) + ","
@@ -214,14 +197,14 @@ func (r *oneRun) codex() {
 }
 
 func (r *oneRun) gemini() error {
-	const variable, milliseconds = "GEMINI_CLI_SYSTEM_DEFAULTS_PATH", 1000
+	const variable = "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"
 	r.Env = append(r.Env, "GEMINI_SANDBOX=false")
 	// An administrator's defaults come before gsh's hooks.
 	isThere := func(dir string) bool { return fsys.ChangeTime(dir+"/system-defaults.json") != 0 }
 	if r.hooked || r.env.Get(variable) != "" || isThere("/etc/gemini-cli") || isThere("/Library/Application Support/GeminiCli") {
 		return nil
 	}
-	path, err := r.file("gemini.json", asJSON(map[string]any{"hooks": byEvent(r.hooks("BeforeAgent", "BeforeTool", "AfterTool", hookTimeout*milliseconds))}))
+	path, err := r.file("gemini.json", asJSON(map[string]any{"hooks": byEvent(r.hooks())}))
 	r.Env = append(r.Env, variable+"="+path)
 	return err
 }

@@ -160,15 +160,29 @@ type hookHandler struct {
 	Timeout int    `json:"timeout"`
 }
 
-func hookOn(event, matcher string, l layout, name agent.Name, timeout int) hookSetting {
-	return hookSetting{event: event, group: hookGroup{matcher, []hookHandler{{"command", agent.HookCommand(l.Program, name), timeout}}}}
+// hooksOf returns an agent's hooks: on a prompt, before any tool, and after an edit.
+func hooksOf(name agent.Name, l layout) (prompt, tool, edited hookSetting) {
+	on := func(event, matcher string, timeout int) hookSetting {
+		handler := hookHandler{"command", agent.HookCommand(l.Program, name), timeout}
+		// Codex records its trust in a hook by the hook's place.
+		return hookSetting{event: event, group: hookGroup{matcher, []hookHandler{handler}}, keepPlaces: name == agent.Codex}
+	}
+	if name == agent.Gemini {
+		const milliseconds = hookTimeout * 1000
+		return on("BeforeAgent", "", milliseconds), on("BeforeTool", name.ToolMatcher(), milliseconds), on("AfterTool", name.EditMatcher(), milliseconds)
+	}
+	return on("UserPromptSubmit", "", hookTimeout), on("PreToolUse", name.ToolMatcher(), hookTimeout), on("PostToolUse", name.EditMatcher(), hookTimeout)
+}
+
+func asJSON(value any) string {
+	text, _ := json.Marshal(value) // strings, numbers and lists
+	return string(text)
 }
 
 // place returns the index of the group that is just as gsh writes it, or -1.
 func (h hookSetting) place(d *jsonedit.Document) int {
 	var want any
-	text, _ := json.Marshal(h.group) // strings and a number
-	_ = json.Unmarshal(text, &want)
+	_ = json.Unmarshal([]byte(asJSON(h.group)), &want)
 	var groups []any
 	d.Get(&groups, "hooks", h.event)
 	return slices.IndexFunc(groups, func(group any) bool { return reflect.DeepEqual(group, want) })

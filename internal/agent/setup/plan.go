@@ -164,7 +164,7 @@ func (p part) read() ([]byte, error) {
 		if err == nil {
 			return []byte(target), nil
 		}
-		if _, err := os.Lstat(p.path); err == nil {
+		if fsys.Exists(p.path) {
 			return nil, errors.New("it is not a link; move it out of the way")
 		}
 		return nil, nil

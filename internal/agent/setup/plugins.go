@@ -3,8 +3,6 @@ package setup
 import (
 	"bytes"
 	_ "embed"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,12 +23,8 @@ var (
 const pluginJob = "logs prompts, names the session and judges the file tools"
 
 func plugin(l layout, name agent.Name, body string) string {
-	quote := func(value any) string {
-		text, _ := json.Marshal(value) // strings
-		return string(text)
-	}
 	return strings.NewReplacer(
-		"$MARK", ownMark, "$PROGRAM", quote(l.Program), "$AGENT", quote(name), "$TOOLS", quote(name.ToolMatcher()), "$EDITS", quote(name.EditMatcher()),
+		"$MARK", ownMark, "$PROGRAM", asJSON(l.Program), "$AGENT", asJSON(name), "$TOOLS", asJSON(name.ToolMatcher()), "$EDITS", asJSON(name.EditMatcher()),
 	).Replace(hookJS) + "\n" + body
 }
 
@@ -38,7 +32,7 @@ func plugin(l layout, name agent.Name, body string) string {
 func pluginFile(path, about string, l layout, name agent.Name, body string) part {
 	p := ownFile(path, about, plugin(l, name, body))
 	p.former = func(content []byte) ([]byte, error) {
-		if program, _ := json.Marshal(l.Program); bytes.Contains(content, []byte(ownMark)) && bytes.Contains(content, fmt.Appendf(nil, "const program = %s;", program)) {
+		if bytes.Contains(content, []byte(ownMark)) && bytes.Contains(content, []byte("const program = "+asJSON(l.Program)+";")) {
 			return content, nil
 		}
 		return p.add(content)

@@ -42,7 +42,7 @@ func (m Machine) loadRecord(name agent.Name) (*record, error) {
 	return r, nil
 }
 
-// save leaves an unchanged record alone, since its time is that of the set-up.
+// save leaves an unchanged record alone, so that a repeated set-up writes nothing.
 func (r *record) save() error {
 	text, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {

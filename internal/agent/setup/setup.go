@@ -175,7 +175,7 @@ func (m Machine) Installed(name agent.Name) bool {
 
 // SetUp reports whether `gsh setup` has wired the agent.
 func (m Machine) SetUp(name agent.Name) bool {
-	return !agent.TracesOf(name, m.stateDir()).SetUpAt().IsZero()
+	return agent.TracesOf(name, m.stateDir()).IsSetUp()
 }
 
 // onPath returns every program of that name on PATH, in order.

@@ -177,7 +177,9 @@ func TestLinkedSettingsStayLinked(t *testing.T) {
 
 // The hash is the one that Codex 0.177 reported for this hook.
 func TestCodexHash(t *testing.T) {
-	event := codexEvent{"pre_tool_use", hookOn("PreToolUse", "Bash", layout{Program: "/x/gsh"}, agent.Codex, 120)}
+	_, hook, _ := hooksOf(agent.Codex, layout{Program: "/x/gsh"})
+	hook.group.Matcher, hook.group.Hooks[0].Timeout = "Bash", 120
+	event := codexEvent{"pre_tool_use", hook}
 	if got := event.hash(); got != "sha256:afae349bac71aa104dd1a8efee1022b33fc643a35c2900ea3dd8b5e95bd91978" {
 		t.Error(got)
 	}
