@@ -68,10 +68,7 @@ func (l *layer) include(v *value) error {
 
 // includedPath reads a path that, if relative, starts at the folder of the file that names it.
 func (l *layer) includedPath(v *value) (string, error) {
-	path, err := name(v)
-	if err == nil {
-		path, err = l.expand(v, path)
-	}
+	path, err := l.expanded(v)
 	return filepath.Clean(fsys.From(filepath.Dir(l.Path), path)), err
 }
 

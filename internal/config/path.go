@@ -12,8 +12,12 @@ import (
 	"gsh/internal/sys/fsys"
 )
 
-// expand replaces a leading ~ and any $VARIABLE in a path.
-func (l *loader) expand(v *value, path string) (expanded string, err error) {
+// expanded reads a path, and replaces a leading ~ and any $VARIABLE in it.
+func (l *loader) expanded(v *value) (string, error) {
+	path, err := name(v)
+	if err != nil {
+		return "", err
+	}
 	prefix := ""
 	if rest, ok := strings.CutPrefix(path, "~"); ok {
 		if rest != "" && !os.IsPathSeparator(rest[0]) {
@@ -21,7 +25,7 @@ func (l *loader) expand(v *value, path string) (expanded string, err error) {
 		}
 		prefix, path = l.user.Home, rest
 	}
-	return prefix + os.Expand(path, func(name string) string {
+	path = os.Expand(path, func(name string) string {
 		found := l.env.Get(name)
 		switch {
 		case name == "$":
@@ -37,17 +41,15 @@ func (l *loader) expand(v *value, path string) (expanded string, err error) {
 			err = errorAt(v.line, "%s uses $%s, which is not set; write the path in full, or $$ for a dollar sign", v.key, name)
 		}
 		return found
-	}), err
+	})
+	return prefix + path, err
 }
 
 // path reads a file or folder. A relative one lies in the workspace, whichever
 // file names it, so that read = ".env" in the user's file serves every project.
 func (l *loader) path(v *value) (string, error) {
-	path, err := name(v)
+	path, err := l.expanded(v)
 	if err != nil {
-		return "", err
-	}
-	if path, err = l.expand(v, path); err != nil {
 		return "", err
 	}
 	if folder := strings.TrimRight(path, "*"); folder != path && strings.HasSuffix(folder, "/") {
@@ -62,10 +64,7 @@ func (l *loader) path(v *value) (string, error) {
 // hiddenPath is like path, and also takes a pattern. One with no folder in it
 // applies at every depth of the workspace.
 func (l *loader) hiddenPath(v *value) (string, error) {
-	path, err := name(v)
-	if err == nil {
-		path, err = l.expand(v, path)
-	}
+	path, err := l.expanded(v)
 	folder := strings.TrimRight(path, "*")
 	isWholeFolder := strings.HasSuffix(folder, "/") && !strings.Contains(folder, "*")
 	switch {
