@@ -36,7 +36,7 @@ func (e *Entry) Card() Card {
 	if e.Agent != "" {
 		heading += " from " + e.Agent
 	}
-	card.add("request", term.Yellow, heading+", "+Age(time.Since(e.Filed)))
+	card.add("request", term.Yellow, heading+", "+age(time.Since(e.Filed)))
 	card.add("directory", term.Plain, e.Dir)
 	if !fsys.Within(e.Dir, e.Workspace) {
 		card.add("workspace", term.Plain, e.Workspace)
@@ -44,8 +44,8 @@ func (e *Entry) Card() Card {
 	return append(card, e.details(e.Scopes(), "")...)
 }
 
-// Age words how long ago something happened.
-func Age(since time.Duration) string {
+// age words how long ago something happened.
+func age(since time.Duration) string {
 	switch {
 	case since < time.Minute:
 		return "just now"

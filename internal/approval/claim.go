@@ -113,9 +113,7 @@ func (s *Store) spend(r Request, uses []use) error {
 			return err
 		}
 	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.spent = spending{r.Command, r.Dir, parts}
+	s.setSpent(spending{r.Command, r.Dir, parts})
 	return nil
 }
 
@@ -124,6 +122,12 @@ func (s *Store) spend(r Request, uses []use) error {
 type spending struct {
 	command, dir string
 	parts        []Part
+}
+
+func (s *Store) setSpent(spent spending) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.spent = spent
 }
 
 func (s *Store) spentBy(r Request) []Part {
@@ -154,9 +158,7 @@ func (s *Store) lineMark(workspace, dir, command string) string {
 
 // ClaimLine starts a call. It spends what has been approved for one run of its line.
 func (s *Store) ClaimLine(r Request) (grant LineGrant, err error) {
-	s.mutex.Lock()
-	s.spent = spending{}
-	s.mutex.Unlock()
+	s.setSpent(spending{})
 	if len(r.Command) > maxText {
 		return grant, nil // only its ends were stored, and shown
 	}
@@ -200,8 +202,6 @@ func (s *Store) Spent() string {
 func (s *Store) Resume(r Request, spent string) {
 	var parts []Part
 	if spent != "" && json.Unmarshal([]byte(spent), &parts) == nil {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		s.spent = spending{r.Command, r.Dir, parts}
+		s.setSpent(spending{r.Command, r.Dir, parts})
 	}
 }

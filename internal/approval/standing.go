@@ -126,15 +126,13 @@ func (s *Store) CommandGrants(r Request) CommandGrants {
 		return nil
 	}
 	grants := CommandGrants{}
-	_ = s.change(suffix(r.Workspace), func(entries []*Entry) error {
-		for _, entry := range entries {
-			for _, part := range entry.Parts {
-				if part.For != "" && !part.Repeat && entry.lastsFor(r) {
-					grants[part.For] = grants[part.For].With(part.Needs)
-				}
+	entries, _ := s.list(suffix(r.Workspace))
+	for _, entry := range entries {
+		for _, part := range entry.Parts {
+			if part.For != "" && !part.Repeat && entry.lastsFor(r) {
+				grants[part.For] = grants[part.For].With(part.Needs)
 			}
 		}
-		return nil
-	})
+	}
 	return grants
 }

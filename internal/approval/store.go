@@ -138,11 +138,14 @@ func (s *Store) newID() (string, error) {
 }
 
 // List returns the entries of every workspace, oldest first.
-func (s *Store) List() (entries []*Entry, err error) {
+func (s *Store) List() ([]*Entry, error) { return s.list(".json") }
+
+// list is read for a caller that changes nothing.
+func (s *Store) list(suffix string) (entries []*Entry, err error) {
 	if s.isEmpty() {
 		return nil, nil
 	}
-	err = s.change(".json", func(all []*Entry) error {
+	err = s.change(suffix, func(all []*Entry) error {
 		entries = all
 		return nil
 	})

@@ -15,10 +15,10 @@ import (
 	"gsh/policy"
 )
 
-// Ticket carries a yes from an agent's own dialog to the call that follows it.
+// ticket carries a yes from an agent's own dialog to the call that follows it.
 // The hook adds a secret to the command that the dialog is about, and the agent
 // runs that command only after a yes.
-type Ticket struct {
+type ticket struct {
 	Version int `json:"version"`
 	// Secret and Line are digests, the second of the session and the command.
 	Secret string `json:"secret"`
@@ -46,7 +46,7 @@ func (s *Store) ticketFile(id string) string { return filepath.Join(s.dir, id+ti
 // Issue replaces a request's ticket, and returns the token for each of the scopes.
 func (s *Store) Issue(id string, r Request, scopes []Scope, endings []Ending) (tokens []string, err error) {
 	secret := rand.Text()[:16]
-	content, err := json.Marshal(Ticket{ticketVersion, digest(secret), digest(r.Session, r.Command), scopes, endings})
+	content, err := json.Marshal(ticket{ticketVersion, digest(secret), digest(r.Session, r.Command), scopes, endings})
 	if err != nil {
 		return nil, err
 	}
@@ -67,15 +67,15 @@ func (s *Store) Redeem(token string, r Request, by string) (*Entry, error) {
 	id, rest, _ := strings.Cut(token, "-")
 	scope, secret, _ := strings.Cut(rest, "-")
 	return s.withEntry(id, func(e *Entry, all []*Entry, settings *config.Config) error {
-		var ticket Ticket
+		var issued ticket
 		content, err := os.ReadFile(s.ticketFile(e.ID))
-		if err != nil || json.Unmarshal(content, &ticket) != nil || ticket.Version != ticketVersion || ticket.Secret != digest(secret) {
+		if err != nil || json.Unmarshal(content, &issued) != nil || issued.Version != ticketVersion || issued.Secret != digest(secret) {
 			return errNoTicket
 		}
 		if err := os.Remove(s.ticketFile(e.ID)); err != nil {
 			return err
 		}
-		if ticket.Line != digest(r.Session, r.Command) || !slices.Contains(ticket.Scopes, Scope(scope)) || slices.ContainsFunc(ticket.Endings, Ending.hasCome) {
+		if issued.Line != digest(r.Session, r.Command) || !slices.Contains(issued.Scopes, Scope(scope)) || slices.ContainsFunc(issued.Endings, Ending.hasCome) {
 			return errNoTicket
 		}
 		if e.State == Approved {
@@ -98,18 +98,13 @@ func (e Ending) hasCome() bool {
 
 // Covered is like Claim, and spends nothing.
 func (s *Store) Covered(r Request) (covered []policy.Finding) {
-	if s.isEmpty() {
-		return nil
-	}
-	_ = s.change(suffix(r.Workspace), func(entries []*Entry) error { // the call itself will report a failure
-		for _, f := range r.Findings {
-			once := slices.ContainsFunc(s.unspent(entries), func(u use) bool { return u.part.covers(r, f) })
-			if once || slices.ContainsFunc(entries, func(e *Entry) bool { return e.coversForLong(r, f) }) {
-				covered = append(covered, f)
-			}
+	entries, _ := s.list(suffix(r.Workspace)) // the call itself will report a failure
+	for _, f := range r.Findings {
+		once := slices.ContainsFunc(s.unspent(entries), func(u use) bool { return u.part.covers(r, f) })
+		if once || slices.ContainsFunc(entries, func(e *Entry) bool { return e.coversForLong(r, f) }) {
+			covered = append(covered, f)
 		}
-		return nil
-	})
+	}
 	return covered
 }
 
@@ -125,13 +120,7 @@ func (s *Store) Propose(r Request) (entry *Entry, err error) {
 }
 
 // WaitingFor returns the requests of one session that have no answer, oldest first.
-func (s *Store) WaitingFor(r Request) (waiting []*Entry, err error) {
-	if s.isEmpty() {
-		return nil, nil
-	}
-	err = s.change(suffix(r.Workspace), func(entries []*Entry) error {
-		waiting = slices.DeleteFunc(entries, func(e *Entry) bool { return e.State != Waiting || e.Session != r.Session })
-		return nil
-	})
-	return waiting, err
+func (s *Store) WaitingFor(r Request) ([]*Entry, error) {
+	entries, err := s.list(suffix(r.Workspace))
+	return slices.DeleteFunc(entries, func(e *Entry) bool { return e.State != Waiting || e.Session != r.Session }), err
 }

@@ -169,11 +169,15 @@ func (s *Site) Setting() decide.Setting {
 	if !s.Workspace.TooWide {
 		place.Workspace = s.Workspace.Root
 	}
-	origins := draft.OriginsIn(s.User.StateDir)
-	return decide.Setting{Config: &s.Config, Workspace: s.Workspace, Place: place, ConfigHome: filepath.Dir(s.User.ConfigDir), Standing: s.standing, Origins: origins, Signing: sync.OnceValue(s.signing), Profile: sync.OnceValue(func() *sandbox.Profile {
-		built, _, _ := profile.Build(s.ProfileInput()) // only a grant can make it fail
-		return &built
-	})}
+	return decide.Setting{
+		Config: &s.Config, Workspace: s.Workspace, Place: place, ConfigHome: filepath.Dir(s.User.ConfigDir), Standing: s.standing,
+		Origins: draft.OriginsIn(s.User.StateDir), Signing: sync.OnceValue(s.signing), Profile: sync.OnceValue(s.profile),
+	}
+}
+
+func (s *Site) profile() *sandbox.Profile {
+	built, _, _ := profile.Build(s.ProfileInput()) // only a grant can make it fail
+	return &built
 }
 
 func (s *Site) signing() git.Signing {

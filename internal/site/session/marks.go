@@ -45,14 +45,10 @@ func (m *marks) add(sum mark) {
 func (m *marks) flush() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(m.pending) == 0 {
-		return
+	if len(m.pending) > 0 {
+		appendTo(m.path, m.pending)
+		m.pending = m.pending[:0]
 	}
-	if file, err := os.OpenFile(m.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = file.Write(m.pending)
-		file.Close()
-	}
-	m.pending = m.pending[:0]
 }
 
 func (m *marks) has(sum mark) bool {

@@ -12,6 +12,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -48,11 +49,11 @@ func Identify(env environ.List) ID {
 			return ID{text, true}
 		}
 	}
-	return ID{Text: ProcessID(os.Getppid())}
+	return ID{Text: processID(os.Getppid())}
 }
 
-// ProcessID returns the id of the session whose calls are children of pid.
-func ProcessID(pid int) string {
+// processID returns the id of the session whose calls are children of pid.
+func processID(pid int) string {
 	id := fmt.Sprint("pid-", pid)
 	// The start time tells this process from an earlier one with its pid.
 	stat, _ := os.ReadFile(fmt.Sprint("/proc/", pid, "/stat"))
@@ -126,7 +127,7 @@ func (s *Session) CountCall(root string) (int, error) {
 	if _, err := file.WriteString("."); err != nil {
 		return 0, err
 	}
-	end, err := file.Seek(0, 1)
+	end, err := file.Seek(0, io.SeekCurrent)
 	return int(end) - len(header) - len(first) - 1, err
 }
 
@@ -177,9 +178,12 @@ func (s *Session) Once(key string) bool {
 }
 
 // Hold keeps a note for the agent until it can be given one.
-func (s *Session) Hold(note string) {
-	if file, err := os.OpenFile(s.path+".notes", os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = file.WriteString(note) // the person has been shown it
+func (s *Session) Hold(note string) { appendTo(s.path+".notes", []byte(note)) }
+
+// appendTo drops its errors, so it is only for what the session can do without.
+func appendTo(path string, content []byte) {
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_, _ = file.Write(content)
 		file.Close()
 	}
 }
