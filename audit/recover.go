@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,25 +61,16 @@ func mendLastLine(path string) (dropped int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	size, block := info.Size(), make([]byte, 64<<10)
-	end := size
-	for end > 0 {
-		chunk := block[:min(end, int64(len(block)))]
-		if _, err := file.ReadAt(chunk, end-int64(len(chunk))); err != nil {
+	size := info.Size()
+	for last, err := range (segment{File: file, size: size}).linesBackward() {
+		if err != nil || last[len(last)-1] == '\n' {
 			return 0, err
 		}
-		if _, whole := parseLink(append(bytes.Clone(chunk), '\n')); whole && end == size {
-			_, err := file.WriteAt([]byte("\n"), size)
-			return 0, err
+		if _, whole := parseLink(append(last, '\n')); !whole {
+			return int64(len(last)), file.Truncate(size - int64(len(last)))
 		}
-		newline := bytes.LastIndexByte(chunk, '\n')
-		end -= int64(len(chunk) - newline - 1)
-		if newline >= 0 {
-			break
-		}
+		_, err = file.WriteAt([]byte("\n"), size)
+		return 0, err
 	}
-	if end == size {
-		return 0, nil
-	}
-	return size - end, file.Truncate(end)
+	return 0, nil
 }

@@ -30,8 +30,7 @@ const sentName, sentFormat = "audit.sent", "gsh audit sent 1 %20d\n"
 
 // sendToSyslog sends the records that were just written, after any that the daemon has missed.
 func (l *Log) sendToSyslog(written []Entry) error {
-	err := l.sendUnsent(written)
-	if err != nil {
+	if err := l.sendUnsent(written); err != nil {
 		return fmt.Errorf("the audit log is not reaching syslog: %w; start the daemon, or change audit.syslog", err)
 	}
 	return nil
