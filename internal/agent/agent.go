@@ -111,10 +111,7 @@ func OwnSandbox(env environ.List) string {
 // Folder returns where an agent keeps the user's settings.
 func Folder(name Name, home string, env environ.List) string {
 	or := func(variable, fallback string) string {
-		if dir := fsys.ExpandHome(env.Get(variable), home); filepath.IsAbs(dir) {
-			return filepath.Clean(dir)
-		}
-		return filepath.Join(home, fallback)
+		return dirOr(fsys.ExpandHome(env.Get(variable), home), home, fallback)
 	}
 	switch name {
 	case Claude:
@@ -128,4 +125,17 @@ func Folder(name Name, home string, env environ.List) string {
 	default:
 		return or("PI_CODING_AGENT_DIR", ".pi/agent")
 	}
+}
+
+// DataHome returns the folder below which programs keep the user's data.
+func DataHome(home string, env environ.List) string {
+	return dirOr(env.Get("XDG_DATA_HOME"), home, ".local/share")
+}
+
+// dirOr returns dir if that is absolute, and otherwise the usual folder in home.
+func dirOr(dir, home, usual string) string {
+	if filepath.IsAbs(dir) {
+		return filepath.Clean(dir)
+	}
+	return filepath.Join(home, usual)
 }

@@ -81,10 +81,7 @@ func ProfileOf(name Name, home string, env environ.List) Profile {
 	)
 	words := strings.Fields
 	base := func(variable, fallback string) string {
-		if dir := env.Get(variable); filepath.IsAbs(dir) {
-			return fsys.RealPath(dir)
-		}
-		return fsys.RealPath(filepath.Join(home, fallback))
+		return fsys.RealPath(dirOr(env.Get(variable), home, fallback))
 	}
 	in := func(dir, names string) (paths []string) {
 		for name := range strings.FieldsSeq(names) {
@@ -124,7 +121,7 @@ func ProfileOf(name Name, home string, env environ.List) Profile {
 			{Path: own + "/trustedFolders.json", Preferences: words("$ROOT")}, {Path: own + "/.env"},
 		}
 	case Opencode:
-		data := base("XDG_DATA_HOME", ".local/share") + "/opencode"
+		data := fsys.RealPath(DataHome(home, env)) + "/opencode"
 		// It installs its plugins beside its settings, and in its cache.
 		p.Folders, p.Logins, p.Caches = []string{data, state + "/opencode"}, []string{own}, []string{own, cache + "/opencode"}
 		p.Protected = in(data, "bin")

@@ -144,7 +144,7 @@ func (n Name) KeepsNotesAt(path, home string, env environ.List) bool {
 	case Gemini:
 		patterns = []string{"tmp/*/plans", "tmp/*/*/plans", "tmp/*/memory", "GEMINI.md"}
 	case Opencode:
-		folder, patterns = filepath.Join(home, ".local", "share", "opencode"), []string{"plans"}
+		folder, patterns = filepath.Join(DataHome(home, env), "opencode"), []string{"plans"}
 	}
 	below, ok := strings.CutPrefix(fsys.RealPath(path), fsys.RealPath(folder)+"/")
 	names := strings.Split(below, "/")

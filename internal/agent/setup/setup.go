@@ -57,10 +57,7 @@ func (m Machine) layout(name agent.Name) layout {
 	if m.System {
 		return m.managedLayout(name)
 	}
-	data := m.Env.Get("XDG_DATA_HOME")
-	if !filepath.IsAbs(data) {
-		data = filepath.Join(m.User.Home, ".local", "share")
-	}
+	data := agent.DataHome(m.User.Home, m.Env)
 	l := layout{Program: m.Program, Settings: agent.Folder(name, m.User.Home, m.Env), Own: filepath.Join(data, "gsh", string(name))}
 	if name == agent.Gemini {
 		l.Startup = m.startupFile()
