@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gsh/audit"
+	"gsh/internal/agent"
 	"gsh/internal/approval"
 	"gsh/internal/cli/review"
 	"gsh/internal/sys/safetext"
@@ -115,14 +117,7 @@ func (u *undoer) run(by review.Selector, paths []string) error {
 		return err
 	}
 	warnOf(u.stderr, u.Gaps(chosen)...)
-	arguments := argumentsFor(by, chosen)
-	if len(paths) > 0 {
-		arguments = append(arguments, "--")
-	}
-	for _, path := range paths {
-		arguments = append(arguments, u.Name(path))
-	}
-	request := undo.Request{Entries: chosen.Entries, Paths: paths, OnEdits: u.onEdits(), Command: "gsh undo " + strings.Join(arguments, " ")}
+	request := undo.Request{Entries: chosen.Entries, Paths: paths, OnEdits: u.onEdits(), Command: undoCommand(by, chosen, u.Dir, paths)}
 	if u.dryRun {
 		return u.showPlan(request)
 	}
@@ -138,6 +133,19 @@ func (u *undoer) finish(open undo.Entry) error {
 	}
 	result, err := u.History.Finish(open, u.onEdits())
 	return u.conclude("Finished", open.ID+": "+commandOf(open), request, result, err)
+}
+
+// undoCommand returns the line that repeats an undo in dir.
+func undoCommand(by review.Selector, span review.Span, dir string, paths []string) string {
+	arguments := argumentsFor(by, span)
+	if len(paths) > 0 {
+		arguments = append(arguments, "--")
+	}
+	for _, path := range paths {
+		name, _ := filepath.Rel(dir, path) // both are absolute
+		arguments = append(arguments, agent.Quote(name))
+	}
+	return "gsh undo " + strings.Join(arguments, " ")
 }
 
 // argumentsFor names a span in a way that does not depend on when it is read.

@@ -28,7 +28,7 @@ func (f Filter) Match(r audit.Record) bool {
 }
 
 // ParseTime reads a moment as people give it: an age, a time of day, a date, or
-// both. Without a zone it is in now's.
+// both. Without a zone it is in now's. The result always is, since it is shown without one.
 func ParseTime(text string, now time.Time) (time.Time, error) {
 	text = strings.TrimSpace(text)
 	year, month, day := now.Date()
@@ -55,7 +55,7 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
 		if at, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), now.Location()); err == nil {
-			return at, nil
+			return at.In(now.Location()), nil
 		}
 	}
 	return time.Time{}, fmt.Errorf("cannot read the time %.40q; give an age such as 30m or 2d, a time such as 14:05, a date such as 2026-03-01 or 2026-03-01T14:05, today or yesterday", text)

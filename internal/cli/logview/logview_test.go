@@ -78,7 +78,7 @@ func TestParseTime(t *testing.T) {
 		"10": "", "01/02/2026": "", "soon": "",
 	} {
 		at, err := ParseTime(text, now)
-		if got := at.In(now.Location()).Format("01-02 15:04"); (err != nil) != (want == "") || err == nil && got != want {
+		if got := at.Format("01-02 15:04"); (err != nil) != (want == "") || err == nil && got != want {
 			t.Errorf("%q: got %s, %v", text, got, err)
 		}
 	}
