@@ -95,7 +95,7 @@ func (sh *shell) arithmeticCommand(a *tree.Arith) (value int64, ok bool) {
 	return value, err == nil
 }
 
-func builtinLet(sh *shell, args []string) int {
+func builtinLet(sh *shell, _ flagSet, args []string) int {
 	if len(args) > 0 && args[0] == "--" {
 		args = args[1:]
 	}

@@ -249,11 +249,8 @@ func (sh *shell) export(name, value string) {
 	v.Change(vars.Exported, 0)
 }
 
-func builtinUnset(sh *shell, args []string) (status int) {
-	f, args, ok := sh.flags(args, "fvn")
+func builtinUnset(sh *shell, f flagSet, args []string) (status int) {
 	switch {
-	case !ok:
-		return sh.misused(2)
 	case f.has('f') && f.has('v'):
 		return sh.fail("cannot simultaneously unset a function and a variable")
 	}

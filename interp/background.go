@@ -97,7 +97,7 @@ func (sh *shell) startsAtOnce(s *tree.Stmt) bool {
 			}
 		}
 		args := probe.fields(c.Words[0])
-		ok = len(args) > 0 && sh.functions.m[args[0]] == nil && sh.findBuiltin(args[0]) == nil && sh.isExecutable(probe.findProgram(args[0]))
+		ok = len(args) > 0 && sh.functions.m[args[0]] == nil && !sh.hasBuiltin(args[0]) && sh.isExecutable(probe.findProgram(args[0]))
 	})
 	return ok
 }

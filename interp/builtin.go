@@ -14,134 +14,161 @@ import (
 	"gsh/interp/internal/files"
 )
 
-// builtin is a command that the shell runs itself. args do not include its name.
-type builtin func(sh *shell, args []string) int
-
-// findBuiltin returns nil for a name that is no builtin, or one that is disabled.
-func (sh *shell) findBuiltin(name string) builtin {
-	if len(sh.disabled.m) > 0 && sh.disabled.m[name] {
-		return nil
-	}
-	return builtinNamed(name)
+// builtin is a command that the shell runs itself.
+type builtin struct {
+	// run gets the options, and the arguments after them.
+	run func(sh *shell, f flagSet, args []string) int
+	// known holds the options, as flags takes them.
+	known string
 }
+
+// ownFlags is for a builtin that gets all its arguments as they are.
+const ownFlags = "-"
+
+// call takes the arguments after the builtin's name.
+func (b builtin) call(sh *shell, args []string) int {
+	if b.known == ownFlags {
+		return b.run(sh, nil, args)
+	}
+	f, args, ok := sh.flags(args, b.known)
+	if !ok {
+		return sh.misused(2)
+	}
+	return b.run(sh, f, args)
+}
+
+// findBuiltin finds nothing for a builtin that is disabled.
+func (sh *shell) findBuiltin(name string) (b builtin, found bool) {
+	if len(sh.disabled.m) == 0 || !sh.disabled.m[name] {
+		b = builtinNamed(name)
+	}
+	return b, b.run != nil
+}
+
+func (sh *shell) hasBuiltin(name string) bool {
+	_, found := sh.findBuiltin(name)
+	return found
+}
+
+func isBuiltin(name string) bool { return builtinNamed(name).run != nil }
 
 // builtinNamed is a switch because a map would have to be built at every start.
 func builtinNamed(name string) builtin {
 	switch name {
 	case "alias":
-		return builtinAlias
+		return builtin{builtinAlias, "p"}
 	case "bg":
-		return builtinBg
+		return builtin{builtinBg, ""}
 	case "bind":
-		return builtinBind
+		return builtin{builtinBind, "lpsvPSVXm:f:q:u:r:x:"}
 	case "break":
-		return builtinBreak
+		return builtin{builtinBreak, ownFlags}
 	case "builtin":
-		return builtinBuiltin
+		return builtin{builtinBuiltin, ""}
 	case "caller":
-		return builtinCaller
+		return builtin{builtinCaller, ownFlags}
 	case "cd":
-		return builtinCd
+		return builtin{builtinCd, "LPe"}
 	case "command":
-		return builtinCommand
+		return builtin{builtinCommand, "pvV"}
 	case "compgen":
-		return builtinCompgen
+		return builtin{builtinCompgen, completionFlags}
 	case "complete":
-		return builtinComplete
+		return builtin{builtinComplete, completionFlags + "prDEI"}
 	case "compopt":
-		return builtinCompopt
+		return builtin{builtinCompopt, "+o:DEI"}
 	case "continue":
-		return builtinContinue
+		return builtin{builtinContinue, ownFlags}
 	case "declare", "typeset":
-		return builtinDeclare
+		return builtin{builtinDeclare, declareFlags}
 	case "dirs":
-		return builtinDirs
+		return builtin{builtinDirs, ownFlags}
 	case "disown":
-		return builtinDisown
+		return builtin{builtinDisown, "ahr"}
 	case "echo":
-		return builtinEcho
+		return builtin{builtinEcho, ownFlags}
 	case "enable":
-		return builtinEnable
+		return builtin{builtinEnable, "adnpsf:"}
 	case "eval":
-		return builtinEval
+		return builtin{builtinEval, ""}
 	case "exec":
-		return builtinExec
+		return builtin{builtinExec, "cla:"}
 	case "exit":
-		return builtinExit
+		return builtin{builtinExit, ownFlags}
 	case "export":
-		return builtinExport
+		return builtin{builtinExport, "aAfnp"}
 	case "false":
-		return builtinFalse
+		return builtin{builtinFalse, ownFlags}
 	case "fc":
-		return builtinFc
+		return builtin{builtinFc, ownFlags}
 	case "fg":
-		return builtinFg
+		return builtin{builtinFg, ""}
 	case "getopts":
-		return builtinGetopts
+		return builtin{builtinGetopts, ""}
 	case "hash":
-		return builtinHash
+		return builtin{builtinHash, "dlp:rt"}
 	case "help":
-		return builtinHelp
+		return builtin{builtinHelp, "dms"}
 	case "history":
-		return builtinHistory
+		return builtin{builtinHistory, "acd:nprsw"}
 	case "jobs":
-		return builtinJobs
+		return builtin{builtinJobs, "lnprs"}
 	case "kill":
-		return builtinKill
+		return builtin{builtinKill, ownFlags}
 	case "let":
-		return builtinLet
+		return builtin{builtinLet, ownFlags}
 	case "local":
-		return builtinLocal
+		return builtin{builtinLocal, ownFlags}
 	case "logout":
-		return builtinLogout
+		return builtin{builtinLogout, ownFlags}
 	case "mapfile", "readarray":
-		return builtinMapfile
+		return builtin{builtinMapfile, "td:n:O:s:u:C:c:"}
 	case "popd":
-		return builtinPopd
+		return builtin{builtinPopd, ownFlags}
 	case "printf":
-		return builtinPrintf
+		return builtin{builtinPrintf, "v:"}
 	case "pushd":
-		return builtinPushd
+		return builtin{builtinPushd, ownFlags}
 	case "pwd":
-		return builtinPwd
+		return builtin{builtinPwd, "LP"}
 	case "read":
-		return builtinRead
+		return builtin{builtinRead, "ersa:d:i:n:N:p:t:u:"}
 	case "readonly":
-		return builtinReadonly
+		return builtin{builtinReadonly, "aAfnp"}
 	case "return":
-		return builtinReturn
+		return builtin{builtinReturn, ownFlags}
 	case "set":
-		return builtinSet
+		return builtin{builtinSet, ownFlags}
 	case "shift":
-		return builtinShift
+		return builtin{builtinShift, ownFlags}
 	case "shopt":
-		return builtinShopt
+		return builtin{builtinShopt, "psuoq"}
 	case ".", "source":
-		return builtinSource
+		return builtin{builtinSource, ""}
 	case "suspend":
-		return builtinSuspend
+		return builtin{builtinSuspend, "f"}
 	case "[", "test":
-		return builtinTest
+		return builtin{builtinTest, ownFlags}
 	case "times":
-		return builtinTimes
+		return builtin{builtinTimes, ownFlags}
 	case "trap":
-		return builtinTrap
+		return builtin{builtinTrap, "lp"}
 	case ":", "true":
-		return builtinTrue
+		return builtin{builtinTrue, ownFlags}
 	case "type":
-		return builtinType
+		return builtin{builtinType, "afptP"}
 	case "ulimit":
-		return builtinUlimit
+		return builtin{builtinUlimit, ownFlags}
 	case "umask":
-		return builtinUmask
+		return builtin{builtinUmask, "pS"}
 	case "unalias":
-		return builtinUnalias
+		return builtin{builtinUnalias, "a"}
 	case "unset":
-		return builtinUnset
+		return builtin{builtinUnset, "fvn"}
 	case "wait":
-		return builtinWait
+		return builtin{builtinWait, "fnp:"}
 	}
-	return nil
+	return builtin{}
 }
 
 func isSpecialBuiltin(name string) bool {
@@ -153,19 +180,19 @@ func isSpecialBuiltin(name string) bool {
 }
 
 // runBuiltin runs the builtin that args name, if the guard lets it.
-func (sh *shell) runBuiltin(run builtin, args []string, last bool) int {
+func (sh *shell) runBuiltin(b builtin, args []string, last bool) int {
 	if guard := sh.proc.config.Guard; guard != nil && guard.Watches(args[0]) {
 		if _, err := sh.ask(Command{Args: args, Builtin: true, Env: sh.environ("")}); err != nil {
 			return statusRefused
 		}
 	}
 	sh.builtin, sh.last = args[0], last
-	return run(sh, args[1:])
+	return b.call(sh, args[1:])
 }
 
-func builtinTrue(*shell, []string) int { return 0 }
+func builtinTrue(*shell, flagSet, []string) int { return 0 }
 
-func builtinFalse(*shell, []string) int { return 1 }
+func builtinFalse(*shell, flagSet, []string) int { return 1 }
 
 // flagSet holds a builtin's options, in the order given.
 type flagSet []flag
@@ -203,7 +230,7 @@ func (sh *shell) flags(args []string, known string) (set flagSet, rest []string,
 			break
 		}
 		if word == "--help" {
-			builtinHelp(sh, []string{sh.builtin})
+			builtinHelp(sh, nil, []string{sh.builtin})
 			return nil, nil, false
 		}
 		for i := 1; i < len(word); i++ {

@@ -15,7 +15,7 @@ type tester struct {
 	problem string
 }
 
-func builtinTest(sh *shell, args []string) int {
+func builtinTest(sh *shell, _ flagSet, args []string) int {
 	name := sh.builtin
 	if name == "[" {
 		if len(args) == 0 || args[len(args)-1] != "]" {

@@ -26,9 +26,9 @@ func (sh *shell) count(args []string, otherwise int64) (n int64, ok bool) {
 	return n, ok
 }
 
-func builtinBreak(sh *shell, args []string) int { return sh.leave(args, flowBreak) }
+func builtinBreak(sh *shell, _ flagSet, args []string) int { return sh.leave(args, flowBreak) }
 
-func builtinContinue(sh *shell, args []string) int { return sh.leave(args, flowContinue) }
+func builtinContinue(sh *shell, _ flagSet, args []string) int { return sh.leave(args, flowContinue) }
 
 func (sh *shell) leave(args []string, how flow) int {
 	if sh.loops == 0 {
@@ -59,7 +59,7 @@ func (sh *shell) exitStatus(args []string, otherwise int) int {
 	return int(n & 0xff)
 }
 
-func builtinReturn(sh *shell, args []string) int {
+func builtinReturn(sh *shell, _ flagSet, args []string) int {
 	status := sh.status
 	if sh.inTrap && !sh.trapping[trapDebug] && len(sh.frames) == sh.trapFrames {
 		status = sh.trapStatus
@@ -72,7 +72,7 @@ func builtinReturn(sh *shell, args []string) int {
 	return status
 }
 
-func builtinExit(sh *shell, args []string) int {
+func builtinExit(sh *shell, _ flagSet, args []string) int {
 	status := sh.status
 	if sh.trapping[trapExit] {
 		status = sh.trapStatus
@@ -84,14 +84,14 @@ func builtinExit(sh *shell, args []string) int {
 	return status
 }
 
-func builtinLogout(sh *shell, args []string) int {
+func builtinLogout(sh *shell, _ flagSet, args []string) int {
 	if !sh.options[optLoginShell] {
 		return sh.fail("not login shell: use `exit'")
 	}
-	return builtinExit(sh, args)
+	return builtinExit(sh, nil, args)
 }
 
-func builtinShift(sh *shell, args []string) int {
+func builtinShift(sh *shell, _ flagSet, args []string) int {
 	n, ok := sh.count(args, 1)
 	switch {
 	case !ok:
@@ -105,24 +105,22 @@ func builtinShift(sh *shell, args []string) int {
 	return 0
 }
 
-func builtinBuiltin(sh *shell, args []string) int {
-	_, args, ok := sh.flags(args, "")
-	if !ok || len(args) == 0 {
-		return 2 * statusOf(ok)
+func builtinBuiltin(sh *shell, _ flagSet, args []string) int {
+	if len(args) == 0 {
+		return 0
 	}
-	run := sh.findBuiltin(args[0])
-	if run == nil {
+	b, found := sh.findBuiltin(args[0])
+	if !found {
 		return sh.fail("%s: not a shell builtin", args[0])
 	}
-	return sh.runBuiltin(run, args, sh.last)
+	return sh.runBuiltin(b, args, sh.last)
 }
 
 const standardPath = "/bin:/usr/bin"
 
-func builtinCommand(sh *shell, args []string) int {
-	f, args, ok := sh.flags(args, "pvV")
-	if !ok || len(args) == 0 {
-		return 2 * statusOf(ok)
+func builtinCommand(sh *shell, f flagSet, args []string) int {
+	if len(args) == 0 {
+		return 0
 	}
 	if f.has('p') && sh.restricted {
 		return sh.fail("-p: restricted")
@@ -130,11 +128,11 @@ func builtinCommand(sh *shell, args []string) int {
 	if f.has('v') || f.has('V') {
 		return sh.describeCommands(args, f)
 	}
-	if run := sh.findBuiltin(args[0]); run != nil {
+	if b, found := sh.findBuiltin(args[0]); found {
 		outer := sh.demoted
 		sh.demoted = true
 		defer func() { sh.demoted = outer }()
-		return sh.runBuiltin(run, args, sh.last)
+		return sh.runBuiltin(b, args, sh.last)
 	}
 	l := launch{args: args, last: sh.last}
 	if f.has('p') && !strings.Contains(args[0], "/") {
@@ -145,11 +143,7 @@ func builtinCommand(sh *shell, args []string) int {
 	return sh.program(l)
 }
 
-func builtinExec(sh *shell, args []string) int {
-	f, args, ok := sh.flags(args, "cla:")
-	if !ok {
-		return sh.misused(2)
-	}
+func builtinExec(sh *shell, f flagSet, args []string) int {
 	if sh.keepRedirects = true; len(args) == 0 {
 		return 0
 	}
@@ -167,7 +161,7 @@ func builtinExec(sh *shell, args []string) int {
 	return status
 }
 
-func builtinCaller(sh *shell, args []string) int {
+func builtinCaller(sh *shell, _ flagSet, args []string) int {
 	n := int64(-1)
 	if len(args) > 0 {
 		var ok bool

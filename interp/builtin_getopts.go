@@ -9,11 +9,8 @@ import (
 	"gsh/interp/internal/tree"
 )
 
-func builtinGetopts(sh *shell, args []string) int {
-	_, args, ok := sh.flags(args, "")
-	if !ok {
-		return 2
-	} else if len(args) < 2 {
+func builtinGetopts(sh *shell, _ flagSet, args []string) int {
+	if len(args) < 2 {
 		return sh.usage()
 	}
 	known, silent := strings.CutPrefix(args[0], ":")

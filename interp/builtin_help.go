@@ -67,6 +67,15 @@ unalias [-a] name [name ...]
 unset [-f] [-v] [-n] [name ...]
 wait [-fn] [-p var] [id ...]`
 
+// builtinNames returns the names, sorted.
+func builtinNames() (names []string) {
+	for line := range strings.SplitSeq(synopses, "\n") {
+		name, _, _ := strings.Cut(line, " ")
+		names = append(names, name)
+	}
+	return names
+}
+
 func synopsis(name string) string {
 	for line := range strings.SplitSeq(synopses, "\n") {
 		if first, _, _ := strings.Cut(line, " "); first == name {
@@ -76,16 +85,13 @@ func synopsis(name string) string {
 	return name
 }
 
-func builtinHelp(sh *shell, args []string) int {
-	_, topics, ok := sh.flags(args, "dms")
-	if !ok {
-		return 2
-	} else if len(topics) == 0 {
+func builtinHelp(sh *shell, _ flagSet, topics []string) int {
+	if len(topics) == 0 {
 		return sh.print("gsh has the builtins of bash " + bashVersion + ". `man bash' describes them.\n\n" + synopses + "\n")
 	}
 	var out strings.Builder
 	for _, topic := range topics {
-		for _, name := range builtinNames {
+		for _, name := range builtinNames() {
 			if name == topic || !isBuiltin(topic) && sh.compile(topic+"*", 0).Match(name) {
 				out.WriteString(name + ": " + synopsis(name) + "\n")
 			}

@@ -15,11 +15,7 @@ import (
 	"gsh/interp/internal/files"
 )
 
-func builtinJobs(sh *shell, args []string) (status int) {
-	f, specs, ok := sh.flags(args, "lnprs")
-	if !ok {
-		return 2
-	}
+func builtinJobs(sh *shell, f flagSet, specs []string) (status int) {
 	chosen := slices.Clone(sh.jobs)
 	if len(specs) > 0 {
 		chosen, status = sh.findJobs(specs)
@@ -77,11 +73,7 @@ func (sh *shell) jobOf(pid int) (*job, *task) {
 	return nil, sh.reaped.m[pid]
 }
 
-func builtinDisown(sh *shell, args []string) (status int) {
-	f, specs, ok := sh.flags(args, "ahr")
-	if !ok {
-		return 2
-	}
+func builtinDisown(sh *shell, f flagSet, specs []string) (status int) {
 	chosen := slices.Clone(sh.jobs)
 	if len(specs) == 0 && !f.has('a') && !f.has('r') {
 		specs = []string{""}
@@ -99,11 +91,7 @@ func builtinDisown(sh *shell, args []string) (status int) {
 	return status
 }
 
-func builtinFg(sh *shell, args []string) int {
-	_, args, ok := sh.flags(args, "")
-	if !ok {
-		return 2
-	}
+func builtinFg(sh *shell, _ flagSet, args []string) int {
 	j := sh.jobToResume(args)
 	if j == nil {
 		return 1
@@ -126,11 +114,7 @@ func builtinFg(sh *shell, args []string) int {
 	return sh.foreground(j)
 }
 
-func builtinBg(sh *shell, args []string) (status int) {
-	_, args, ok := sh.flags(args, "")
-	if !ok {
-		return 2
-	}
+func builtinBg(sh *shell, _ flagSet, args []string) (status int) {
 	for i := range max(1, len(args)) {
 		j := sh.jobToResume(args[i:])
 		if j == nil {
@@ -161,11 +145,8 @@ func (sh *shell) jobToResume(args []string) *job {
 	return j
 }
 
-func builtinSuspend(sh *shell, args []string) int {
-	f, _, ok := sh.flags(args, "f")
+func builtinSuspend(sh *shell, f flagSet, _ []string) int {
 	switch {
-	case !ok:
-		return 2
 	case !sh.controlsJobs():
 		return sh.fail("cannot suspend: no job control")
 	case sh.options[optLoginShell] && !f.has('f'):
@@ -174,11 +155,7 @@ func builtinSuspend(sh *shell, args []string) int {
 	return statusOf(unix.Kill(0, unix.SIGSTOP) == nil)
 }
 
-func builtinWait(sh *shell, args []string) (status int) {
-	f, ids, ok := sh.flags(args, "fnp:")
-	if !ok {
-		return 2
-	}
+func builtinWait(sh *shell, f flagSet, ids []string) (status int) {
 	variable, reports := f.value('p')
 	if reports && !isReference(variable) {
 		return sh.fail("`%s': not a valid identifier", variable)

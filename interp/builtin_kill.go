@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func builtinKill(sh *shell, args []string) (status int) {
+func builtinKill(sh *shell, _ flagSet, args []string) (status int) {
 	name := "TERM"
 	if len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && args[0] != "--" {
 		word := args[0]

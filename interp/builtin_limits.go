@@ -64,7 +64,7 @@ func (sh *shell) limit(number int) unix.Rlimit {
 	return limit
 }
 
-func builtinUlimit(sh *shell, args []string) int {
+func builtinUlimit(sh *shell, _ flagSet, args []string) int {
 	resources := sh.resources()
 	known := "SHa"
 	for _, r := range resources {
@@ -174,11 +174,7 @@ func (sh *shell) currentUmask() int {
 	return mask
 }
 
-func builtinUmask(sh *shell, args []string) int {
-	f, args, ok := sh.flags(args, "pS")
-	if !ok {
-		return 2
-	}
+func builtinUmask(sh *shell, f flagSet, args []string) int {
 	mask := sh.currentUmask()
 	if len(args) > 0 {
 		var err error

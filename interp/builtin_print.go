@@ -19,16 +19,12 @@ func (sh *shell) writeScratch(out []byte) int {
 	return sh.write(out)
 }
 
-func builtinEcho(sh *shell, args []string) int {
+func builtinEcho(sh *shell, _ flagSet, args []string) int {
 	escapes := sh.options[optXpgEcho]
 	return sh.writeScratch(printf.AppendEcho(sh.scratch[:0], args, escapes, !escapes || !sh.options[optPosix]))
 }
 
-func builtinPrintf(sh *shell, args []string) int {
-	f, args, ok := sh.flags(args, "v:")
-	if !ok {
-		return 2
-	}
+func builtinPrintf(sh *shell, f flagSet, args []string) int {
 	target, assigns := f.value('v')
 	if assigns && !isReference(target) {
 		sh.fail("`%s': not a valid identifier", target)

@@ -57,11 +57,7 @@ func delimiterOf(f flagSet) byte {
 	return '\n'
 }
 
-func builtinRead(sh *shell, args []string) int {
-	f, names, ok := sh.flags(args, "ersa:d:i:n:N:p:t:u:")
-	if !ok {
-		return 2
-	}
+func builtinRead(sh *shell, f flagSet, names []string) int {
 	fd, file, ok := sh.inputFile(f)
 	r := reading{input: input{sh: sh, file: file}, delimiter: delimiterOf(f), limit: -1, exact: f.has('N'), raw: f.has('r')}
 	if !ok || !r.setLimit(f) {
@@ -224,11 +220,8 @@ func (l line) split(ifs separators, limit int) (words []string) {
 	return words
 }
 
-func builtinMapfile(sh *shell, args []string) int {
-	f, args, ok := sh.flags(args, "td:n:O:s:u:C:c:")
-	if !ok {
-		return 2
-	}
+func builtinMapfile(sh *shell, f flagSet, args []string) int {
+	ok := true
 	number := func(letter byte, otherwise int64, what string) int64 {
 		text, given := f.value(letter)
 		if !given {
@@ -236,7 +229,8 @@ func builtinMapfile(sh *shell, args []string) int {
 		}
 		n, valid := parseInteger(text)
 		if !valid || n < min(1, otherwise) {
-			ok = sh.fail("%s: invalid %s", text, what) == 0
+			sh.fail("%s: invalid %s", text, what)
+			ok = false
 		}
 		return n
 	}

@@ -121,7 +121,7 @@ func (sh *shell) listOptions(family optionFamily, reusable bool, wanted func(opt
 	return sh.print(out.String())
 }
 
-func builtinSet(sh *shell, args []string) int {
+func builtinSet(sh *shell, _ flagSet, args []string) int {
 	if len(args) == 0 {
 		return sh.listVariables()
 	}
@@ -179,11 +179,7 @@ func (sh *shell) apply(settings []setting) {
 	}
 }
 
-func builtinShopt(sh *shell, args []string) (status int) {
-	f, names, ok := sh.flags(args, "psuoq")
-	if !ok {
-		return 2
-	}
+func builtinShopt(sh *shell, f flagSet, names []string) (status int) {
 	family, on, off := shoptOptions, f.has('s'), f.has('u')
 	if f.has('o') {
 		family = setOptions

@@ -33,7 +33,7 @@ func (sh *shell) shellMeanings(name string, functions bool) (found []meaning) {
 		found = append(found, meaning{"function", name, name + " is a function\n" + strings.TrimSuffix(f.describe(name), "\n")})
 	}
 	switch {
-	case sh.findBuiltin(name) == nil:
+	case !sh.hasBuiltin(name):
 	case sh.options[optPosix] && isSpecialBuiltin(name):
 		found = append(found, meaning{"builtin", name, name + " is a special shell builtin"})
 	default:
@@ -68,11 +68,7 @@ func (sh *shell) fileMeanings(name, searchPath string, all bool) (found []meanin
 	return found
 }
 
-func builtinType(sh *shell, args []string) (status int) {
-	f, names, ok := sh.flags(args, "afptP")
-	if !ok {
-		return 2
-	}
+func builtinType(sh *shell, f flagSet, names []string) (status int) {
 	onlyPaths := f.has('p') || f.has('P')
 	for _, name := range names {
 		var found []meaning
@@ -126,11 +122,8 @@ func (sh *shell) describeCommands(names []string, f flagSet) int {
 	return status
 }
 
-func builtinHash(sh *shell, args []string) (status int) {
-	f, names, ok := sh.flags(args, "dlp:rt")
+func builtinHash(sh *shell, f flagSet, names []string) (status int) {
 	switch {
-	case !ok:
-		return 2
 	case !sh.options[optHashall]:
 		return sh.fail("hashing disabled")
 	case len(names) == 0 && (f.has('d') || f.has('t')):
@@ -156,7 +149,7 @@ func builtinHash(sh *shell, args []string) (status int) {
 			sh.print(name + "\t" + entry.path + "\n")
 		case f.has('t'):
 			sh.print(entry.path + "\n")
-		case sh.functions.m[name] != nil || sh.findBuiltin(name) != nil:
+		case sh.functions.m[name] != nil || sh.hasBuiltin(name):
 		default:
 			if found, executable := sh.search(name, sh.value("PATH")); executable {
 				sh.hashed.set(name, hashedPath{path: found})
@@ -185,14 +178,11 @@ func (sh *shell) listHashed(reusable bool) int {
 	return sh.print(out.String())
 }
 
-func builtinEnable(sh *shell, args []string) (status int) {
-	f, names, ok := sh.flags(args, "adnpsf:")
-	if !ok {
-		return 2
-	} else if f.has('f') || f.has('d') {
+func builtinEnable(sh *shell, f flagSet, names []string) (status int) {
+	if f.has('f') || f.has('d') {
 		return sh.fail("gsh does not support loadable builtins")
 	}
-	for _, name := range builtinNames {
+	for _, name := range builtinNames() {
 		off := sh.disabled.m[name]
 		if len(names) == 0 && (f.has('a') || off == f.has('n')) && (!f.has('s') || isSpecialBuiltin(name)) {
 			sh.print("enable " + [...]string{"-n ", ""}[statusOf(off)] + name + "\n")
@@ -213,11 +203,7 @@ func builtinEnable(sh *shell, args []string) (status int) {
 	return status
 }
 
-func builtinAlias(sh *shell, args []string) (status int) {
-	f, args, ok := sh.flags(args, "p")
-	if !ok {
-		return 2
-	}
+func builtinAlias(sh *shell, f flagSet, args []string) (status int) {
 	if f.has('p') || len(args) == 0 {
 		args = append(sortedKeys(sh.aliases.m), args...)
 	}
@@ -242,11 +228,8 @@ func builtinAlias(sh *shell, args []string) (status int) {
 	return status
 }
 
-func builtinUnalias(sh *shell, args []string) (status int) {
-	f, names, ok := sh.flags(args, "a")
+func builtinUnalias(sh *shell, f flagSet, names []string) (status int) {
 	switch {
-	case !ok:
-		return 2
 	case f.has('a'):
 		sh.aliases.clear()
 		return 0

@@ -64,16 +64,12 @@ func ruleNames(f flagSet, names []string) []string {
 	return names
 }
 
-func builtinComplete(sh *shell, args []string) (status int) {
-	f, names, ok := sh.flags(args, completionFlags+"prDEI")
-	if !ok {
-		return 2
-	}
+func builtinComplete(sh *shell, f flagSet, names []string) (status int) {
 	rule, ok := sh.completionOf(f)
 	if !ok {
 		return 2
 	}
-	lists := f.has('p') || len(args) == 0
+	lists := f.has('p') || len(f) == 0 && len(names) == 0
 	if names = ruleNames(f, names); len(names) == 0 {
 		if !lists && !f.has('r') {
 			return sh.usage()
@@ -113,11 +109,7 @@ func describeCompletion(name string, rule completion) string {
 	return text + quote.IfNeeded(name) + "\n"
 }
 
-func builtinCompopt(sh *shell, args []string) (status int) {
-	f, names, ok := sh.flags(args, "+o:DEI")
-	if !ok {
-		return 2
-	}
+func builtinCompopt(sh *shell, f flagSet, names []string) (status int) {
 	changes, ok := sh.completionOf(f)
 	if names = ruleNames(f, names); !ok {
 		return 2
@@ -146,11 +138,7 @@ func builtinCompopt(sh *shell, args []string) (status int) {
 	return status
 }
 
-func builtinCompgen(sh *shell, args []string) int {
-	f, words, ok := sh.flags(args, completionFlags)
-	if !ok {
-		return 2
-	}
+func builtinCompgen(sh *shell, f flagSet, words []string) int {
 	rule, ok := sh.completionOf(f)
 	if !ok || len(rule) == 0 {
 		return 2 * statusOf(ok)
@@ -242,9 +230,9 @@ func (sh *shell) actionChoices(action, word string) (names []string) {
 	case "function":
 		names = sortedKeys(sh.functions.m)
 	case "builtin", "helptopic":
-		names = slices.Clone(builtinNames[:])
+		names = builtinNames()
 	case "enabled", "disabled":
-		names = slices.DeleteFunc(slices.Clone(builtinNames[:]), func(name string) bool { return sh.disabled.m[name] == (action == "enabled") })
+		names = slices.DeleteFunc(builtinNames(), func(name string) bool { return sh.disabled.m[name] == (action == "enabled") })
 	case "keyword":
 		names = slices.Clone(keywords[:])
 	case "variable":
@@ -331,10 +319,7 @@ func (sh *shell) commandChoices(word string) (names []string) {
 
 // builtinBind accepts bindings, so that start-up files load. The prompt is not
 // GNU Readline, so they have no effect.
-func builtinBind(sh *shell, args []string) int {
-	if _, _, ok := sh.flags(args, "lpsvPSVXm:f:q:u:r:x:"); !ok {
-		return 2
-	}
+func builtinBind(sh *shell, _ flagSet, _ []string) int {
 	if !sh.startup {
 		sh.fail("warning: gsh does not support key bindings")
 	}

@@ -239,7 +239,7 @@ func (sh *shell) menu(c *tree.For, words []string) {
 			sh.printError(fmt.Sprintf("%*d) %s\n", len(strconv.Itoa(len(words))), i+1, words[i]))
 		}
 		sh.printError(sh.valueOr("PS3", "#? "))
-		if sh.builtin = "read"; builtinRead(sh, nil) != 0 {
+		if sh.builtin = "read"; builtinRead(sh, nil, nil) != 0 {
 			sh.print("\n")
 			sh.status = 1
 			return

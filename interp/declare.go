@@ -42,18 +42,17 @@ func (sh *shell) newDeclarer(f flagSet) declarer {
 	return d
 }
 
-func builtinLocal(sh *shell, args []string) int {
+const declareFlags = "+aAcfFgiIlnprtux"
+
+// builtinLocal refuses to run outside a function, whatever its options.
+func builtinLocal(sh *shell, _ flagSet, args []string) int {
 	if sh.vars.FunctionDepth() == 0 {
 		return sh.fail("can only be used in a function")
 	}
-	return builtinDeclare(sh, args)
+	return builtin{builtinDeclare, declareFlags}.call(sh, args)
 }
 
-func builtinDeclare(sh *shell, args []string) int {
-	f, args, ok := sh.flags(args, "+aAcfFgiIlnprtux")
-	if !ok {
-		return 2
-	}
+func builtinDeclare(sh *shell, f flagSet, args []string) int {
 	d := sh.newDeclarer(f)
 	d.local = !d.global && sh.vars.FunctionDepth() > 0
 	switch {
@@ -71,16 +70,16 @@ func builtinDeclare(sh *shell, args []string) int {
 	return d.all(args)
 }
 
-func builtinExport(sh *shell, args []string) int { return sh.mark(args, vars.Exported) }
+func builtinExport(sh *shell, f flagSet, args []string) int {
+	return sh.mark(f, args, vars.Exported)
+}
 
-func builtinReadonly(sh *shell, args []string) int { return sh.mark(args, vars.ReadOnly) }
+func builtinReadonly(sh *shell, f flagSet, args []string) int {
+	return sh.mark(f, args, vars.ReadOnly)
+}
 
 // mark is export and readonly, which never make a local.
-func (sh *shell) mark(args []string, attribute vars.Attributes) int {
-	f, args, ok := sh.flags(args, "aAfnp")
-	if !ok {
-		return sh.misused(2)
-	}
+func (sh *shell) mark(f flagSet, args []string, attribute vars.Attributes) int {
 	d := sh.newDeclarer(f)
 	if d.add, d.remove = d.add&^vars.Nameref, 0; !f.has('n') {
 		d.add |= attribute

@@ -89,11 +89,8 @@ func (sh *shell) wantsPhysical(f flagSet) bool {
 	return physical
 }
 
-func builtinCd(sh *shell, args []string) int {
-	f, args, ok := sh.flags(args, "LPe")
-	if !ok {
-		return 2
-	} else if len(args) > 1 {
+func builtinCd(sh *shell, f flagSet, args []string) int {
+	if len(args) > 1 {
 		return sh.fail("too many arguments")
 	}
 	var name, variable string
@@ -106,7 +103,8 @@ func builtinCd(sh *shell, args []string) int {
 		name = args[0]
 	}
 	if variable != "" {
-		if name, ok = sh.variable(variable).Value(); !ok {
+		var set bool
+		if name, set = sh.variable(variable).Value(); !set {
 			return sh.fail("%s not set", variable)
 		}
 	}
@@ -139,11 +137,7 @@ func (sh *shell) visit(name string, physical, announces bool) int {
 	return 0
 }
 
-func builtinPwd(sh *shell, args []string) int {
-	f, _, ok := sh.flags(args, "LP")
-	if !ok {
-		return 2
-	}
+func builtinPwd(sh *shell, f flagSet, _ []string) int {
 	dir := sh.dir
 	if sh.wantsPhysical(f) || dir == "" {
 		if dir = sh.physicalDir(); !sh.isDir(dir) {
@@ -204,7 +198,7 @@ func (sh *shell) stackArguments(args []string, known string) (a stackArguments, 
 	return a, 0
 }
 
-func builtinPushd(sh *shell, args []string) int {
+func builtinPushd(sh *shell, _ flagSet, args []string) int {
 	a, status := sh.stackArguments(args, "n")
 	dirs := sh.directories()
 	switch {
@@ -232,10 +226,10 @@ func builtinPushd(sh *shell, args []string) int {
 	if sh.dirStack = dirs[1:]; a.letters != "" && len(a.names) == 0 {
 		return 0
 	}
-	return builtinDirs(sh, nil)
+	return builtinDirs(sh, nil, nil)
 }
 
-func builtinPopd(sh *shell, args []string) int {
+func builtinPopd(sh *shell, _ flagSet, args []string) int {
 	a, status := sh.stackArguments(args, "n")
 	switch {
 	case status != 0:
@@ -250,10 +244,10 @@ func builtinPopd(sh *shell, args []string) int {
 	}
 	at := max(0, a.index-1)
 	sh.dirStack = slices.Delete(slices.Clone(sh.dirStack), at, at+1)
-	return builtinDirs(sh, nil)
+	return builtinDirs(sh, nil, nil)
 }
 
-func builtinDirs(sh *shell, args []string) int {
+func builtinDirs(sh *shell, _ flagSet, args []string) int {
 	a, status := sh.stackArguments(args, "clpv")
 	switch {
 	case status != 0:

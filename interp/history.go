@@ -76,11 +76,7 @@ func (sh *shell) earlierCommands() recall.List {
 	return list
 }
 
-func builtinHistory(sh *shell, args []string) int {
-	f, args, ok := sh.flags(args, "acd:nprsw")
-	if !ok {
-		return 2
-	}
+func builtinHistory(sh *shell, f flagSet, args []string) int {
 	switch offset, deletes := f.value('d'); {
 	case f.has('c'):
 		if sh.history = (recall.List{}); sh.historyStore() != nil {
@@ -203,7 +199,7 @@ func (sh *shell) readHistory(name string, onlyNew bool) int {
 	return 0
 }
 
-func builtinFc(sh *shell, args []string) int {
+func builtinFc(sh *shell, _ flagSet, args []string) int {
 	end := slices.IndexFunc(args, func(arg string) bool {
 		_, isNumber := parseInteger(arg)
 		return isNumber

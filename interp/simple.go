@@ -144,7 +144,7 @@ func (sh *shell) decorated(s *tree.Stmt, c *tree.Simple, args []string, form wri
 // redirectCommand keeps an error in a program's redirections from ending the
 // shell, because bash expands those in the child.
 func (sh *shell) redirectCommand(name string, redirects []*tree.Redirect) (ok bool) {
-	if len(redirects) == 0 || sh.functions.m[name] != nil || sh.findBuiltin(name) != nil {
+	if len(redirects) == 0 || sh.functions.m[name] != nil || sh.hasBuiltin(name) {
 		return sh.redirect(redirects)
 	}
 	exiting := sh.trapping[trapExit]
@@ -160,8 +160,8 @@ func (sh *shell) redirectCommand(name string, redirects []*tree.Redirect) (ok bo
 func (sh *shell) dispatch(args []string, last bool) (status int) {
 	if f := sh.functions.m[args[0]]; f != nil && (!sh.options[optPosix] || !isSpecialBuiltin(args[0])) {
 		status = sh.call(f, args)
-	} else if run := sh.findBuiltin(args[0]); run != nil {
-		status = sh.runBuiltin(run, args, last)
+	} else if b, found := sh.findBuiltin(args[0]); found {
+		status = sh.runBuiltin(b, args, last)
 	} else {
 		status = sh.program(launch{args: args, last: last})
 	}

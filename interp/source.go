@@ -168,11 +168,7 @@ func (sh *shell) evaluate(text, origin string, line int) bool {
 	return sh.interpret(parse.NewReader(text, line), false)
 }
 
-func builtinEval(sh *shell, args []string) int {
-	_, args, ok := sh.flags(args, "")
-	if !ok {
-		return sh.misused(2)
-	}
+func builtinEval(sh *shell, _ flagSet, args []string) int {
 	if !sh.evaluate(strings.Join(args, " "), "eval", sh.line) {
 		sh.builtin = "eval"
 		return sh.misused(2)
@@ -180,11 +176,7 @@ func builtinEval(sh *shell, args []string) int {
 	return sh.status
 }
 
-func builtinSource(sh *shell, args []string) int {
-	_, args, ok := sh.flags(args, "")
-	if !ok {
-		return sh.misused(2)
-	}
+func builtinSource(sh *shell, _ flagSet, args []string) int {
 	if len(args) == 0 {
 		sh.fail("filename argument required")
 		return sh.misused(sh.usage())

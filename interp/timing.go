@@ -34,7 +34,7 @@ func formatDuration(d time.Duration, precision int, long bool) string {
 	return fmt.Sprintf("%s%d%s%s", prefix, d/time.Second, fraction, suffix)
 }
 
-func builtinTimes(sh *shell, _ []string) int {
+func builtinTimes(sh *shell, _ flagSet, _ []string) int {
 	var out strings.Builder
 	for _, u := range []usage{usageOf(unix.RUSAGE_SELF), usageOf(unix.RUSAGE_CHILDREN)} {
 		out.WriteString(formatDuration(u.user, 3, true) + " " + formatDuration(u.system, 3, true) + "\n")

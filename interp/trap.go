@@ -150,11 +150,8 @@ func (sh *shell) runChildTraps() {
 	}
 }
 
-func builtinTrap(sh *shell, args []string) int {
-	f, args, ok := sh.flags(args, "lp")
+func builtinTrap(sh *shell, f flagSet, args []string) int {
 	switch {
-	case !ok:
-		return sh.misused(2)
 	case f.has('l'):
 		return sh.listSignals()
 	case f.has('p') || len(args) == 0:

@@ -30,7 +30,7 @@ func (v *view) Dir() string         { return v.sh.physicalDir() }
 func (v *view) Variables() []string { return v.sh.variableNames() }
 func (v *view) Functions() []string { return sortedKeys(v.sh.functions.m) }
 func (v *view) Aliases() []string   { return sortedKeys(v.sh.aliases.m) }
-func (v *view) Builtins() []string  { return slices.Clone(builtinNames[:]) }
+func (v *view) Builtins() []string  { return builtinNames() }
 func (v *view) Pending() string     { return v.pending }
 func (v *view) History() []string   { return v.sh.history.Commands }
 
