@@ -11,8 +11,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"gsh/interp/internal/files"
 )
 
 func builtinJobs(sh *shell, f flagSet, specs []string) (status int) {
@@ -103,8 +101,8 @@ func builtinFg(sh *shell, _ flagSet, args []string) int {
 		return sh.waitFor(j, j.tasks[len(j.tasks)-1])
 	}
 	own := j.settings
-	if _, j.settings = files.New(p.terminal, files.Inherited).Terminal(); own != nil {
-		files.SetTerminal(p.terminal, own)
+	if j.settings = p.modes(); own != nil {
+		setModes(p.terminal, own)
 	}
 	p.update(func() {
 		j.hasTerminal = true

@@ -138,10 +138,10 @@ func (r *reading) prepareTerminal(f flagSet) (restore func()) {
 		settings.Lflag &^= unix.ICANON
 		settings.Cc[unix.VMIN], settings.Cc[unix.VTIME] = 1, 0
 	}
-	files.SetTerminal(fd, &settings)
+	setModes(fd, &settings)
 	prompt, _ := f.value('p')
 	r.sh.printError(prompt)
-	return func() { files.SetTerminal(fd, before) }
+	return func() { setModes(fd, before) }
 }
 
 // read reports whether it got as far as the delimiter or the limit.

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/parse"
-	"gsh/interp/internal/files"
+	"gsh/internal/sys/term"
 )
 
 func (sh *shell) startInteractive() {
@@ -37,10 +37,9 @@ func (sh *shell) startInteractive() {
 // once as the terminal's echo, and again at the prompt.
 func (sh *shell) hush() {
 	p := sh.proc
-	fd, settings := files.New(p.terminal, files.Inherited).Terminal()
-	if settings != nil && settings.Lflag&unix.ECHO != 0 && p.config.History != nil {
+	if settings := p.modes(); settings != nil && settings.Lflag&unix.ECHO != 0 && p.config.History != nil {
 		settings.Lflag &^= unix.ECHO
-		files.SetTerminal(fd, settings)
+		setModes(p.terminal, settings)
 		p.hushed = true
 	}
 }
@@ -49,9 +48,9 @@ func (sh *shell) hush() {
 func (sh *shell) unhush() {
 	if p := sh.proc; sh.root && p.hushed {
 		p.hushed = false
-		if fd, settings := files.New(p.terminal, files.Inherited).Terminal(); settings != nil {
+		if settings := p.modes(); settings != nil {
 			settings.Lflag |= unix.ECHO
-			files.SetTerminal(fd, settings)
+			setModes(p.terminal, settings)
 		}
 	}
 }
@@ -66,8 +65,8 @@ func (sh *shell) startJobControl() {
 			return
 		}
 	}
-	group, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP)
-	if own, _ := unix.Getpgid(0); err != nil || int(int32(group)) != own {
+	group, err := term.Foreground(fd)
+	if own, _ := unix.Getpgid(0); err != nil || group != own {
 		return
 	} else if p.firstGroup = own; own != p.pid && unix.Setpgid(0, 0) != nil {
 		return
@@ -100,7 +99,7 @@ func (sh *shell) endInteractive(hungUp bool) {
 	p := sh.proc
 	sh.unhush()
 	// The end of input may be noticed before the SIGHUP that comes with it.
-	hungUp = hungUp || p.terminal >= 0 && !files.New(p.terminal, files.Inherited).IsTerminal()
+	hungUp = hungUp || p.terminal >= 0 && p.modes() == nil
 	if sh.options[optLoginShell] && !hungUp && !sh.moved {
 		sh.protect(func() { sh.readStartupFile(sh.home() + "/.bash_logout") })
 	}

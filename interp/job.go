@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gsh/interp/internal/files"
+	"gsh/internal/sys/term"
 	"gsh/interp/internal/tree"
 )
 
@@ -35,7 +35,7 @@ type job struct {
 	hasTerminal bool
 	stopped     syscall.Signal
 	reported    bool
-	settings    *unix.Termios
+	settings    *term.Modes
 }
 
 func (sh *shell) controlsJobs() bool {
@@ -44,9 +44,19 @@ func (sh *shell) controlsJobs() bool {
 
 func (sh *shell) newForeground(s *tree.Stmt) *job {
 	sh.unhush()
-	j := &job{command: s, owner: sh, grouped: true, hasTerminal: true}
-	_, j.settings = files.New(sh.proc.terminal, files.Inherited).Terminal()
-	return j
+	return &job{command: s, owner: sh, grouped: true, hasTerminal: true, settings: sh.proc.modes()}
+}
+
+// modes returns the terminal's settings, or nil if there is no terminal.
+func (p *process) modes() *term.Modes {
+	if modes, err := term.GetModes(p.terminal); err == nil {
+		return modes
+	}
+	return nil
+}
+
+func setModes(fd int, modes *term.Modes) {
+	_ = term.SetModes(fd, modes) // fails only after a hang-up
 }
 
 // leave notes, under the lock, that one of a job's programs has ended. The
@@ -96,10 +106,10 @@ func (sh *shell) foreground(j *job) int {
 	}()
 	last := j.tasks[len(j.tasks)-1]
 	if stopped != 0 {
-		_, j.settings = files.New(p.terminal, files.Inherited).Terminal()
+		j.settings = p.modes()
 	}
 	if settings != nil && (stopped != 0 || last.signal != 0) {
-		files.SetTerminal(p.terminal, settings)
+		setModes(p.terminal, settings)
 	}
 	if stopped != 0 {
 		sh.stopWaiting()

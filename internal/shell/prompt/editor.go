@@ -118,7 +118,7 @@ func (e *editor) edit() error {
 		for !e.keys.waiting() {
 			e.colours.ask(e.line)
 			e.draw()
-			e.keys.idle(forever)
+			e.keys.idle()
 			select {
 			case <-e.signalled:
 				return interp.ErrInterrupted

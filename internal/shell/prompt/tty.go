@@ -88,16 +88,14 @@ func (t *tty) ready(within time.Duration) bool {
 	return await(within, t.in).IsSet(t.in)
 }
 
-// idle waits for input, which it reports, or for wake.
-func (t *tty) idle(within time.Duration) (input bool) {
-	readable := await(within, t.in, t.asleep)
-	if readable.IsSet(t.asleep) {
+// idle waits for input or for wake.
+func (t *tty) idle() {
+	if await(forever, t.in, t.asleep).IsSet(t.asleep) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		_, _ = t.wakeups[0].Read(make([]byte, 1)) // the byte is there
 		t.woken = false
 	}
-	return readable.IsSet(t.in)
 }
 
 // await uses select, since macOS cannot poll a terminal. After an error it

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/term"
 )
 
 // Kind says where a file came from.
@@ -278,11 +280,11 @@ func (f *File) Ready(milliseconds int) int {
 }
 
 // Terminal returns the descriptor and its settings, or nil if f is no terminal.
-func (f *File) Terminal() (int, *unix.Termios) {
+func (f *File) Terminal() (int, *term.Modes) {
 	if f == nil || !f.real.Load() {
 		return -1, nil
 	}
-	settings, err := unix.IoctlGetTermios(f.fd, getTermios)
+	settings, err := term.GetModes(f.fd)
 	if err != nil {
 		return -1, nil
 	}
@@ -294,6 +296,3 @@ func (f *File) IsTerminal() bool {
 	_, settings := f.Terminal()
 	return settings != nil
 }
-
-// SetTerminal applies a terminal's settings, if it is still there.
-func SetTerminal(fd int, settings *unix.Termios) { _ = unix.IoctlSetTermios(fd, setTermios, settings) }

@@ -8,11 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	getTermios   = unix.TIOCGETA
-	setTermios   = unix.TIOCSETA
-	bytesWaiting = 0x4004667f // FIONREAD
-)
+const bytesWaiting = 0x4004667f // FIONREAD
 
 func pipe() (ends [2]int, err error) {
 	syscall.ForkLock.RLock()

@@ -2,11 +2,7 @@ package files
 
 import "golang.org/x/sys/unix"
 
-const (
-	getTermios   = unix.TCGETS
-	setTermios   = unix.TCSETS
-	bytesWaiting = unix.TIOCINQ
-)
+const bytesWaiting = unix.TIOCINQ
 
 func pipe() (ends [2]int, err error) {
 	err = unix.Pipe2(ends[:], unix.O_CLOEXEC)
