@@ -46,11 +46,8 @@ func (sh *shell) expandAndCalculate(a *tree.Arith) (int64, error) {
 	return sh.calculate(sh.text(a.Word))
 }
 
-// arithmetic is $((...)).
-func (sh *shell) arithmetic(a *tree.Arith) int64 { return sh.arithmeticFor("", a) }
-
-// arithmeticFor abandons the command after an error, in which it names user.
-func (sh *shell) arithmeticFor(user string, a *tree.Arith) int64 {
+// arithmetic abandons the command after an error, in which it names user, if any.
+func (sh *shell) arithmetic(user string, a *tree.Arith) int64 {
 	value, err := sh.expandAndCalculate(a)
 	if err != nil {
 		sh.reportArithmetic(user, err)
@@ -96,9 +93,7 @@ func (sh *shell) arithmeticCommand(a *tree.Arith) (value int64, ok bool) {
 }
 
 func builtinLet(sh *shell, _ flagSet, args []string) int {
-	if len(args) > 0 && args[0] == "--" {
-		args = args[1:]
-	}
+	args = withoutDashes(args)
 	if len(args) == 0 {
 		return sh.fail("expression expected")
 	}

@@ -72,7 +72,7 @@ func (sh *shell) store(v *vars.Variable, value string, appends bool) {
 	default:
 		v.Set(value)
 	}
-	if sh.options[optAllexport] && !v.Is(vars.Indexed|vars.Associative) {
+	if sh.options[optAllexport] && !v.Is(vars.AnyArray) {
 		v.Change(vars.Exported, 0)
 	}
 }
@@ -291,7 +291,7 @@ func (sh *shell) unset(name string, subscript *tree.Subscript, v *vars.Variable)
 	}
 	at, ok := sh.position(v, subscript)
 	switch sh.builtin = "unset"; {
-	case !ok && (v.Is(vars.Indexed) || !v.Is(vars.Associative)):
+	case !ok && !v.Is(vars.Associative):
 		return sh.fail("[%s]: bad array subscript", subscript.Text)
 	case v.Is(vars.Associative):
 		sh.edit(name).Delete(at.key)

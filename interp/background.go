@@ -37,7 +37,7 @@ func (sh *shell) background(s *tree.Stmt) {
 func (sh *shell) startJob(s *tree.Stmt, stages tree.List, input, output *files.File) {
 	j := &job{command: s, owner: sh, grouped: sh.options[optMonitor] && sh.subshells == sh.monitorLevel}
 	for i, stage := range stages {
-		if _, simple := stage.Command.(*tree.Simple); simple {
+		if stage.IsSimple() {
 			sh.announce(stage)
 		}
 		sub := sh.subshell(inTurn)
@@ -46,7 +46,7 @@ func (sh *shell) startJob(s *tree.Stmt, stages tree.List, input, output *files.F
 		input, sub.group, sub.async, sub.loops, sub.shielded = reader, j, true, 0, !j.grouped
 		j.tasks = append(j.tasks, sh.detach(sub, stage))
 	}
-	sh.lastJob = j.tasks[len(j.tasks)-1].pid
+	sh.lastJob = j.last().pid
 	if sh.addJob(j); sh.interactive {
 		sh.printError(fmt.Sprintf("[%d] %d\n", j.number, sh.lastJob))
 	}

@@ -256,6 +256,14 @@ func (sh *shell) flags(args []string, known string) (set flagSet, rest []string,
 	return set, args, true
 }
 
+// withoutDashes drops the -- that may start the arguments of a builtin with ownFlags.
+func withoutDashes(args []string) []string {
+	if len(args) > 0 && args[0] == "--" {
+		return args[1:]
+	}
+	return args
+}
+
 // fail reports an error of the running builtin, and returns 1.
 func (sh *shell) fail(format string, args ...any) int {
 	sh.warn("%s: %s", sh.builtin, fmt.Sprintf(format, args...))

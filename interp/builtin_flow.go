@@ -11,9 +11,7 @@ import (
 
 // count reads the optional number of break, return, shift and the like.
 func (sh *shell) count(args []string, otherwise int64) (n int64, ok bool) {
-	if len(args) > 0 && args[0] == "--" {
-		args = args[1:]
-	}
+	args = withoutDashes(args)
 	if len(args) == 0 {
 		return otherwise, true
 	}

@@ -98,7 +98,7 @@ func builtinFg(sh *shell, _ flagSet, args []string) int {
 	p := sh.proc
 	if !sh.controlsJobs() {
 		_ = p.signalJob(j, unix.SIGCONT) // it may have just ended
-		return sh.waitFor(j, j.tasks[len(j.tasks)-1])
+		return sh.waitFor(j, j.last())
 	}
 	own := j.settings
 	if j.settings = p.modes(); own != nil {
@@ -188,7 +188,7 @@ func (sh *shell) waitable(id string) (j *job, t *task, status int) {
 		if j = sh.findJob(id); j == nil || j.owner != sh {
 			return nil, nil, 127
 		}
-		return j, j.tasks[len(j.tasks)-1], 0
+		return j, j.last(), 0
 	}
 	pid, ok := parseInteger(id)
 	if !ok || pid < 0 {
@@ -265,7 +265,7 @@ func (sh *shell) waitFor(j *job, t *task) int {
 	} else if t.signal != unix.SIGTERM {
 		sh.reportDeath(t, j.command)
 	}
-	if sh.removeJob(j); t == j.tasks[len(j.tasks)-1] {
+	if sh.removeJob(j); t == j.last() {
 		return sh.pipelineStatus(j.tasks)
 	}
 	return t.status
@@ -277,7 +277,7 @@ func (sh *shell) ownJobs() []*job {
 
 func (sh *shell) waitForAll() int {
 	for _, j := range sh.ownJobs() {
-		if sh.waitFor(j, j.tasks[len(j.tasks)-1]); sh.interruptions() != 0 {
+		if sh.waitFor(j, j.last()); sh.interruptions() != 0 {
 			return sh.interruptedStatus()
 		}
 	}
@@ -310,6 +310,5 @@ func (sh *shell) waitForAny(ids []string) (*task, int) {
 		return nil, sh.interruptedStatus()
 	}
 	j := candidates[at]
-	t := j.tasks[len(j.tasks)-1]
-	return t, sh.waitFor(j, t)
+	return j.last(), sh.waitFor(j, j.last())
 }

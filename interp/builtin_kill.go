@@ -32,9 +32,7 @@ func builtinKill(sh *shell, _ flagSet, args []string) (status int) {
 			}
 		}
 	}
-	if len(args) > 0 && args[0] == "--" {
-		args = args[1:]
-	}
+	args = withoutDashes(args)
 	number, ok := parseSignal(name)
 	if !ok || number > lastSignal {
 		return sh.fail("%s: invalid signal specification", name)

@@ -240,7 +240,7 @@ func (sh *shell) actionChoices(action, word string) (names []string) {
 	case "export":
 		names = variables(vars.Exported)
 	case "arrayvar":
-		names = variables(vars.Indexed | vars.Associative)
+		names = variables(vars.AnyArray)
 	case "setopt", "shopt":
 		for o := range optionCount {
 			if (o < optAutocd) == (action == "setopt") {

@@ -16,16 +16,13 @@ import (
 )
 
 // connect opens /dev/tcp/host/port or /dev/udp/host/port.
-func connect(datagrams bool, host, service string) (fd int, err error) {
-	port, err := net.LookupPort("tcp", service)
-	if datagrams {
-		port, err = net.LookupPort("udp", service)
-	}
+func connect(network, host, service string) (fd int, err error) {
+	port, err := net.LookupPort(network, service)
 	if err != nil {
 		return -1, errors.New("Servname not supported for ai_socktype") //nolint:staticcheck // as C words it
 	}
 	kind := unix.SOCK_STREAM
-	if datagrams {
+	if network == "udp" {
 		kind = unix.SOCK_DGRAM
 	}
 	err = errors.New("Name or service not known") //nolint:staticcheck // as C words it

@@ -99,10 +99,13 @@ func (sh *shell) mark(f flagSet, args []string, attribute vars.Attributes) int {
 	return 0
 }
 
+// marking reports whether the running builtin is export or readonly.
+func (sh *shell) marking() bool { return sh.builtin == "export" || sh.builtin == "readonly" }
+
 func (d *declarer) list() int {
-	const kinds = vars.Indexed | vars.Associative
+	kinds, others := d.add&vars.AnyArray, d.add&^vars.AnyArray
 	return d.sh.listDeclarations(func(v *vars.Variable) bool {
-		return (d.add&kinds == 0 || v.Is(d.add&kinds)) && (d.add&^kinds == 0 || v.Is(d.add&^kinds))
+		return (kinds == 0 || v.Is(kinds)) && (others == 0 || v.Is(others))
 	})
 }
 
@@ -143,7 +146,7 @@ func parseDeclared(arg string) (a declared, ok bool) {
 func (d *declarer) one(arg string) int {
 	sh := d.sh
 	a, ok := parseDeclared(arg)
-	marks := sh.builtin == "export" || sh.builtin == "readonly"
+	marks := sh.marking()
 	if !ok || a.subscript != nil && marks {
 		return sh.fail("`%s': not a valid identifier", arg)
 	}
@@ -162,14 +165,14 @@ func (d *declarer) one(arg string) int {
 	}
 	add := d.add
 	if marks && !a.hasValue {
-		add &^= vars.Indexed | vars.Associative
+		add &^= vars.AnyArray
 	}
 	if add&vars.Associative != 0 {
 		add &^= vars.Indexed
 	} else if a.subscript != nil && !v.Is(vars.Associative) {
 		add |= vars.Indexed
 	}
-	if add&(vars.Indexed|vars.Associative) != 0 {
+	if add&vars.AnyArray != 0 {
 		v.Change(0, vars.Nameref)
 	}
 	if v.Change(add&^vars.ReadOnly, d.remove); a.hasValue && !d.store(arg, a, v) {
@@ -214,7 +217,7 @@ func (d *declarer) validReference(a declared) bool {
 	}
 	target, _, valid := cutReference(a.value)
 	switch {
-	case a.subscript != nil, v.Is(vars.Indexed | vars.Associative):
+	case a.subscript != nil, v.Is(vars.AnyArray):
 		sh.fail("%s: reference variable cannot be an array", subscripted(a.name, a.subscript))
 	case !a.hasValue && set && !isReference(old):
 		sh.fail("`%s': invalid variable name for name reference", old)
@@ -281,11 +284,11 @@ func (d *declarer) find(a *declared) *vars.Variable {
 func (d *declarer) allowed(a declared, v *vars.Variable, marks bool) bool {
 	sh := d.sh
 	switch {
-	case v.Is(vars.ReadOnly) && a.hasValue && marks && (d.add&(vars.Indexed|vars.Associative) == 0 || d.lists != nil):
+	case v.Is(vars.ReadOnly) && a.hasValue && marks && (d.add&vars.AnyArray == 0 || d.lists != nil):
 		sh.warn("%s: readonly variable", a.name)
 	case v.Is(vars.ReadOnly) && (a.hasValue || d.remove&vars.ReadOnly != 0):
 		sh.fail("%s: readonly variable", a.name)
-	case v.Is(d.remove & (vars.Indexed | vars.Associative)):
+	case v.Is(d.remove & vars.AnyArray):
 		sh.fail("%s: cannot destroy array variables in this way", a.name)
 	case v.Is(vars.Indexed) && d.add&vars.Associative != 0:
 		sh.fail("%s: cannot convert indexed to associative array", a.name)
@@ -300,8 +303,8 @@ func (d *declarer) allowed(a declared, v *vars.Variable, marks bool) bool {
 func (d *declarer) store(arg string, a declared, v *vars.Variable) bool {
 	sh := d.sh
 	items, isList := d.lists[arg]
-	asked := d.add&(vars.Indexed|vars.Associative) != 0
-	if !isList && (asked || a.subscript == nil && v.Is(vars.Indexed|vars.Associative) && sh.builtin != "export" && sh.builtin != "readonly") {
+	asked := d.add&vars.AnyArray != 0
+	if !isList && (asked || a.subscript == nil && v.Is(vars.AnyArray) && !sh.marking()) {
 		// A list in quotes, as declare -p once printed them, is expanded now.
 		var list []tree.Element
 		if list, isList = tree.ParseList(a.value); isList {
@@ -331,7 +334,7 @@ func (d *declarer) store(arg string, a declared, v *vars.Variable) bool {
 func (d *declarer) functions(names []string, onlyNames, verbose bool) (status int) {
 	sh := d.sh
 	const possible = vars.ReadOnly | vars.Traced | vars.Exported
-	if senseless := d.add & (vars.Indexed | vars.Associative | vars.Integer | vars.Nameref); senseless != 0 && !verbose {
+	if senseless := d.add & (vars.AnyArray | vars.Integer | vars.Nameref); senseless != 0 && !verbose {
 		return sh.fail("-%.1s: invalid option", senseless)
 	}
 	var out strings.Builder
@@ -343,7 +346,7 @@ func (d *declarer) functions(names []string, onlyNames, verbose bool) (status in
 		switch f := sh.functions.m[name]; {
 		case strings.Contains(name, "=") && f == nil:
 			status = sh.fail("cannot use `-f' to make functions")
-		case f == nil && (sh.builtin == "export" || sh.builtin == "readonly"):
+		case f == nil && sh.marking():
 			status = sh.fail("%s: not a function", name)
 		case f == nil && verbose:
 			status = sh.fail("%s: not found", name)

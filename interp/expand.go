@@ -189,7 +189,7 @@ func (e *expander) part(part *tree.Part) {
 	case tree.Parameter:
 		e.parameter(part.Param, part.Quoted)
 	case tree.Arithmetic:
-		e.add(strconv.FormatInt(sh.arithmetic(part.Arith), 10), part.Quoted)
+		e.add(strconv.FormatInt(sh.arithmetic("", part.Arith), 10), part.Quoted)
 	case tree.Output:
 		e.add(sh.substitute(part.Commands), part.Quoted)
 	case tree.ProcessIn, tree.ProcessOut:

@@ -110,12 +110,7 @@ func (sh *shell) load(c *codec.Codec) (source string, line int) {
 		}
 	}
 	sh.traps.clear()
-	codec.Map(c, nil, codec.Integer, codec.Integer, func(number int, kind files.Kind) {
-		if number > 2 {
-			unix.CloseOnExec(number)
-		}
-		sh.files.Set(number, files.New(number, kind))
-	})
+	codec.Map(c, nil, codec.Integer, codec.Integer, sh.inherit)
 	sh.async = true
 	sh.transferJob(c, &source, &line)
 	return source, line

@@ -104,7 +104,7 @@ func (sh *shell) foreground(j *job) int {
 			return stopped != 0 || allDone(j.tasks)
 		})
 	}()
-	last := j.tasks[len(j.tasks)-1]
+	last := j.last()
 	if stopped != 0 {
 		j.settings = p.modes()
 	}
@@ -238,7 +238,7 @@ func (sh *shell) describeJob(j *job, long bool) string {
 	state, suffix, pid := "Running", " &", " "
 	sh.proc.update(func() {
 		if j.reported = j.reported || j.owner == sh; allDone(j.tasks) {
-			state, suffix = j.tasks[len(j.tasks)-1].describe(), ""
+			state, suffix = j.last().describe(), ""
 		} else if j.stopped != 0 {
 			state, suffix = "Stopped", ""
 		}
@@ -248,6 +248,8 @@ func (sh *shell) describeJob(j *job, long bool) string {
 	})
 	return fmt.Sprintf("[%d]%c %s%-24s%s%s\n", j.number, sh.marker(j), pid, state, j.command, suffix)
 }
+
+func (j *job) last() *task { return j.tasks[len(j.tasks)-1] }
 
 func (j *job) leader() int { return cmp.Or(j.tasks[0].pid, j.pgid) }
 

@@ -28,19 +28,24 @@ func declaration(name string, v *vars.Variable) string {
 }
 
 func quotedValue(v *vars.Variable, quoteScalar func(string) string) string {
-	if !v.Is(vars.Indexed | vars.Associative) {
+	if !v.Is(vars.AnyArray) {
 		text, _ := v.Value()
 		return quoteScalar(text)
 	}
+	return "(" + pairs(v, "[", "]=") + ")"
+}
+
+// pairs lists an array's keys, each between before and after, with their values.
+func pairs(v *vars.Variable, before, after string) string {
 	var out strings.Builder
 	values := v.Values()
 	for i, key := range v.Keys() {
-		out.WriteString("[" + quote.Key(key) + "]=" + quote.Double(values[i]) + " ")
+		out.WriteString(before + quote.Key(key) + after + quote.Double(values[i]) + " ")
 	}
 	if v.Is(vars.Associative) {
-		return "(" + out.String() + ")"
+		return out.String()
 	}
-	return "(" + strings.TrimSuffix(out.String(), " ") + ")"
+	return strings.TrimSuffix(out.String(), " ")
 }
 
 // shown returns a variable itself, even if it is a nameref.
@@ -66,14 +71,14 @@ func (sh *shell) printDeclarations(names []string) (status int) {
 
 func (sh *shell) listDeclarations(wanted func(*vars.Variable) bool) int {
 	var out strings.Builder
-	posix := sh.options[optPosix] && (sh.builtin == "export" || sh.builtin == "readonly")
+	posix := sh.options[optPosix] && sh.marking()
 	for _, name := range sh.vars.Names() {
 		if !wanted(sh.vars.Get(name)) {
 			continue
 		}
 		line := declaration(name, sh.shown(name))
 		if posix {
-			kind := sh.vars.Get(name).Attributes() & (vars.Indexed | vars.Associative)
+			kind := sh.vars.Get(name).Attributes() & vars.AnyArray
 			line = strings.TrimSuffix(sh.builtin+" -"+kind.String(), " -") + " " + strings.SplitN(line, " ", 3)[2]
 		}
 		out.WriteString(line + "\n")
@@ -85,15 +90,15 @@ func (sh *shell) listDeclarations(wanted func(*vars.Variable) bool) int {
 func (sh *shell) listVariables() int {
 	var out strings.Builder
 	for _, name := range sh.variableNames() {
-		if v := sh.vars.Get(name); v.Is(vars.Dynamic) && !v.Is(vars.Indexed|vars.Associative|vars.ReadOnly) && name != "_" {
+		if v := sh.vars.Get(name); v.Is(vars.Dynamic) && !v.Is(vars.AnyArray|vars.ReadOnly) && name != "_" {
 			continue
 		}
 		if v := sh.shown(name); v.IsSet() {
 			out.WriteString(name + "=" + quotedValue(v, listedValue) + "\n")
 		}
 	}
-	for _, name := range sortedKeys(sh.functions.m) {
-		if !sh.options[optPosix] {
+	if !sh.options[optPosix] {
+		for _, name := range sortedKeys(sh.functions.m) {
 			out.WriteString(sh.functions.m[name].describe(name))
 		}
 	}

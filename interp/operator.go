@@ -155,7 +155,7 @@ func (sh *shell) replaceMatches(text string, p *pattern.Pattern, where byte, pie
 
 // slice is ${name:offset:count}.
 func (sh *shell) slice(p *tree.Param, o *operand) {
-	isArray := o.isList && o.variable.Is(vars.Indexed|vars.Associative)
+	isArray := o.isList && o.variable.Is(vars.AnyArray)
 	positional := o.isList && !tree.IsName(o.name)
 	if !o.set && !positional {
 		return
@@ -173,7 +173,7 @@ func (sh *shell) slice(p *tree.Param, o *operand) {
 	case wide:
 		size = int64(utf8.RuneCountInString(o.text))
 	}
-	offset, count := sh.arithmeticFor(p.Name, p.Offset), int64(math.MaxInt64)
+	offset, count := sh.arithmetic(p.Name, p.Offset), int64(math.MaxInt64)
 	if offset < 0 {
 		offset += size
 	}
@@ -182,7 +182,7 @@ func (sh *shell) slice(p *tree.Param, o *operand) {
 		return
 	}
 	if p.Count != nil {
-		if count = sh.arithmeticFor(p.Name, p.Count); count < 0 && !o.isList {
+		if count = sh.arithmetic(p.Name, p.Count); count < 0 && !o.isList {
 			count += size - offset
 		}
 		if count < 0 {
@@ -207,7 +207,7 @@ func (sh *shell) slice(p *tree.Param, o *operand) {
 // transform is ${name@letter}.
 func (sh *shell) transform(letter byte, o *operand) {
 	v := o.variable
-	isArray := o.isList && v.Is(vars.Indexed|vars.Associative)
+	isArray := o.isList && v.Is(vars.AnyArray)
 	switch {
 	case letter == 'a':
 		if o.isList && !o.set && v != nil && !v.IsSet() {
@@ -218,7 +218,7 @@ func (sh *shell) transform(letter byte, o *operand) {
 		o.assignment()
 	case !o.set:
 	case letter == 'K' && isArray:
-		o.text, o.isList = pairs(v), false
+		o.text, o.isList = pairs(v, "", " "), false
 	case letter == 'k' && isArray:
 		values := o.words
 		o.words = nil
@@ -252,7 +252,7 @@ func (o *operand) assignment() {
 		}
 	case v == nil:
 		o.text = ""
-	case o.isList && v.Is(vars.Indexed|vars.Associative):
+	case o.isList && v.Is(vars.AnyArray):
 		o.words = strings.SplitN(declaration(o.name, v), " ", 3)
 	default:
 		if o.isList {
@@ -267,17 +267,4 @@ func (o *operand) assignment() {
 			o.text = "declare -" + letters + " " + o.text
 		}
 	}
-}
-
-// pairs is ${name[@]@K}.
-func pairs(v *vars.Variable) string {
-	var out strings.Builder
-	values := v.Values()
-	for i, key := range v.Keys() {
-		out.WriteString(quote.Key(key) + " " + quote.Double(values[i]) + " ")
-	}
-	if v.Is(vars.Associative) {
-		return out.String()
-	}
-	return strings.TrimSuffix(out.String(), " ")
 }

@@ -38,6 +38,16 @@ func (sh *shell) candidates(name, searchPath string) iter.Seq[string] {
 	}
 }
 
+// findScript returns the first file on PATH that allows an access, or else name.
+func (sh *shell) findScript(name string, access uint32) string {
+	for candidate := range sh.candidates(name, sh.value("PATH")) {
+		if sh.isFile(candidate) && unix.Access(sh.locate(candidate), access) == nil {
+			return candidate
+		}
+	}
+	return name
+}
+
 func (sh *shell) isExecutable(name string) bool {
 	return sh.isFile(name) && unix.Access(sh.locate(name), unix.X_OK) == nil
 }

@@ -26,21 +26,21 @@ func (sh *shell) prompt(text string, marks bool) string {
 	}
 	status, substituted := sh.status, sh.substituted
 	sh.enter()
-	if caught := sh.protect(func() { text = sh.text(tree.NewQuoted(text)) }); caught.kind == haltAll {
-		sh.calls--
+	caught := sh.protect(func() { text = sh.text(tree.NewQuoted(text)) })
+	sh.calls--
+	if caught.kind == haltAll {
 		panic(caught)
 	}
-	sh.calls--
 	sh.status, sh.substituted = status, substituted
 	return text
 }
 
 // runPromptCommands leaves $? as it was, as a trap does.
 func (sh *shell) runPromptCommands() {
-	status, lastStatus, pipeStatus, lastArg := sh.status, sh.lastStatus, sh.pipeStatus, sh.lastArg
+	before := sh.outcome
 	for _, command := range slices.Clone(sh.variable("PROMPT_COMMAND").Values()) {
 		sh.survive(func() { sh.evaluate(command, "PROMPT_COMMAND", 1) })
-		sh.status, sh.lastStatus, sh.pipeStatus, sh.lastArg = status, lastStatus, pipeStatus, lastArg
+		sh.outcome = before
 	}
 }
 

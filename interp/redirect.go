@@ -234,7 +234,7 @@ func (sh *shell) openGuarded(name string, flag int, source bool) (*files.File, e
 	}
 	if strings.HasPrefix(name, "/dev/tcp/") || strings.HasPrefix(name, "/dev/udp/") {
 		if host, port, ok := strings.Cut(name[len("/dev/tcp/"):], "/"); ok {
-			return adopt(connect(name[5:8] == "udp", host, port))
+			return adopt(connect(name[5:8], host, port))
 		}
 	}
 	mode, creates := uint32(0o666), false
@@ -253,18 +253,15 @@ func (sh *shell) openGuarded(name string, flag int, source bool) (*files.File, e
 }
 
 // openPath lets a signal end the wait for the other end of a FIFO.
-func (sh *shell) openPath(name string, flag int, mode uint32) (fd int, err error) {
+func (sh *shell) openPath(name string, flag int, mode uint32) (int, error) {
 	var status unix.Stat_t
 	if sh.root && !sh.signallable() || unix.Stat(name, &status) != nil || status.Mode&unix.S_IFMT != unix.S_IFIFO {
 		return unix.Open(name, flag, mode)
 	}
-	type result struct {
-		fd  int
-		err error
-	}
-	var opened result
-	sh.aside(func() { opened.fd, opened.err = unix.Open(name, flag, mode) })
-	return opened.fd, opened.err
+	var fd int
+	var err error
+	sh.aside(func() { fd, err = unix.Open(name, flag, mode) })
+	return fd, err
 }
 
 func adopt(fd int, err error) (*files.File, error) {

@@ -80,12 +80,17 @@ func newShell(config Config, descriptors []int) *shell {
 	sh.halt, sh.cache, sh.umask, sh.epoch = sh.proc.halt, &cache{}, -1, sh.proc.started
 	sh.vars, sh.ignored = vars.NewTable(len(config.Env)+64), sh.proc.ignoredAtStart
 	for _, fd := range descriptors {
-		if fd > 2 {
-			unix.CloseOnExec(fd)
-		}
-		sh.files.Set(fd, files.New(fd, files.Inherited))
+		sh.inherit(fd, files.Inherited)
 	}
 	return sh
+}
+
+// inherit takes over a descriptor that the process was started with.
+func (sh *shell) inherit(fd int, kind files.Kind) {
+	if fd > 2 {
+		unix.CloseOnExec(fd)
+	}
+	sh.files.Set(fd, files.New(fd, kind))
 }
 
 // complete runs work as the whole of a shell's life, and then its EXIT trap.
@@ -171,12 +176,7 @@ func (sh *shell) readStartupFile(name string) bool {
 func (sh *shell) runScript(name string) {
 	found := name
 	if !strings.Contains(name, "/") && unix.Access(name, unix.F_OK) != nil {
-		for candidate := range sh.candidates(name, sh.value("PATH")) {
-			if sh.isFile(candidate) {
-				found = candidate
-				break
-			}
-		}
+		found = sh.findScript(name, unix.F_OK)
 	}
 	text, err := sh.readScript(found)
 	if err == nil && isBinary(text) {

@@ -125,16 +125,12 @@ type state struct {
 	zero string
 	args []string
 	// argSets counts the times that set has replaced args.
-	argSets    int
-	status     int
-	pipeStatus []int
-	// lastStatus is PIPESTATUS while pipeStatus is nil.
-	lastStatus int
-	lastArg    string
-	lastJob    int
-	line       int
-	current    *tree.Stmt
-	frames     []frame
+	argSets int
+	outcome
+	lastJob int
+	line    int
+	current *tree.Stmt
+	frames  []frame
 	// origin names where commands come from, for syntax errors: "-c" or "eval".
 	origin string
 
@@ -175,6 +171,15 @@ type state struct {
 	history recall.List
 	// recorded is set while the last command in history is the one that runs.
 	recorded bool
+}
+
+// outcome is what the last command left in $?, PIPESTATUS and $_.
+type outcome struct {
+	status     int
+	pipeStatus []int
+	// lastStatus is PIPESTATUS while pipeStatus is nil.
+	lastStatus int
+	lastArg    string
 }
 
 // shared is a map that a subshell copies only when it or its parent writes.

@@ -181,13 +181,7 @@ func (sh *shell) disposable() bool {
 
 // stagesSimple reports whether the shell exists only to run one simple command
 // of a pipeline or a job. Its failure is then for the parent's ERR trap.
-func (sh *shell) stagesSimple() bool {
-	if sh.staged == nil {
-		return false
-	}
-	_, simple := sh.staged.Command.(*tree.Simple)
-	return simple
-}
+func (sh *shell) stagesSimple() bool { return sh.staged.IsSimple() }
 
 // binding is an assignment that lasts for one command.
 type binding struct{ name, value string }
@@ -264,10 +258,9 @@ func tracedValue(value string) string {
 
 // trace writes one line of set -x.
 func (sh *shell) trace(text string) {
-	status, substituted := sh.status, sh.substituted
 	sh.options[optXtrace] = false
 	prefix := sh.prompt(sh.value("PS4"), false)
-	sh.options[optXtrace], sh.status, sh.substituted = true, status, substituted
+	sh.options[optXtrace] = true
 	if _, size := utf8.DecodeRuneInString(prefix); size > 0 {
 		prefix = strings.Repeat(prefix[:size], sh.traceLevel) + prefix
 	}

@@ -186,12 +186,7 @@ func builtinSource(sh *shell, _ flagSet, args []string) int {
 		return sh.fail("%s: restricted", name)
 	}
 	if !strings.Contains(name, "/") && sh.options[optSourcepath] {
-		for candidate := range sh.candidates(name, sh.value("PATH")) {
-			if sh.isFile(candidate) && unix.Access(sh.locate(candidate), unix.R_OK) == nil {
-				name = candidate
-				break
-			}
-		}
+		name = sh.findScript(name, unix.R_OK)
 	}
 	if sh.options[optPosix] && !strings.Contains(name, "/") {
 		return sh.misused(sh.fail("%s: file not found", name))

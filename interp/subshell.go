@@ -97,7 +97,7 @@ func (sh *shell) parenthesized(s *tree.Stmt, c *tree.Subshell, last bool) int {
 			sub.exit(1)
 		}
 		if len(c.Body) == 1 {
-			_, sub.solitary = c.Body[0].Command.(*tree.Simple)
+			sub.solitary = c.Body[0].IsSimple()
 		}
 		sub.list(c.Body, true)
 	}
@@ -155,7 +155,7 @@ func (sh *shell) pipeline(s *tree.Stmt, c *tree.Pipeline) {
 	}
 	// Traps may change variables, so they all run before any stage does.
 	for _, stage := range stages {
-		if _, simple := stage.Command.(*tree.Simple); simple {
+		if stage.IsSimple() {
 			sh.line = stage.Line
 			sh.announce(stage)
 		}
@@ -168,7 +168,7 @@ func (sh *shell) pipeline(s *tree.Stmt, c *tree.Pipeline) {
 		reader, writer := sh.connect(i < len(c.Stages)-1)
 		sub.attach(input, writer)
 		input, sub.group, sub.staged = reader, j, stage
-		if _, simple := stage.Command.(*tree.Simple); simple {
+		if stage.IsSimple() {
 			sub.nesting--
 		}
 		tasks = append(tasks, sh.start(sub, func() { sub.stmt(stage, true) }))

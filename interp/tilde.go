@@ -11,25 +11,26 @@ import (
 	"gsh/internal/sys/fsys"
 )
 
-// account is a line of /etc/passwd. os/user would need cgo on some systems.
+// account is a line of /etc/passwd. os/user leaves out the shell, and without cgo
+// it makes up an account from the environment for a user who has none.
 type account struct{ name, id, home, shell string }
 
-func accounts() (all []account) {
+func findAccount(wanted func(account) bool) (account, bool) {
 	data, _ := fsys.Read("/etc/passwd", math.MaxInt32) // a container may have none
 	for line := range strings.Lines(string(data)) {
 		if fields := strings.Split(strings.TrimSuffix(line, "\n"), ":"); len(fields) == 7 {
-			all = append(all, account{fields[0], fields[2], fields[5], fields[6]})
+			if a := (account{fields[0], fields[2], fields[5], fields[6]}); wanted(a) {
+				return a, true
+			}
 		}
 	}
-	return all
+	return account{}, false
 }
 
 func ownAccount() account {
 	id := strconv.Itoa(os.Getuid())
-	for _, a := range accounts() {
-		if a.id == id {
-			return a
-		}
+	if a, found := findAccount(func(a account) bool { return a.id == id }); found {
+		return a
 	}
 	return account{home: "/", shell: "/bin/sh"}
 }
@@ -55,12 +56,8 @@ func (sh *shell) tilde(prefix string) (string, bool) {
 	if at, isIndex := stackIndex(prefix, len(dirs)); isIndex && at >= 0 {
 		return dirs[at], true
 	}
-	for _, a := range accounts() {
-		if a.name == prefix {
-			return a.home, true
-		}
-	}
-	return "", false
+	a, found := findAccount(func(a account) bool { return a.name == prefix })
+	return a.home, found
 }
 
 func (sh *shell) expandTilde(name string) string {

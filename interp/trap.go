@@ -102,9 +102,9 @@ func (sh *shell) runTrap(number int) int {
 	if action == "" || sh.trapping[number] {
 		return 0
 	}
-	status, lastStatus, pipeStatus, lastArg := sh.status, sh.lastStatus, sh.pipeStatus, sh.lastArg
+	before := sh.outcome
 	inTrap, trapStatus, flow, substituted := sh.inTrap, sh.trapStatus, sh.flow, sh.substituted
-	sh.trapping[number], sh.inTrap, sh.trapStatus, sh.flow = true, true, status, flowOn
+	sh.trapping[number], sh.inTrap, sh.trapStatus, sh.flow = true, true, sh.status, flowOn
 	frames := sh.trapFrames
 	sh.trapFrames = len(sh.frames)
 	defer func() {
@@ -117,7 +117,7 @@ func (sh *shell) runTrap(number int) int {
 	sh.evaluate(action, "trap", line)
 	result := sh.status
 	if sh.flow == flowOn {
-		sh.status, sh.lastStatus, sh.pipeStatus, sh.lastArg = status, lastStatus, pipeStatus, lastArg
+		sh.outcome = before
 		sh.flow, sh.substituted = flow, substituted
 	}
 	return result
@@ -163,16 +163,24 @@ func builtinTrap(sh *shell, f flagSet, args []string) int {
 	} else if len(args) == 1 {
 		return sh.usage()
 	}
-	status := 0
 	sh.outerTraps = nil
+	numbers, status := sh.trapNumbers(names)
+	for _, number := range numbers {
+		sh.setTrap(number, action)
+	}
+	return status
+}
+
+// trapNumbers reports the names that it does not know.
+func (sh *shell) trapNumbers(names []string) (numbers []int, status int) {
 	for _, name := range names {
 		if number, ok := parseSignal(name); ok {
-			sh.setTrap(number, action)
+			numbers = append(numbers, number)
 		} else {
 			status = sh.fail("%s: invalid signal specification", name)
 		}
 	}
-	return status
+	return numbers, status
 }
 
 // setTrap takes "-" for the default action.
@@ -230,15 +238,8 @@ func (sh *shell) dispose(s syscall.Signal, ignore, trap bool) {
 	}
 }
 
-func (sh *shell) listTraps(names []string) (status int) {
-	var numbers []int
-	for _, name := range names {
-		if number, ok := parseSignal(name); ok {
-			numbers = append(numbers, number)
-		} else {
-			status = sh.fail("%s: invalid signal specification", name)
-		}
-	}
+func (sh *shell) listTraps(names []string) int {
+	numbers, status := sh.trapNumbers(names)
 	for number := 0; len(names) == 0 && number < trapCount; number++ {
 		numbers = append(numbers, number)
 	}

@@ -40,7 +40,7 @@ func (v *view) Lookup(name string) (string, bool) { return v.sh.variable(name).V
 
 func (v *view) Values() (values []string) {
 	for _, name := range v.sh.variableNames() {
-		if variable := v.sh.vars.Get(name); !variable.Is(vars.Indexed | vars.Associative | vars.Dynamic | vars.Nameref) {
+		if variable := v.sh.vars.Get(name); !variable.Is(vars.AnyArray | vars.Dynamic | vars.Nameref) {
 			text, _ := variable.Value()
 			values = append(values, name+"="+text)
 		}

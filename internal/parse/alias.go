@@ -27,7 +27,7 @@ func (r *Reader) expand(text string, start int, done []expansion) (string, []exp
 		return text, done
 	}
 	if strings.HasSuffix(value, " ") || strings.HasSuffix(value, "\t") {
-		text, done = r.expand(text, skipBlanks(text, end), done)
+		text, done = r.expand(text, SkipBlanks(text, end), done)
 	}
 	if end < len(text) && (text[end] == '<' || text[end] == '>') && strings.TrimRight(value, "0123456789") != value {
 		value += " " // or the number would be the redirection's
@@ -42,20 +42,20 @@ func (r *Reader) expand(text string, start int, done []expansion) (string, []exp
 		}
 	}
 	text, done = text[:start]+value+text[end:], append(done, expansion{name, start, start + len(value)})
-	return r.expand(text, skipBlanks(text, start), done)
+	return r.expand(text, SkipBlanks(text, start), done)
 }
 
 // expandAhead expands the aliases that may decide how far a command reaches: its
 // first word, and those that stand for a piece of grammar at the start of a $( ).
 func (r *Reader) expandAhead(line string) (string, []expansion) {
-	line, done := r.expand(line, skipBlanks(line, 0), nil)
+	line, done := r.expand(line, SkipBlanks(line, 0), nil)
 	for at := 0; ; {
 		next := strings.Index(line[at:], "$(")
 		if next < 0 {
 			return line, done
 		}
 		at += next + len("$(")
-		start := skipBlanks(line, at)
+		start := SkipBlanks(line, at)
 		if value, ok := r.Alias(line[start:WordEnd(line, start)]); ok && problemIn(value) != nil {
 			if open := problemIn(line[:at]); open != nil && open.opensSubstitution() {
 				line, done = r.expand(line, start, done)
@@ -71,7 +71,8 @@ func problemIn(text string) *Error {
 	return problem
 }
 
-func skipBlanks(text string, i int) int {
+// SkipBlanks returns the offset past the blanks and joined lines at text[i].
+func SkipBlanks(text string, i int) int {
 	for {
 		switch {
 		case i < len(text) && (text[i] == ' ' || text[i] == '\t'):
@@ -110,7 +111,7 @@ func commandStarts(statements []*syntax.Stmt) (starts []int) {
 // because an alias stands for part of the grammar.
 func likelyCommandStarts(text string) (starts []int) {
 	first := true
-	for i := skipBlanks(text, 0); i < len(text); i = skipBlanks(text, i) {
+	for i := SkipBlanks(text, 0); i < len(text); i = SkipBlanks(text, i) {
 		end := WordEnd(text, i)
 		if end == i {
 			first = text[i] != '<' && text[i] != '>'

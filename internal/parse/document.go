@@ -41,10 +41,9 @@ func openerAt(text string, at int) opener {
 	if o.word = at + len("<<"); o.stripsTabs {
 		o.word++
 	}
-	o.word = skipBlanks(text, o.word)
-	end := scanner{text: text[:min(len(text), o.word+256)], rough: true}.wordEnd(o.word)
-	o.wordEnd = end
-	o.delimiter, o.quoted = Delimiter(text[o.word:end])
+	o.word = SkipBlanks(text, o.word)
+	o.wordEnd = scanner{text: text[:min(len(text), o.word+256)], rough: true}.wordEnd(o.word)
+	o.delimiter, o.quoted = Delimiter(text[o.word:o.wordEnd])
 	return o
 }
 

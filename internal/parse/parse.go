@@ -119,7 +119,7 @@ func tokenAt(text string, at int) string {
 }
 
 func nextToken(text string, at int) int {
-	return skipBlanks(text, min(len(text), at+len(tokenAt(text, at))))
+	return SkipBlanks(text, min(len(text), at+len(tokenAt(text, at))))
 }
 
 func tokenAfter(text string, at int) string { return tokenAt(text, nextToken(text, at)) }

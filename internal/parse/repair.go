@@ -134,16 +134,18 @@ func standIn(text string, i int) (mask, int) {
 		m := fill(i, end, "(:", ' ', ")")
 		m.stands = forSubshell
 		return m, end
-	case rest[0] == '[' && startsElement(text, i):
-		end := s.matching(i, '[', ']')
-		if end > 0 && end < len(text) && (text[end] == '=' || text[end] == '+') {
-			return fill(i, end, "", '_', ""), end + 1
+	case rest[0] == '[':
+		element := startsElement(text, i)
+		isTest := (strings.HasPrefix(rest, "[[") || strings.HasPrefix(rest, "[ ")) && (i == 0 || !isNameByte(text[i-1]))
+		if isTest && !element {
+			break
 		}
-		return fill(i, end, "", hidden, ""), end
-	case rest[0] == '[' && !strings.HasPrefix(rest, "[[") && !strings.HasPrefix(rest, "[ ") || rest[0] == '[' && i > 0 && isNameByte(text[i-1]):
 		end := s.matching(i, '[', ']')
-		if end > 0 && end < len(text) && (text[end] == '=' || text[end] == '+') {
+		switch {
+		case end > 0 && end < len(text) && (text[end] == '=' || text[end] == '+'):
 			return fill(i, end, "", '_', ""), end + 1
+		case element:
+			return fill(i, end, "", hidden, ""), end
 		}
 		return fill(i, min(end, i+1), "", hidden, ""), end
 	case strings.HasPrefix(rest, "=(") && takesLists(text[strings.LastIndexAny(text[:i], ";&|\n")+1:i]):
@@ -157,7 +159,7 @@ func standIn(text string, i int) (mask, int) {
 		return fill(start, end, "", hidden, ""), end
 	case (i == 0 || isMeta(text[i-1])) && declarationName(rest) != "":
 		// A function may have the name of a builtin that the parser takes for a keyword.
-		after := skipBlanks(text, i+len(declarationName(rest)))
+		after := SkipBlanks(text, i+len(declarationName(rest)))
 		if strings.HasPrefix(text[after:], "(") {
 			return fill(i, i+1, "", hidden, ""), after + 1
 		}
@@ -202,12 +204,12 @@ func skipRedirections(text string) string {
 		if !strings.ContainsAny(operator[:len(operator)-len(target)], "<>") {
 			return text
 		}
-		text = target[skipBlanks(target, WordEnd(target, skipBlanks(target, 0))):]
+		text = target[SkipBlanks(target, WordEnd(target, SkipBlanks(target, 0))):]
 	}
 }
 
 func endsCommand(text string, i int) bool {
-	i = skipBlanks(text, i)
+	i = SkipBlanks(text, i)
 	return i == len(text) || text[i] == '\n' || text[i] == ';' || text[i] == '#'
 }
 

@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"slices"
@@ -72,10 +73,7 @@ func (g Globber) locate(path string) string {
 	if strings.HasPrefix(path, "/") {
 		return path
 	}
-	if path == "" {
-		path = "."
-	}
-	return g.Base + path
+	return g.Base + cmp.Or(path, ".")
 }
 
 func (g Globber) exists(path string) bool {

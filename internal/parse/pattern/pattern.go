@@ -207,7 +207,7 @@ func (p *Pattern) compileSet(text string) (*set, int) {
 		if text[i] == ']' && i > start {
 			return s, i + 1
 		}
-		if name, _, ok := delimited(text[i:], ':'); ok {
+		if name, ok := delimited(text[i:], ':'); ok {
 			s.classes, i = append(s.classes, name), i+len(name)+4
 			continue
 		}
@@ -225,16 +225,17 @@ func (p *Pattern) compileSet(text string) (*set, int) {
 }
 
 // delimited reads [:name:], [.name.] or [=name=].
-func delimited(text string, mark byte) (name, rest string, ok bool) {
+func delimited(text string, mark byte) (name string, ok bool) {
 	if len(text) < 2 || text[0] != '[' || text[1] != mark {
-		return "", "", false
+		return "", false
 	}
-	return strings.Cut(text[2:], string(mark)+"]")
+	name, _, ok = strings.Cut(text[2:], string(mark)+"]")
+	return name, ok
 }
 
 func (p *Pattern) member(text string) (rune, int) {
 	for _, mark := range []byte(".=") {
-		if name, _, ok := delimited(text, mark); ok && name != "" {
+		if name, ok := delimited(text, mark); ok && name != "" {
 			if r, size := p.first(name); size == len(name) {
 				return r, len(name) + 4
 			}

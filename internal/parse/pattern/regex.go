@@ -98,7 +98,7 @@ func appendBracket(out []byte, text string, i int) ([]byte, int) {
 		i++
 	}
 	for start := i; i < len(text); i++ {
-		if name, _, ok := delimited(text[i:], ':'); ok {
+		if name, ok := delimited(text[i:], ':'); ok {
 			out = append(out, regexClass(name)...)
 			i += len(name) + 3
 			continue
@@ -124,7 +124,7 @@ func appendBracket(out []byte, text string, i int) ([]byte, int) {
 // collatingElement reads [.c.] or [=c=], which both stand for the character.
 func collatingElement(text string) (character string, ok bool) {
 	for _, mark := range []byte(".=") {
-		if name, _, ok := delimited(text, mark); ok && utf8.RuneCountInString(name) == 1 {
+		if name, ok := delimited(text, mark); ok && utf8.RuneCountInString(name) == 1 {
 			return name, true
 		}
 	}

@@ -1,6 +1,7 @@
 package printf
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -8,9 +9,7 @@ import (
 
 // Strftime formats a time as C does in the C locale. An empty layout is %X.
 func Strftime(layout string, t time.Time) string {
-	if layout == "" {
-		layout = "%X"
-	}
+	layout = cmp.Or(layout, "%X")
 	var out strings.Builder
 	for i := 0; i < len(layout); i++ {
 		rest := strings.TrimLeft(layout[i+1:], "-_0^EO")

@@ -82,12 +82,7 @@ func (l *lowerer) recognisedAt(s *syntax.Stmt) int {
 	if call, ok := s.Cmd.(*syntax.CallExpr); ok && len(call.Assigns) > 0 {
 		return end
 	}
-	for end < len(l.text) && (l.text[end] == ' ' || l.text[end] == '\t' || strings.HasPrefix(l.text[end:], "\\\n")) {
-		if end++; l.text[end-1] == '\\' {
-			end++
-		}
-	}
-	return parse.AssignmentEnd(l.text, end)
+	return parse.AssignmentEnd(l.text, parse.SkipBlanks(l.text, end))
 }
 
 func (l *lowerer) command(command syntax.Command) Command {
@@ -124,7 +119,7 @@ func (l *lowerer) command(command syntax.Command) Command {
 		name := l.text[l.at(c.Name.Pos()):l.at(c.Name.End())]
 		return &Function{Name: name, Line: l.line, Body: sync.OnceValue(func() *Stmt { return later.stmt(c.Body) })}
 	case *syntax.ArithmCmd:
-		return &ArithCommand{NewArith(l.text[l.at(c.Left)+2 : l.at(c.Right)])}
+		return &ArithCommand{newArith(l.text[l.at(c.Left)+2:l.at(c.Right)], 0)}
 	case *syntax.TestClause:
 		return l.test(c.X)
 	case *syntax.TimeClause:
@@ -188,7 +183,7 @@ func (l *lowerer) forClause(c *syntax.ForClause) Command {
 		if text == "" {
 			text = "1"
 		}
-		parts[i], header = NewArith(text), header[min(end+1, len(header)):]
+		parts[i], header = newArith(text, 0), header[min(end+1, len(header)):]
 	}
 	return &ArithFor{parts[0], parts[1], parts[2], l.list(c.Do)}
 }
@@ -243,16 +238,12 @@ func (l *lowerer) words(from []*syntax.Word) []*Word {
 }
 
 func (l *lowerer) call(c *syntax.CallExpr) *Simple {
-	out := &Simple{}
+	var words []*Word
 	for _, assign := range c.Assigns {
-		word := l.wordAt(l.at(assign.Pos()), parse.AssignmentEnd)
-		if word.Assign != nil && len(out.Words) == 0 {
-			out.Assigns = append(out.Assigns, word)
-		} else {
-			out.Words = append(out.Words, word)
-		}
+		words = append(words, l.wordAt(l.at(assign.Pos()), parse.AssignmentEnd))
 	}
-	for _, word := range l.words(c.Args) {
+	out := &Simple{}
+	for _, word := range append(words, l.words(c.Args)...) {
 		if word.Assign != nil && len(out.Words) == 0 {
 			out.Assigns = append(out.Assigns, word)
 		} else {
@@ -308,7 +299,7 @@ func (l *lowerer) redirect(from *syntax.Redirect) *Redirect {
 		if _, quoted := parse.Delimiter(to.Target.Text); quoted {
 			to.Document = literalWord(body)
 		} else {
-			to.Document = NewDocument(body)
+			to.Document = scanWord(body, context{mode: hereDocument})
 		}
 	}
 	return to

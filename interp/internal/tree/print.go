@@ -308,17 +308,13 @@ func (f *Function) print(p *printer) {
 func (f *Function) body(p *printer) {
 	outer := p.inFunction
 	p.inFunction = true
-	if body := f.Body(); isGroup(body) {
+	body := f.Body()
+	if _, grouped := body.Command.(*Group); grouped {
 		p.stmt(body)
 	} else {
 		(&Group{List{body}}).print(p)
 	}
 	p.inFunction = outer
-}
-
-func isGroup(s *Stmt) bool {
-	_, ok := s.Command.(*Group)
-	return ok
 }
 
 func (c *ArithCommand) print(p *printer) { p.write("((", c.Expression.Word.Text, "))") }
@@ -358,7 +354,7 @@ func (c *Time) print(p *printer) {
 
 func (c *Coproc) print(p *printer) {
 	p.write("coproc ")
-	if _, simple := c.Stmt.Command.(*Simple); !simple {
+	if !c.Stmt.IsSimple() {
 		p.write(c.Name, " ")
 	}
 	p.stmt(c.Stmt)

@@ -23,6 +23,15 @@ type Stmt struct {
 	Negated, Background bool
 }
 
+// IsSimple reports whether the command is a *Simple. s may be nil.
+func (s *Stmt) IsSimple() bool {
+	if s == nil {
+		return false
+	}
+	_, simple := s.Command.(*Simple)
+	return simple
+}
+
 // Command is one of the types below.
 type Command interface{ print(*printer) }
 

@@ -83,7 +83,7 @@ func NewSubscript(text string) *Subscript {
 	return &Subscript{
 		Text:  text,
 		Key:   sync.OnceValue(func() *Word { return scanWord(text, context{key: true}) }),
-		Index: sync.OnceValue(func() *Arith { return NewArith(text) }),
+		Index: sync.OnceValue(func() *Arith { return newArith(text, 0) }),
 	}
 }
 
@@ -103,9 +103,6 @@ type Arith struct {
 	// Compiled is set when there is nothing to expand first.
 	Compiled *arith.Expression
 }
-
-// NewArith returns the expression written as text.
-func NewArith(text string) *Arith { return newArith(text, 0) }
 
 func newArith(text string, depth int) *Arith {
 	a := &Arith{Word: scanWord(text, context{mode: arithmetic, subscripts: true, depth: depth})}
@@ -155,9 +152,6 @@ func (w *Word) IsElement() bool {
 func (w *Word) StartsQuoted() bool {
 	return len(w.Parts) > 0 && (w.Parts[0].Quoted || w.Parts[0].Kind == DoubleQuoted)
 }
-
-// NewDocument interprets text as the body of a here-document.
-func NewDocument(text string) *Word { return scanWord(text, context{mode: hereDocument}) }
 
 // NewQuoted interprets text as if it were inside double quotes.
 func NewQuoted(text string) *Word { return scanWord(text, context{mode: doubleQuotes}) }

@@ -183,7 +183,7 @@ func (t *Table) Environ() []string {
 		for v != nil && (!v.Is(Exported) || !v.set) {
 			v = v.outer
 		}
-		if v != nil && !v.Is(Indexed|Associative) {
+		if v != nil && !v.Is(AnyArray) {
 			environ = append(environ, name+"="+v.text)
 		}
 	}

@@ -29,6 +29,9 @@ const (
 	Marked
 )
 
+// AnyArray holds the attributes of the two kinds of array.
+const AnyArray = Indexed | Associative
+
 // Letters holds declare's letter for each attribute.
 const Letters = "aAinrtxclu"
 
@@ -105,7 +108,7 @@ func (v *Variable) Outer() *Variable { return v.outer }
 
 // Change adds and removes attributes. A string becomes an array's element 0.
 func (v *Variable) Change(add, remove Attributes) {
-	convert := add&(Indexed|Associative) != 0 && !v.Is(Indexed|Associative)
+	convert := add&AnyArray != 0 && !v.Is(AnyArray)
 	if v.attributes = v.attributes&^remove | add; v.owner != nil && (add|remove)&Exported != 0 {
 		v.owner.environ = nil
 	}
@@ -142,7 +145,7 @@ func (v *Variable) Set(text string) {
 
 // Append adds to what Value returns, in amortised constant time for a string.
 func (v *Variable) Append(text string) {
-	if old, _ := v.Value(); v.Is(Indexed|Associative) || len(old) < 64 {
+	if old, _ := v.Value(); v.Is(AnyArray) || len(old) < 64 {
 		v.Set(old + text)
 		return
 	}
