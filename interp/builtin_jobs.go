@@ -80,9 +80,11 @@ func builtinDisown(sh *shell, f flagSet, specs []string) (status int) {
 		chosen, status = sh.findJobs(specs)
 	}
 	for _, j := range chosen {
-		if f.has('h') {
+		switch {
+		case len(specs) == 0 && f.has('r') && !sh.isRunning(j):
+		case f.has('h'):
 			sh.proc.update(func() { j.keepOnExit = true })
-		} else {
+		default:
 			sh.jobs = slices.DeleteFunc(sh.jobs, func(other *job) bool { return other == j })
 		}
 	}
@@ -119,8 +121,7 @@ func builtinBg(sh *shell, _ flagSet, args []string) (status int) {
 			status = 1
 			continue
 		}
-		var running bool
-		if sh.proc.update(func() { running = j.stopped == 0 && !allDone(j.tasks) }); running {
+		if sh.isRunning(j) {
 			sh.fail("job %d already in background", j.number)
 			continue
 		}

@@ -19,6 +19,7 @@ import (
 
 // record adds a command to the history, if the settings let it.
 func (sh *shell) record(command string) {
+	sh.recorded = false
 	for _, unwanted := range splitPatterns(sh.value("HISTIGNORE")) {
 		if sh.compile(unwanted, sh.patternFlags(command)).Match(command) {
 			return

@@ -185,6 +185,11 @@ func (sh *shell) finished(j *job) (done bool) {
 	return done
 }
 
+func (sh *shell) isRunning(j *job) (running bool) {
+	sh.proc.update(func() { running = j.stopped == 0 && !allDone(j.tasks) })
+	return running
+}
+
 // ranked returns the current job, then the previous one, and so on.
 func (sh *shell) ranked() []*job {
 	sh.proc.mu.Lock()

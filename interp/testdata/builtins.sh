@@ -136,3 +136,8 @@ shopt -s expand_aliases; alias hi='echo hello'; f() { echo "f $V"; }; export V='
 ## output
 hello
 f a b
+
+#### complete lists its rules after --
+complete -W word tool; complete --
+## output
+complete -W 'word' tool

@@ -131,3 +131,10 @@ echo y a b.c a/b .c a/b.c d e
 echo
 echo 'echo a/b.c d e' 'echo' 'a/b.c' 'd' 'e' Echo a/b.c d E
 echo a/b.c d e echo a/b.c d e Echo a/b.c d E
+
+#### history -s keeps the command before it when its own line is ignored
+printf '%s\n' 'HISTIGNORE="history*"' 'set -o history' ': one' 'history -s two' history >s
+"$SH" s
+## output
+    1  : one
+    2  two

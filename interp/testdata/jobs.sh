@@ -57,6 +57,13 @@ current
 0
 1
 
+#### disown -r keeps a stopped job
+exec 2>/dev/null; set -m
+sleep 30 & a=$!; kill -STOP $a; until [[ $(jobs -s) ]]; do sleep 0.01; done
+sleep 30 & disown -r; [[ $(jobs -p) == "$a" ]] && echo kept; kill -KILL $a $!
+## output
+kept
+
 #### disown
 sleep 30 & a=$!; disown -h; jobs; disown; jobs; disown; disown %3; kill $a
 sleep 30 & a=$!; disown -a; jobs; kill $a; disown -z
