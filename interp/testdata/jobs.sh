@@ -44,7 +44,11 @@ sleep 30 & a=$!; sleep 30 & kill -STOP $a; until [[ $(jobs -s) ]]; do sleep 0.01
 [[ $(jobs -p %+) == "$a" ]] && echo current
 bg; bg; echo $?; kill %1 %2; wait
 (sleep 0.1; exit 6) & fg; echo $?
-sleep 0.3 & a=$!; kill -STOP $a; { sleep 0.1; kill -CONT $a; } & wait -f $a; echo $?
+# bash's wait -f may hang or give a stale status if the job ends just after a stop, so a trap ends the wait.
+sleep 30 & a=$!; kill -STOP $a; until [[ $(jobs -s) ]]; do sleep 0.01; done
+trap : USR1; while sleep 0.1; do kill -USR1 $$; done & wait -f $a; kill -l $?
+trap '' USR1; kill -KILL $a $!
+(sleep 0.1; exit 7) & wait -f $!; echo $?
 set +m; fg; bg; suspend; echo $?
 ## output
 1
@@ -54,7 +58,8 @@ current
 0
 ( sleep 0.1; exit 6 )
 6
-0
+USR1
+7
 1
 
 #### disown -r keeps a stopped job
