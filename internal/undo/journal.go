@@ -75,14 +75,14 @@ type sitting struct {
 	file   *os.File
 	opened time.Time
 	size   int64
-	// copied counts the bytes of content in the journal.
+	// copies counts the files whose content is in the journal, and copied their bytes.
+	copies int
 	copied int64
-	// cold counts down the small files that are taken not to be cached.
-	cold  int
-	stop  chan struct{}
-	watch *watch
+	stop   chan struct{}
+	watch  *watch
 	// kept is the folder beside the journal, once that exists.
 	kept    *os.File
+	source  openFolder
 	renames renames
 	doubts  doubts
 	// copying maps a path beyond the scope to where it was last to be renamed.
@@ -173,13 +173,13 @@ func (j *Journal) writeWithContent(r *record, from int) error {
 			data = data[:length]
 		}
 		if err = j.commit(data, length); err == nil {
-			j.copied += r.size
+			j.copies, j.copied = j.copies+1, j.copied+r.size
 		}
 		return err
 	})
 }
 
-// reader reads a descriptor from its start, whatever its position.
+// reader reads a descriptor from an offset, whatever its position.
 type reader struct {
 	fd     int
 	offset int64
@@ -219,8 +219,37 @@ func (j *Journal) writeBeside(r *record, as storage, place func(dir int, name st
 
 func (j *Journal) writeLinked(r *record) error {
 	return j.writeBeside(r, linked, func(kept int, keptName string) error {
-		return fsys.InParentNoLinks(r.path, func(dir int, name string) error { return unix.Linkat(dir, name, kept, keptName, 0) })
+		dir, err := j.source.at(parentOf(r.path))
+		if err != nil {
+			return err
+		}
+		return unix.Linkat(dir, filepath.Base(r.path), kept, keptName, 0)
 	})
+}
+
+// openFolder keeps a folder open while many files leave it.
+type openFolder struct {
+	path   string
+	fd     int
+	opened time.Time
+}
+
+func (f *openFolder) at(path string) (fd int, err error) {
+	const fresh = time.Millisecond // the journal is not told of renames that others make
+	if f.path != path || time.Since(f.opened) > fresh {
+		f.close()
+		if f.fd, err = fsys.OpenFolderNoLinks(path); err == nil {
+			f.path, f.opened = path, time.Now()
+		}
+	}
+	return f.fd, err
+}
+
+func (f *openFolder) close() {
+	if f.path != "" {
+		unix.Close(f.fd)
+		f.path = ""
+	}
 }
 
 func (j *Journal) writeCloned(r *record, from int) error {
@@ -317,6 +346,7 @@ func (j *Journal) close() {
 		}
 		j.file.Close()
 		j.kept.Close()
+		j.source.close()
 	}
 	j.sitting = sitting{}
 }

@@ -16,6 +16,9 @@ const maxCopying = 64
 
 // Renaming records that what is at from is about to take the place of what is at to.
 func (j *Journal) Renaming(from, to string, isFolder bool) *Loss {
+	if isFolder {
+		defer j.source.close()
+	}
 	j.resolveDoubts(from, to)
 	j.noteGit(to)
 	j.noteIndex(from, to)
@@ -76,6 +79,7 @@ func (j *Journal) noteNewTree(from, to string) {
 
 // Exchanging records that two paths are about to swap what they hold.
 func (j *Journal) Exchanging(first, second string) *Loss {
+	defer j.source.close()
 	j.resolveDoubts(first, second)
 	covers := func(path string) bool { return j.store.scope.Covers(path, glance(path).kind == folder) }
 	if !covers(first) {
@@ -134,14 +138,18 @@ type doubt struct {
 
 type doubts struct {
 	byPath map[string]*doubt
-	latest *doubt
+	// recent are those that have had no look yet.
+	recent []*doubt
 }
+
+// maxRecent is how many doubts are looked into at a time.
+const maxRecent = 256
 
 func (d *doubts) add(open *doubt) {
 	if d.byPath == nil {
 		d.byPath = map[string]*doubt{}
 	}
-	if d.byPath[open.path], d.latest = open, open; open.other != "" {
+	if d.byPath[open.path], d.recent = open, append(d.recent, open); open.other != "" {
 		d.byPath[open.other] = open
 	}
 }
@@ -156,11 +164,9 @@ func (d *doubts) remove(closed *doubt) {
 
 // resolveDoubts is told of the paths that are about to change.
 func (j *Journal) resolveDoubts(paths ...string) {
-	// Nearly all have succeeded by the next change. Another process's may still be under way.
-	if latest := j.doubts.latest; latest != nil && !glance(latest.path).holds(latest.id) {
-		j.confirm(latest)
+	if len(j.doubts.recent) >= maxRecent {
+		j.confirmRecent()
 	}
-	j.doubts.latest = nil
 	for _, path := range paths {
 		if len(j.doubts.byPath) == 0 {
 			return
@@ -171,6 +177,17 @@ func (j *Journal) resolveDoubts(paths ...string) {
 			}
 		}
 	}
+}
+
+// confirmRecent keeps the doubts few. It leaves those that have not succeeded, which may still be under way.
+func (j *Journal) confirmRecent() {
+	var gone goneFolder
+	for _, open := range j.doubts.recent {
+		if j.doubts.byPath[open.path] == open && (gone.held(open.path) || !glance(open.path).holds(open.id)) {
+			j.confirm(open)
+		}
+	}
+	j.doubts.recent = j.doubts.recent[:0]
 }
 
 // resolveAllDoubts resolves those below some folders, or else every one.

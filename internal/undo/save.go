@@ -8,20 +8,15 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"gsh/internal/sys/fsys"
 )
 
-const (
-	// smallFile is the size up to which a copy into the journal is cheaper than a
-	// link, to make and to evict, if the file is cached.
-	smallFile = 32 << 10
-	// A copy of one that takes slowCopy has waited for the disk. The next coldRun files are then linked.
-	slowCopy, coldRun = 100 * time.Microsecond, 64
-)
+// A journal copies the first fewFiles removed files of up to smallFile bytes, which
+// spares most calls a folder of their own. Beyond that, links are quicker.
+const smallFile, fewFiles = 32 << 10, 64
 
 // The limits that keep a file from being saved.
 var (
@@ -43,6 +38,9 @@ type Loss struct {
 
 // Creating records that nothing is at path, where something is about to be made.
 func (j *Journal) Creating(path string, isFolder bool) {
+	if removal := j.doubts.byPath[path]; removal != nil && removal.path == path {
+		j.confirm(removal)
+	}
 	j.resolveDoubts(path)
 	if j.noteGit(path); !j.store.scope.saves(path, isFolder) {
 		return
@@ -157,6 +155,9 @@ func (j *Journal) Linking(from, to string) {
 // Removing saves what is at path, which is about to be removed.
 // seen spares a look at it, if the caller has only just had one.
 func (j *Journal) Removing(path string, isFolder bool, seen fsys.Info) *Loss {
+	if isFolder {
+		defer j.source.close()
+	}
 	j.resolveDoubts(path)
 	if j.noteGit(path); j.store.scope.saves(path, isFolder) || j.isWorktreeRecord(path) {
 		return j.saveLeaving(path, stateOf(seen), nil)
@@ -224,11 +225,7 @@ func (j *Journal) saveLeaving(path string, seen state, move *doubt) *Loss {
 }
 
 func (j *Journal) copiesCheaply(size int64) bool {
-	if size > 0 && j.cold > 0 {
-		j.cold--
-		return false
-	}
-	return size == 0 || size <= smallFile && j.copied+size <= j.store.MaxSize/16
+	return size == 0 || size <= smallFile && j.copies < fewFiles && j.copied+size <= j.store.MaxSize/16
 }
 
 // keep writes the record of a file that is about to go, with its content. A
@@ -250,11 +247,7 @@ func (j *Journal) keep(r *record, livesOn bool) error {
 	if r.shared = r.shared || j.wereShared[r.id]; linkFirst && j.writeLinked(r) == nil {
 		return nil
 	}
-	isWarmedUp, started := j.copied > 0, time.Now()
 	_, err := j.writeCopy(r, false)
-	if isWarmedUp && r.size <= smallFile && time.Since(started) > slowCopy {
-		j.cold = coldRun
-	}
 	if err != nil && !linkFirst && j.writeLinked(r) == nil {
 		return nil
 	}

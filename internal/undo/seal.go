@@ -71,6 +71,8 @@ type sealer struct {
 	written  int64
 	ended    int64
 	batch    []followed
+	// needless are the offsets of the batch's records whose kept files can go.
+	needless []int64
 
 	// idle holds the paths that are as a record found them. Later records of them only say how they were in between.
 	idle          map[uint64]struct{}
@@ -128,24 +130,35 @@ type followed struct {
 }
 
 func (s *sealer) followBatch() {
-	if len(s.batch) <= shareSize {
-		s.look(s.batch, s.buffer)
-	} else {
-		var looking sync.WaitGroup
-		for share := range slices.Chunk(s.batch, max(shareSize, len(s.batch)/runtime.NumCPU()+1)) {
-			looking.Go(func() { s.look(share, make([]byte, smallFile)) })
-		}
-		looking.Wait()
-	}
+	inShares(s.batch, s.look)
 	for i := range s.batch {
 		s.conclude(&s.batch[i].record, &s.batch[i].left, s.batch[i].cameToNothing)
 	}
-	s.batch = s.batch[:0]
+	inShares(s.needless, func(offsets []int64) {
+		for _, offset := range offsets {
+			_ = unix.Unlink(keptFile(s.file.Name(), offset))
+		}
+	})
+	s.batch, s.needless = s.batch[:0], s.needless[:0]
 }
 
-func (s *sealer) look(changes []followed, buffer []byte) {
+// inShares divides work among the processors, if there is enough of it.
+func inShares[T any](items []T, work func(share []T)) {
+	if len(items) <= shareSize {
+		work(items)
+		return
+	}
+	var working sync.WaitGroup
+	for share := range slices.Chunk(items, max(shareSize, len(items)/runtime.NumCPU()+1)) {
+		working.Go(func() { work(share) })
+	}
+	working.Wait()
+}
+
+func (s *sealer) look(changes []followed) {
+	buffer := make([]byte, smallFile)
 	compare := comparer{s.store.MaxFileSize, buffer}
-	folder, folderIsGone := "", false
+	var gone goneFolder
 	for i := range changes {
 		c := &changes[i]
 		path := c.path
@@ -153,15 +166,10 @@ func (s *sealer) look(changes []followed, buffer []byte) {
 			path = c.target
 		}
 		path, involved := s.renames.follow(path, c.offset)
-		// That spares a look at each file of a folder that was removed.
-		if parent := parentOf(path); parent != folder {
-			_, err := describe(unix.AT_FDCWD, parent)
-			folder, folderIsGone = parent, fsys.IsAbsent(err)
-		}
 		switch c.left = (record{tag: after, path: path, ref: c.offset, flags: s.verdicts[path]}); {
 		case c.tag == chmodded || c.isMove():
 			c.left.state, c.left.flags = look(path), anyContent
-		case !folderIsGone:
+		case !gone.held(path):
 			c.left.state = inspect(path, compare.limit, buffer)
 		}
 		c.cameToNothing = !involved && c.left.flags != heldOpen && s.isAsItWas(&c.record, &c.left, compare)
@@ -181,7 +189,7 @@ func (s *sealer) conclude(r, left *record, cameToNothing bool) {
 			s.idle[key] = struct{}{}
 		}
 		if r.storage == linked || r.storage == cloned {
-			_ = unix.Unlink(keptFile(s.file.Name(), r.offset))
+			s.needless = append(s.needless, r.offset)
 		}
 		if !wasIdle && r.kind == regular && !r.id.is(left.id) {
 			s.add(rebirth(r.id, left.id))

@@ -118,6 +118,21 @@ func look(path string) (found state) {
 	return found
 }
 
+// goneFolder spares a look at each file of a folder that was removed.
+type goneFolder struct {
+	path   string
+	isGone bool
+}
+
+// held reports whether the folder that held path has gone.
+func (f *goneFolder) held(path string) bool {
+	if parent := parentOf(path); parent != f.path {
+		_, err := fsys.Describe(unix.AT_FDCWD, parent)
+		*f = goneFolder{parent, fsys.IsAbsent(err)}
+	}
+	return f.isGone
+}
+
 // openToRead leaves the time of access alone where it may, since a new one costs a write.
 func openToRead(path string) (int, error) {
 	fd, err := fsys.OpenNoLinks(path, unix.O_RDONLY|keepAccessTime)

@@ -373,6 +373,33 @@ func TestFailedRemovalAndRename(t *testing.T) {
 	s.expect(start)
 }
 
+func TestManySmallFilesAreKeptByLinks(t *testing.T) {
+	files := map[string]string{"other/0": "another"}
+	for i := range 3 * maxRecent {
+		files[fmt.Sprint("dir/", i)] = fmt.Sprint("content ", i)
+	}
+	s := newSite(t, files)
+	start := s.tree()
+	s.call("one", func() {
+		for i := 1; i < 3*maxRecent; i++ {
+			// Every tenth removal fails.
+			if path := s.at(fmt.Sprint("dir/", i)); s.journal.Removing(path, false, fsys.Info{}) == nil && i%10 != 0 {
+				s.must(os.Remove(path))
+			}
+		}
+		s.write("dir/100", "changed in place")
+		s.remove("dir/110")
+		s.rename("dir", "old")
+		s.rename("other", "dir")
+		s.remove("dir/0")
+		if s.journal.copies > fewFiles+2 {
+			t.Errorf("%d files were copied", s.journal.copies)
+		}
+	})
+	s.undo("one")
+	s.expect(start)
+}
+
 func TestSurvivorStays(t *testing.T) {
 	s := newSite(t, map[string]string{"dump": strings.Repeat("x", 2<<20), "a": "1"})
 	s.call("one", func() { s.write("dump.gz", "packed"); s.write("dump", ""); s.write("a", "2") })

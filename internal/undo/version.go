@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 
+	"golang.org/x/sys/unix"
+
 	"gsh/internal/sys/fsys"
 )
 
@@ -22,24 +24,19 @@ type source struct {
 	offset  int64
 }
 
-// content is a part of an open file.
-type content struct {
-	*io.SectionReader
-	file *os.File
-}
-
-func (v *version) open() (content, error) {
-	var file *os.File
-	var err error
-	switch v.source.storage {
+func (s source) open() (fd int, err error) {
+	switch s.storage {
 	case nowhere:
-		return content{}, errNotSaved
+		return -1, errNotSaved
 	case inPlace:
-		file, err = fsys.OpenFileNoLinks(v.source.path, os.O_RDONLY)
+		fd, err = openToRead(s.path)
 	default:
-		file, err = os.Open(v.source.path)
+		fd, err = unix.Open(s.path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	}
-	return content{io.NewSectionReader(file, v.source.offset, v.size), file}, err
+	if err != nil {
+		return -1, &os.PathError{Op: "open", Path: s.path, Err: err}
+	}
+	return fd, nil
 }
 
 // exists reports whether the file that holds the content is still there.
@@ -47,12 +44,12 @@ func (v *version) exists() bool { return fsys.Exists(v.source.path) }
 
 // copyTo writes the content, and fails if it is not what was saved.
 func (v *version) copyTo(to io.Writer, buffer []byte) (sum uint64, err error) {
-	from, err := v.open()
+	fd, err := v.source.open()
 	if err != nil {
 		return 0, err
 	}
-	defer from.file.Close()
-	if sum, err = copySummed(to, from, v.size, buffer); err == nil && v.summed && sum != v.sum {
+	defer unix.Close(fd)
+	if sum, err = copySummed(to, &reader{fd, v.source.offset}, v.size, buffer); err == nil && v.summed && sum != v.sum {
 		err = errDamaged
 	}
 	return sum, err

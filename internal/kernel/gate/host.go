@@ -49,7 +49,7 @@ func (h *hostFiles) find(dir, name string) (file File, ok bool) {
 		h.looksLeft--
 		h.info, err = fsys.Describe(unix.AT_FDCWD, full)
 	default:
-		if h.info, err = describeWithoutLinks(full); err == nil && folder != full {
+		if h.info, err = describeWithoutLinks(full); (err == nil || errors.Is(err, unix.ENOENT)) && folder != full {
 			h.realFolder, h.looksLeft = folder, trustedLooks
 		}
 	}

@@ -25,11 +25,14 @@ var (
 	firstSeed = flag.Uint64("first-seed", 0, "the first of them")
 )
 
-// The site saves files of up to 100 KB, copies those of up to 32 KB, and ignores d/ and node_modules/.
-const startingTree = `mkdir -p a/a b d/a; for f in a/b a/a/c b/a c; do echo "$f" > $f; done; chmod 750 c; ln -s ../a b/b
+// The site saves files of up to 100 KB, copies a few of up to 32 KB, and ignores d/ and node_modules/.
+const startingTree = `mkdir -p a/a b d/a many; for f in a/b a/a/c b/a c $(seq -f many/%g 64); do echo "$f" > $f; done; chmod 750 c; ln -s ../a b/b
 	printf 'd/\nnode_modules/\n' > .gitignore; git add -A; git commit -qm one; git branch side; git tag v1
 	echo stashed >> c; git stash -q; echo edited >> b/a
 	seq 10000 > a/c; seq 30000 > d/b; seq 40000 > b/c; echo data > d/a/a; ln a/b d/c; ln a/c a/a/a`
+
+// After usesUpCopies, a call keeps even its small files by links.
+const usesUpCopies = "sed -i s/^/x/ many/*\n"
 
 // operations are run with two random paths and a number. Many fail, as real commands do.
 var operations = []string{
@@ -79,15 +82,19 @@ func (h *history) script(from ...[]string) (source string) {
 
 // act makes one entry, unless nothing changes.
 func (h *history) act() {
-	switch source := h.script(operations); h.random.IntN(6) {
+	opening, changes := "", 0
+	if h.random.IntN(2) == 0 {
+		opening, changes = usesUpCopies, 2*64
+	}
+	switch source := opening + h.script(operations); h.random.IntN(6) {
 	case 0:
 		h.edit(filepath.Join(h.root, h.path()), h.random.IntN(2) == 0)
 	case 1:
-		h.fatal = 1 + h.random.IntN(6)
+		h.fatal = changes + 1 + h.random.IntN(6)
 		h.told += fmt.Sprintf("killed at change %d of:\n%s\n", h.fatal, source)
 		h.run(guard + source)
 	case 2, 3:
-		source = h.script(operations, operations, gitOperations)
+		source = opening + h.script(operations, operations, gitOperations)
 		fallthrough
 	default:
 		h.told += source + "\n"

@@ -54,9 +54,12 @@ func AwaitWriter(file *os.File) {
 	}
 }
 
+// OpenFolderNoLinks opens a folder in which to look names up.
+func OpenFolderNoLinks(path string) (fd int, err error) { return OpenNoLinks(path, searchFlags) }
+
 // InParentNoLinks calls act with the folder that holds path, open, and path's last part.
 func InParentNoLinks(path string, act func(dir int, name string) error) error {
-	dir, err := OpenNoLinks(filepath.Dir(path), searchFlags)
+	dir, err := OpenFolderNoLinks(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
