@@ -141,7 +141,7 @@ func (p *plan) canMoveWhole(n *node, path string) bool {
 	above := p.root
 	for name := range strings.SplitSeq(n.present.path[1:], "/") {
 		if above = above.children[name]; above == nil || above.kind != folder {
-			return above != nil
+			return above != nil && len(above.children) == 0
 		}
 	}
 	return false

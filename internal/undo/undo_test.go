@@ -400,6 +400,20 @@ func TestManySmallFilesAreKeptByLinks(t *testing.T) {
 	s.expect(start)
 }
 
+func TestFolderTakesTheNameOfANewOneWithTheSameEntries(t *testing.T) {
+	s := newSite(t, map[string]string{"data/a": "old"})
+	start := s.tree()
+	s.call("one", func() {
+		s.journal.Creating(s.at("out"), true)
+		s.must(os.Mkdir(s.at("out"), 0o755))
+		s.write("out/a", "new")
+		s.rename("out", "out.old")
+		s.rename("data", "out")
+	})
+	s.undo("one")
+	s.expect(start)
+}
+
 func TestSurvivorStays(t *testing.T) {
 	s := newSite(t, map[string]string{"dump": strings.Repeat("x", 2<<20), "a": "1"})
 	s.call("one", func() { s.write("dump.gz", "packed"); s.write("dump", ""); s.write("a", "2") })
