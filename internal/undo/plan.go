@@ -64,6 +64,8 @@ type plan struct {
 	strays []stray
 	whole  map[*node]bool
 	steps  map[string]*step
+	// lookalikes are the paths where another file stays, since it has the right content.
+	lookalikes []*step
 	// only are the request's paths, and those that were moved to or from them.
 	only     []string
 	gitSteps []gitStep
@@ -176,10 +178,13 @@ func (p *plan) makeSteps() {
 		case now.kind == unknown && s.was.kind == unknown, s.was.kind == special && s.node.present == now && now.kind == special:
 			delete(p.steps, path)
 		case !p.sameContent(&s.was, &now.version) || relinked(s.was.state, now.state) && p.canRelink(s.was, now):
-		case s.was.mode == now.mode:
-			delete(p.steps, path)
 		default:
-			s.was.source = now.source
+			if now.kind == regular && !now.shared && !now.id.is(s.was.id) {
+				p.lookalikes = append(p.lookalikes, s)
+			}
+			if s.was.source = now.source; s.was.mode == now.mode {
+				delete(p.steps, path)
+			}
 		}
 	}
 	for path, s := range p.steps {

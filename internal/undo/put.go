@@ -23,6 +23,17 @@ type family struct {
 	name string
 }
 
+// adoptLookalikes lets each stand for the file that it replaced, so that a hard
+// link to that comes back, in this undo or in a later one.
+func (r *restorer) adoptLookalikes() {
+	for _, s := range r.lookalikes {
+		if model, made := r.originOf(s.was.id), r.originOf(s.now.id); !model.is(made) {
+			r.laterRecords().models[made] = model
+			r.journal.note(rebirth(model, made))
+		}
+	}
+}
+
 // findOtherNames prepares for the files that had hard links. One that is still
 // there is changed in place, so that names outside the workspace follow. One
 // that has lost a name gets it back from another.

@@ -137,6 +137,7 @@ func (r *restorer) prepare(h *History, request Request) (err error) {
 		r.journal.note(&record{tag: chmodded, path: path, state: state{kind: folder, mode: mode}})
 	}
 	r.ordered = r.sorted()
+	r.adoptLookalikes()
 	r.findOtherNames()
 	for _, s := range r.ordered {
 		if err := r.keep(s); err != nil {

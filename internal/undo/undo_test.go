@@ -268,6 +268,22 @@ func TestHardLinksComeBackTogether(t *testing.T) {
 	s.expect(start)
 }
 
+func TestHardLinkComesBackToAFileThatWasReplacedByItsLike(t *testing.T) {
+	for _, undos := range [][]string{{"three two one"}, {"three two", "one"}} {
+		s := newSite(t, map[string]string{"a": "1"})
+		s.must(os.Link(s.at("a"), s.at("b")))
+		s.call("one", func() { s.remove("b") })
+		s.call("two", func() { s.remove("a") })
+		s.call("three", func() { s.write("a", "1") })
+		for _, ids := range undos {
+			s.undo(ids)
+		}
+		if !fsys.SameFile(s.at("a"), s.at("b")) {
+			t.Errorf("after undoing %q, a and b are two files", undos)
+		}
+	}
+}
+
 func TestNameIsLinkedToAFileThatIsRewrittenInPlace(t *testing.T) {
 	s := newSite(t, map[string]string{"a": "1"})
 	s.must(os.Link(s.at("a"), s.at("b")), os.Link(s.at("a"), s.at("../outside")))
