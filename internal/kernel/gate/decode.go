@@ -134,7 +134,7 @@ func (d *decoder) change(call trapped) (Change, error) {
 	case chmods:
 		change.Op, change.Mode = Chmod, fs.FileMode(d.arg(call.path+1)).Perm()
 		change.File, err = d.file(call.dir, call.path, flags&unix.AT_SYMLINK_NOFOLLOW == 0, flags&unix.AT_EMPTY_PATH != 0)
-		effective = change.Kind == Regular || change.Kind == Directory
+		effective = change.Kind == Regular || change.Kind == Directory || change.Kind == Pipe
 	case links:
 		change.Op = Link
 		// The source may be an O_TMPFILE, which has no name.

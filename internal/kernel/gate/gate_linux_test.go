@@ -59,6 +59,8 @@ func TestChangesHaveRealPaths(t *testing.T) {
 		{"echo 7< new > /dev/fd/7", "truncate new"},
 		{"echo >> /proc/self/cwd/new", "write new"},
 		{"chmod 600 dangling", "chmod new"},
+		{"mkfifo fifo", "create fifo"},
+		{"chmod 600 fifo", "chmod fifo"},
 		{"ln new hard", "link new hard"},
 		{"mv hard link/", "rename hard real/sub/hard"},
 		{"rm dangling", "remove dangling"},
