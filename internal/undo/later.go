@@ -27,15 +27,23 @@ func (r *replay) laterRecords() *laterRecords {
 				continue
 			}
 			records, _ := journal.records() // it only adds to what is known
+			linkedFiles := map[identity]*record{}
 			for i := range records {
 				switch record := &records[i]; record.tag {
 				case before:
 					r.later.byPath[record.path] = append(r.later.byPath[record.path], event{record, journal})
+					if record.storage == linked {
+						linkedFiles[record.id] = record
+					}
 					if record.kind != absent && record.kind != folder {
 						r.later.bySize[record.size] = append(r.later.bySize[record.size], event{record, journal})
 					}
 				case reborn:
 					r.later.models[identity{uint64(record.ref), record.size}] = record.id
+					// The link has gone, since its like took its place.
+					if model := linkedFiles[record.id]; model != nil && record.summed {
+						model.sum, model.summed = record.sum, true
+					}
 				}
 			}
 		}

@@ -41,7 +41,7 @@ const (
 	grown      // the size that path had, and the sum of its end, before it was appended to
 	undoes     // path: an id that this undo takes back
 	only       // path: one of those to which this undo is limited
-	reborn     // the file id was made again, as the inode ref, born at size
+	reborn     // the file id was made again, as the inode ref, born at size; sum: the content of both
 	gitTouched // path: a gitKey; target: its value, which may be about to change
 	gitChanged // path: a gitKey; target: its old value, a NUL and its new one
 	remark     // target: something that undo cannot take back

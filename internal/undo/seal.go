@@ -192,7 +192,9 @@ func (s *sealer) conclude(r, left *record, cameToNothing bool) {
 			s.needless = append(s.needless, r.offset)
 		}
 		if !wasIdle && r.kind == regular && !r.id.is(left.id) {
-			s.add(rebirth(r.id, left.id))
+			born := rebirth(r.id, left.id)
+			born.sum, born.summed = left.sum, left.summed
+			s.add(born)
 		}
 		return
 	}

@@ -242,6 +242,20 @@ func TestKilledCall(t *testing.T) {
 	}
 }
 
+func TestKilledCallWhoseFileWasMadeAgain(t *testing.T) {
+	large := strings.Repeat("x", 2*smallFile)
+	s := newSite(t, map[string]string{"a": "1"})
+	start := s.tree()
+	s.begin("one")
+	s.write("a", large)
+	s.kill()
+	time.Sleep(2 * pulse)
+	s.call("two", func() { s.remove("a"); s.write("a", large); s.write("b", "2") })
+	s.undo("two")
+	s.undo("one")
+	s.expect(start)
+}
+
 func TestLinksLeadNowhere(t *testing.T) {
 	s := newSite(t, map[string]string{"dir/a": "inside", "../outside/a": "secret"})
 	s.call("one", func() { s.write("dir/a", "changed") })
