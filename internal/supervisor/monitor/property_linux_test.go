@@ -36,7 +36,7 @@ const usesUpCopies = "sed -i s/^/x/ many/*\n"
 
 // operations are run with two random paths and a number. Many fail, as real commands do.
 var operations = []string{
-	"echo $3 > $1", "echo $3 >> $1", "seq $3 | tee $1 $2", "[ -e $1 ] || touch $1", "truncate -s $3 $1", "dd if=$1 of=$2 conv=notrunc seek=1",
+	"echo $3 > $1", "echo $3 >> $1", "seq $3 | tee $1 $2", "[ -e $1 ] || touch $1", "truncate -s $3 $1", "dd if=$1 of=$2 conv=notrunc seek=1 count=999",
 	"rm $1", "rm -r $1", "rmdir $1", "mkdir -p $1", "mv $1 $2", "mv -T $1 $2", "mv $1 $2", "cp -a $1 $2", "cp $1 $2", "install -D -m 700 $1 $2",
 	"ln $1 $2", "ln -f $1 $2", "ln -sf $1 $2", "ln -sr $1 $2", "chmod 755 $1", "chmod -R go-rwx $1", "sed -i s/1/$3/ $1", "sort -r -o $1 $1",
 	// dd holds the archive back, or tar could chase its own output.
