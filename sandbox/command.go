@@ -34,6 +34,8 @@ type Command struct {
 	// Uplink, if set, is attached to a closed network, and hears of refused hosts
 	// in place of OnBlocked. It stays usable after Release.
 	Uplink *uplink.Link
+	// Lookahead, if set, makes the start a little quicker.
+	Lookahead *Lookahead
 }
 
 // Heir is this program, started under another name.

@@ -67,16 +67,12 @@ func (s *keeperSettings) Fields(c *codec.Codec) {
 
 // addressOf names the keeper that a profile may share: one with the same
 // settings, run by the same binary, in the same surroundings.
-func addressOf(p *Profile, self string) string {
+func addressOf(p *Profile, identity string) string {
 	if p.Home.Dir == "" {
 		return ""
 	}
 	settings := settingsOf(p)
-	identity := []string{string(codec.Append(nil, &settings)), p.Home.Settings, surroundings()}
-	if info, err := os.Stat(self); err == nil {
-		identity = append(identity, strconv.FormatInt(info.Size(), 10), strconv.FormatInt(info.ModTime().UnixNano(), 10))
-	}
-	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00\x00")))
+	sum := sha256.Sum256([]byte(strings.Join([]string{string(codec.Append(nil, &settings)), p.Home.Settings, identity}, "\x00\x00")))
 	return filepath.Join(p.Home.Dir, hex.EncodeToString(sum[:8]))
 }
 
@@ -100,8 +96,7 @@ func (c contact) askWithin(request message, patience time.Duration) (message, er
 }
 
 // joinKeeper adds a call to the profile's keeper, which it starts if need be.
-func joinKeeper(p *Profile, self string, patience time.Duration) (*link, message, error) {
-	address := addressOf(p, self)
+func joinKeeper(p *Profile, self, address string, patience time.Duration) (*link, message, error) {
 	if patience <= 0 || patience > keeperPatience {
 		patience = keeperPatience
 	}

@@ -173,8 +173,7 @@ func TestTheKeeperLeavesWithItsWorkspace(t *testing.T) {
 func TestTheKeeperIgnoresCallersWithoutItsToken(t *testing.T) {
 	s := newSite(t, Off)
 	s.run("true")
-	self, _ := os.Executable()
-	keeper, err := dial(addressOf(&s.profile, self))
+	keeper, err := dial(addressOf(&s.profile, ownIdentity()))
 	s.must(err)
 	defer keeper.Close()
 	keeper.token = ""

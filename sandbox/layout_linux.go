@@ -179,13 +179,12 @@ func (l *layout) pin(dir, top string) {
 // hostSockets returns the socket files that programs outside are listening on,
 // apart from those that the profile hides anyway or allows. A read-only mount
 // and a network namespace would both let a command connect to them.
-func hostSockets(p *Profile) (paths []string) {
+func hostSockets(p *Profile, table func() []byte) (paths []string) {
 	if p.Network.Open {
 		return nil // the table would also hold the sockets that earlier calls made
 	}
-	table, _ := fsys.Read("/proc/self/net/unix", fsys.SmallFile)
 	seen := map[string]bool{}
-	for line := range strings.Lines(string(table)) {
+	for line := range strings.Lines(string(table())) {
 		start := strings.Index(line, " /")
 		if start < 0 {
 			continue

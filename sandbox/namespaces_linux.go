@@ -33,7 +33,7 @@ func (namespacesBackend) confine(l *launch) error {
 	l.first = &spawn.Plan{ShareFiles: true}
 	l.openMounts = enterCall(l.first, l.pidfd, l.sharedNamespaces)
 	m := mounter{l.first}
-	mounts := layOut(l.profile, hostSockets(l.profile), l.layered, kindOnHost)
+	mounts := layOut(l.profile, hostSockets(l.profile, l.Lookahead.socketTable), l.layered, kindOnHost)
 	l.veils = veilsOf(l.profile, mounts)
 	l.lent = lentFiles(l.profile, l.descriptors())
 	l.traces = m.build(mounts, l.lent, terminalOf(l.descriptors()), l.sharedNamespaces&unix.CLONE_NEWPID != 0)

@@ -79,6 +79,9 @@ func Start(profile Profile, command Command) (*Process, error) {
 	if command.Path == "" {
 		command.Path = self
 	}
+	if command.Lookahead == nil {
+		command.Lookahead = LookAhead()
+	}
 	profile.Network.HostPorts = profile.portsToBorrow()
 	process, err := start(&profile, command, self)
 	// The sandbox can end between joining it and launching.
@@ -89,7 +92,7 @@ func Start(profile Profile, command Command) (*Process, error) {
 }
 
 func start(profile *Profile, command Command, self string) (*Process, error) {
-	keeper, answer, err := joinKeeper(profile, self, command.Patience)
+	keeper, answer, err := joinKeeper(profile, self, addressOf(profile, command.Lookahead.identity()), command.Patience)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,9 @@ func Enter() error { return nil }
 // Start always fails on Windows.
 func Start(Profile, Command) (*Process, error) { return nil, errWindows }
 
+// LookAhead returns nil.
+func LookAhead() *Lookahead { return nil }
+
 // Pid returns 0.
 func (*Process) Pid() int { return 0 }
 

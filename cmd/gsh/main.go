@@ -1,3 +1,6 @@
+// The supervisor sets GOMAXPROCS itself, and Go's watch over it slows each start.
+//go:debug updatemaxprocs=0
+
 // Gsh is a guarded shell for coding agents.
 package main
 

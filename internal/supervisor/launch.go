@@ -36,6 +36,7 @@ func (g *guard) launch(l launch) (*wire.Conn, error) {
 	if err := g.offerAgent(g.profileInput()); err != nil {
 		return nil, err
 	}
+	lookahead := sandbox.LookAhead()
 	confinement, env, err := g.buildProfile(l)
 	if err != nil {
 		g.ssh.withdraw()
@@ -68,7 +69,7 @@ func (g *guard) launch(l launch) (*wire.Conn, error) {
 	g.process, err = sandbox.Start(confinement, sandbox.Command{
 		Args: args, Env: env, Dir: l.dir, Files: append(files, socket), Socket: wire.SocketFile(g.server.name),
 		OwnGroup: g.terminal != nil, Patience: g.call.Load().patience(), OnBlocked: g.capFired, Uplink: g.uplink,
-		Heir: sandbox.Heir{Name: string(wire.Warden), Env: g.here.Env},
+		Heir: sandbox.Heir{Name: string(wire.Warden), Env: g.here.Env}, Lookahead: lookahead,
 	})
 	for _, file := range files {
 		if file != nil && file.Fd() > 2 {
