@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Backward yields the records of the log in dir, newest first, and reads no more
@@ -71,10 +72,4 @@ func (s segment) linesBackward() iter.Seq2[[]byte, error] {
 }
 
 // LastWritten returns when the log in dir last changed, or zero if there is none.
-func LastWritten(dir string) time.Time {
-	info, err := os.Stat(filepath.Join(dir, logName))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
+func LastWritten(dir string) time.Time { return fsys.Modified(filepath.Join(dir, logName)) }

@@ -11,6 +11,7 @@ import (
 
 	"gsh/internal/parse"
 	"gsh/internal/parse/quote"
+	"gsh/internal/sys/lists"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
 )
@@ -32,7 +33,7 @@ func (f flagSet) hasOption(name string) bool {
 	return slices.Contains(f, flag{letter: 'o', value: name})
 }
 
-func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+func isOneOf(word, words string) bool { return lists.In(word, words) }
 
 // completionOf picks the rule from a builtin's options.
 func (sh *shell) completionOf(f flagSet) (rule completion, ok bool) {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/sys/account"
 	"gsh/interp/internal/tree"
 	"gsh/interp/internal/vars"
 )
@@ -92,7 +93,7 @@ func (sh *shell) initVariables(env []string) {
 		}
 	}
 	if sh.vars.Get("SHELL") == nil {
-		own("SHELL", ownAccount().shell, 0)
+		own("SHELL", account.Own().Shell, 0)
 	}
 	if sh.vars.Get("POSIXLY_CORRECT") != nil || sh.options[optPosix] {
 		sh.setOption(optPosix, true)

@@ -11,6 +11,7 @@ import (
 	"gsh/internal/network/hostpattern"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/packs"
@@ -20,9 +21,9 @@ import (
 func (g Grant) With(other Grant) Grant {
 	return Grant{
 		Timeout: max(g.Timeout, other.Timeout), NoSandbox: g.NoSandbox || other.NoSandbox,
-		Read: union(g.Read, other.Read), Write: union(g.Write, other.Write),
-		Dirs: union(g.Dirs, other.Dirs), Network: union(g.Network, other.Network), Env: union(g.Env, other.Env),
-		Logins: union(g.Logins, other.Logins),
+		Read: lists.Union(g.Read, other.Read), Write: lists.Union(g.Write, other.Write),
+		Dirs: lists.Union(g.Dirs, other.Dirs), Network: lists.Union(g.Network, other.Network), Env: lists.Union(g.Env, other.Env),
+		Logins: lists.Union(g.Logins, other.Logins),
 	}
 }
 
@@ -37,15 +38,6 @@ func (g Grant) Includes(other Grant) bool {
 func (g Grant) Local() Grant {
 	g.Network = nil
 	return g
-}
-
-func union(list, more []string) []string {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(slices.Clip(list), item)
-		}
-	}
-	return list
 }
 
 func except(list []string, given func(string) bool) []string {
@@ -226,10 +218,10 @@ func (p *Policy) givenBy(ready *packs.ReadyGrant, c *facts.Command) Grant {
 		})
 	}
 	if ready.UsualHosts && p.place.Hosts != nil {
-		grant.Network = union(grant.Network, p.place.Hosts())
+		grant.Network = lists.Union(grant.Network, p.place.Hosts())
 	}
 	if ready.EnvFiles && c != nil {
-		grant.Read = union(grant.Read, packs.EnvFiles(c))
+		grant.Read = lists.Union(grant.Read, packs.EnvFiles(c))
 	}
 	return grant
 }

@@ -20,6 +20,7 @@ import (
 	"strings"
 	"time"
 
+	"gsh/internal/sys/lists"
 	"gsh/policy/internal/argv"
 	"gsh/policy/internal/facts"
 	"gsh/policy/internal/files"
@@ -83,14 +84,14 @@ func New(settings Settings, place Place) *Policy {
 		}
 		p.patterns = append(p.patterns, patternsOf(rule)...)
 	}
-	p.place.Opened = union(p.place.Opened, p.inMode(p.common).Dirs)
+	p.place.Opened = lists.Union(p.place.Opened, p.inMode(p.common).Dirs)
 	return p
 }
 
 // With returns the policy for the processes of a command that has a grant.
 func (p *Policy) With(grant Grant) *Policy {
 	wider := *p
-	wider.common, wider.place.Opened = p.common.With(grant), union(p.place.Opened, p.inMode(grant).Dirs)
+	wider.common, wider.place.Opened = p.common.With(grant), lists.Union(p.place.Opened, p.inMode(grant).Dirs)
 	return &wider
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gsh/internal/sensitive"
+	"gsh/internal/sys/lists"
 	"gsh/policy/internal/packs"
 )
 
@@ -15,7 +16,7 @@ const registries = "registries"
 func Tools() []string {
 	names := []string{sensitive.Signing}
 	for i := range packs.ReadyGrants {
-		names = union(names, toolNames(&packs.ReadyGrants[i]))
+		names = lists.Union(names, toolNames(&packs.ReadyGrants[i]))
 	}
 	slices.Sort(names)
 	return names
@@ -35,7 +36,7 @@ func toolNames(ready *packs.ReadyGrant) (names []string) {
 	}
 	for _, command := range ready.Commands {
 		program, _, _ := strings.Cut(command, " ")
-		names = union(names, []string{program})
+		names = lists.Union(names, []string{program})
 	}
 	return names
 }

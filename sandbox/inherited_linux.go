@@ -3,11 +3,11 @@ package sandbox
 import (
 	"io"
 	"os"
-	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/spawn"
 )
 
@@ -35,7 +35,7 @@ func lentFiles(p *Profile, fds []int) (lent []lentFile) {
 			continue
 		}
 		flags, _ := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)
-		path, _ := os.Readlink("/proc/self/fd/" + strconv.Itoa(fd))
+		path, _ := os.Readlink(fsys.OpenPath(fd))
 		// A stand-in has its secret's path, and a removed file has none.
 		isThere := unix.Lstat(path, &named) == nil && named.Dev == opened.Dev && named.Ino == opened.Ino
 		if isThere && flags&unix.O_ACCMODE == unix.O_RDONLY && (folder || len(p.Layers) > 0 || p.Access(path) != Writable) {

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/sys/fsys"
 	"gsh/sandbox/internal/proctree"
 	"gsh/sandbox/internal/spawn"
 )
@@ -139,5 +140,5 @@ func newSocket(family, kind, protocol int) (int, error) {
 // shortName returns another name for dir, valid until done is called.
 func shortName(dir string) (name string, done func(), err error) {
 	fd, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)
-	return "/proc/self/fd/" + strconv.Itoa(fd), func() { unix.Close(fd) }, err
+	return fsys.OpenPath(fd), func() { unix.Close(fd) }, err
 }

@@ -185,9 +185,9 @@ func (m mounter) makeMasks(points []*mountPoint) (masks map[*mountPoint]string, 
 func terminalOf(fds []int) string {
 	for _, fd := range fds[:min(len(fds), 3)] {
 		if _, err := unix.IoctlGetTermios(fd, unix.TCGETS); err == nil {
-			path, _ := os.Readlink("/proc/self/fd/" + strconv.Itoa(fd))
+			path, _ := os.Readlink(fsys.OpenPath(fd))
 			// One that was made in another sandbox has the name of a different terminal here.
-			if !fsys.SameFile(path, "/proc/self/fd/"+strconv.Itoa(fd)) {
+			if !fsys.SameFile(path, fsys.OpenPath(fd)) {
 				return ""
 			}
 			return path

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"os"
 	"slices"
-	"strconv"
 
 	"golang.org/x/sys/unix"
 
@@ -30,7 +29,7 @@ func (p *Profile) HostSocket(pid int, name string) string {
 		return ""
 	}
 	defer unix.Close(fd)
-	opened := "/proc/self/fd/" + strconv.Itoa(fd)
+	opened := fsys.OpenPath(fd)
 	path, _ := os.Readlink(opened)
 	var seen, onHost unix.Stat_t
 	isShared := unix.Fstat(fd, &seen) == nil && unix.Lstat(path, &onHost) == nil && seen.Dev == onHost.Dev && seen.Ino == onHost.Ino

@@ -111,7 +111,7 @@ func OwnSandbox(env environ.List) string {
 // Folder returns where an agent keeps the user's settings.
 func Folder(name Name, home string, env environ.List) string {
 	or := func(variable, fallback string) string {
-		return dirOr(fsys.ExpandHome(env.Get(variable), home), home, fallback)
+		return env.With(variable, fsys.ExpandHome(env.Get(variable), home)).PathOr(variable, filepath.Join(home, fallback))
 	}
 	switch name {
 	case Claude:
@@ -129,13 +129,5 @@ func Folder(name Name, home string, env environ.List) string {
 
 // DataHome returns the folder below which programs keep the user's data.
 func DataHome(home string, env environ.List) string {
-	return dirOr(env.Get("XDG_DATA_HOME"), home, ".local/share")
-}
-
-// dirOr returns dir if that is absolute, and otherwise the usual folder in home.
-func dirOr(dir, home, usual string) string {
-	if filepath.IsAbs(dir) {
-		return filepath.Clean(dir)
-	}
-	return filepath.Join(home, usual)
+	return env.PathOr("XDG_DATA_HOME", filepath.Join(home, ".local/share"))
 }

@@ -4,11 +4,12 @@ package agent
 
 import (
 	"os"
-	"strconv"
+
+	"gsh/internal/sys/fsys"
 )
 
 // ProgramOf returns the path of a process's program, or "".
 func ProgramOf(pid int) string {
-	path, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/exe")
+	path, _ := os.Readlink(fsys.ProcPath(pid, "exe"))
 	return path
 }

@@ -8,6 +8,7 @@ import (
 
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 )
 
 // The agents that `gsh launch` knows, and `gsh setup` does not.
@@ -47,7 +48,7 @@ var packages = [...]struct {
 // count words name the program, as in `npx -y PACKAGE`.
 func Recognise(argv []string) (name Name, count int) {
 	count = 1
-	if slices.Contains(strings.Fields("node bun deno npx bunx pnpx uvx python python3 ruby sh bash"), filepath.Base(argv[0])) {
+	if lists.In(filepath.Base(argv[0]), "node bun deno npx bunx pnpx uvx python python3 ruby sh bash") {
 		if at := slices.IndexFunc(argv[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }); at >= 0 {
 			count = at + 2
 		}
@@ -81,7 +82,7 @@ func ProfileOf(name Name, home string, env environ.List) Profile {
 	)
 	words := strings.Fields
 	base := func(variable, fallback string) string {
-		return fsys.RealPath(dirOr(env.Get(variable), home, fallback))
+		return fsys.RealPath(env.PathOr(variable, filepath.Join(home, fallback)))
 	}
 	in := func(dir, names string) (paths []string) {
 		for name := range strings.FieldsSeq(names) {

@@ -1,6 +1,10 @@
 package agent
 
-import "strings"
+import (
+	"strings"
+
+	"gsh/internal/parse"
+)
 
 // scanner reads the fixed shapes of a wrapper. After a mismatch every read fails.
 type scanner struct {
@@ -29,7 +33,7 @@ func (s *scanner) done() bool { return !s.failed && s.rest == "" }
 // name reads a variable's name.
 func (s *scanner) name() string {
 	n := 0
-	for n < len(s.rest) && isNameByte(s.rest[n]) {
+	for n < len(s.rest) && parse.IsNameByte(s.rest[n]) {
 		n++
 	}
 	name := s.rest[:n]
@@ -88,12 +92,8 @@ func (s *scanner) doubleQuoted(value *strings.Builder) {
 	}
 }
 
-func isNameByte(c byte) bool {
-	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-}
-
 func isPlainByte(c byte) bool {
-	return isNameByte(c) || c >= 0x80 || strings.IndexByte("/.-+,:@%=", c) >= 0
+	return parse.IsNameByte(c) || c >= 0x80 || strings.IndexByte("/.-+,:@%=", c) >= 0
 }
 
 // Quote returns text as one shell word. It uses no backslash, because Codex

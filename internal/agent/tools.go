@@ -7,6 +7,7 @@ import (
 
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 )
 
 // toolKind is what one of an agent's built-in tools does.
@@ -43,7 +44,7 @@ func (n Name) tools() [patchTool + 1]string {
 
 func (n Name) kindOf(tool string) toolKind {
 	for kind, names := range n.tools() {
-		if slices.Contains(strings.Fields(names), tool) {
+		if lists.In(tool, names) {
 			return toolKind(kind)
 		}
 	}

@@ -41,13 +41,7 @@ func (t Traces) Arrived(how Arrival) {
 }
 
 // Last returns when the agent last reached gsh in that way, or the zero time.
-func (t Traces) Last(how Arrival) time.Time {
-	info, err := os.Stat(t.prefix + string(how))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
+func (t Traces) Last(how Arrival) time.Time { return fsys.Modified(t.prefix + string(how)) }
 
 // SystemStateDir holds the records of `gsh setup --system`.
 const SystemStateDir = "/var/lib/gsh"

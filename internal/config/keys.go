@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"gsh/internal/sys/lists"
 	"gsh/policy"
 )
 
@@ -94,7 +95,7 @@ func scalar[T comparable](key string, field *T, read func(*value) (T, error), st
 func loosening[T comparable](key string, field *[]T, read func(*value) ([]T, error)) setting {
 	return setting{key, field, func(v *value, mayLoosen bool) (bool, error) {
 		added, err := read(v)
-		merged := union(*field, added)
+		merged := lists.Union(*field, added)
 		if err != nil || !mayLoosen && len(merged) > len(*field) {
 			return false, err
 		}
@@ -128,22 +129,12 @@ func hosts(key string, field *[]string) setting {
 func replacing(key string, field *[]string, read func(*value) ([]string, error)) setting {
 	return setting{key, field, func(v *value, mayLoosen bool) (bool, error) {
 		next, err := read(v)
-		if err != nil || !mayLoosen && len(union(next, *field)) > len(next) {
+		if err != nil || !mayLoosen && len(lists.Union(next, *field)) > len(next) {
 			return false, err
 		}
 		*field = next
 		return true, nil
 	}}
-}
-
-func union[T comparable](list, added []T) []T {
-	list = slices.Clip(list)
-	for _, element := range added {
-		if !slices.Contains(list, element) {
-			list = append(list, element)
-		}
-	}
-	return list
 }
 
 func switchedOn(_, next bool) bool  { return next }

@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 )
 
 // layer applies one file on top of the layers before it.
@@ -71,7 +72,7 @@ func (l *layer) applyRoot(root *value) error {
 		case "locked":
 			var locks []string
 			locks, err = listOf(l.lockable)(entry)
-			l.locks, l.lockFiles = union(l.locks, locks), append(l.lockFiles, l.Path)
+			l.locks, l.lockFiles = lists.Union(l.locks, locks), append(l.lockFiles, l.Path)
 		case "files", "sandbox", "network", "output", "approval", "undo", "audit":
 			err = l.applyTable(entry)
 		default:

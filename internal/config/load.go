@@ -13,6 +13,7 @@ import (
 
 	"gsh/internal/sys/environ"
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/workspace"
 )
@@ -78,7 +79,7 @@ func (l *loader) load() (Config, error) {
 			return Config{}, err
 		}
 	}
-	l.config.Policy.Critical = union(l.config.Policy.Critical, l.extraCritical)
+	l.config.Policy.Critical = lists.Union(l.config.Policy.Critical, l.extraCritical)
 	if !l.autoPublishSet && (l.publishSet || l.config.Locks("network.publish")) {
 		l.config.Network.AutoPublish = false
 	}
@@ -92,7 +93,7 @@ func (l *loader) load() (Config, error) {
 func (l *loader) loadOwnFiles() error {
 	l.config.UserFile = UserFile(l.user, l.env)
 	// The usual file is protected even while GSH_CONFIG names another.
-	l.config.Files = union([]string{l.systemFile, l.dropInDir(), UserFile(l.user, nil)}, []string{l.config.UserFile, l.projectFile()})
+	l.config.Files = lists.Union([]string{l.systemFile, l.dropInDir(), UserFile(l.user, nil)}, []string{l.config.UserFile, l.projectFile()})
 	dropIns, err := l.dropIns()
 	if err != nil {
 		return err
@@ -119,7 +120,7 @@ func (l *loader) loadFile(path string, owner Owner) (found bool, err error) {
 		return false, err
 	}
 	// With dotfiles kept in a repository, the link's target may be in the workspace.
-	l.config.Files = union(l.config.Files, []string{fsys.RealPath(path)})
+	l.config.Files = lists.Union(l.config.Files, []string{fsys.RealPath(path)})
 	return true, l.apply(path, owner, content)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 	"gsh/policy"
 )
 
@@ -204,7 +205,7 @@ func (l *layer) protectScripts(hook Hook) {
 		}
 		path := fsys.RealPath(fsys.From(hook.Dir, word))
 		if l.workspace.Contains(path) || fsys.WithinAny(path, l.user.Temp) {
-			l.config.Files = union(l.config.Files, []string{path})
+			l.config.Files = lists.Union(l.config.Files, []string{path})
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gsh/internal/sys/lists"
 )
 
 // IsProgram reports whether a path names git or one of its helpers.
@@ -26,7 +28,7 @@ func ReadCommandLine(args []string) (line CommandLine) {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		name, value, attached := strings.Cut(args[0], "=")
 		args = args[1:]
-		if !attached && len(args) > 0 && among(name, "-C -c --git-dir --work-tree --namespace --config-env --attr-source") {
+		if !attached && len(args) > 0 && lists.In(name, "-C -c --git-dir --work-tree --namespace --config-env --attr-source") {
 			value, args = args[0], args[1:]
 		}
 		line.options = append(line.options, option{name, value})
@@ -38,7 +40,7 @@ func ReadCommandLine(args []string) (line CommandLine) {
 // Values returns, in order, the values of the options in a space-separated list.
 func (l CommandLine) Values(names string) (values []string) {
 	for _, o := range l.options {
-		if among(o.name, names) {
+		if lists.In(o.name, names) {
 			values = append(values, o.value)
 		}
 	}

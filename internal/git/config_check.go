@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gsh/internal/sys/lists"
 )
 
 // UnsafeKeyError names a key that may not be set.
@@ -74,22 +76,13 @@ func checkSettings(trusted, settings []setting, isWorkTree func(path string) boo
 	return nil
 }
 
-func among(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}
-
 // destroys reports whether a setting gives a plain command the effect of an
 // option that the rules ask about, also when the user runs it.
 func destroys(e setting) bool {
 	value := strings.ToLower(e.value)
 	switch e.section + "." + e.name {
 	case "remote.mirror", "remote.prunetags", "fetch.prunetags":
-		return !among(value, "false no off 0")
+		return !lists.In(value, "false no off 0")
 	case "remote.push":
 		source, target, named := strings.Cut(e.value, ":")
 		return source == "" || source[0] == '+' || strings.Contains(source, "*") || named && source != target && !strings.HasPrefix(target, "refs/for/")
@@ -99,7 +92,7 @@ func destroys(e setting) bool {
 	case "push.default":
 		return value == "matching"
 	}
-	return e.section == "gc" && strings.Contains(e.name, "expire") && !among(value, "never false")
+	return e.section == "gc" && strings.Contains(e.name, "expire") && !lists.In(value, "never false")
 }
 
 // isHarmless lists what is allowed in the sections where git keeps programs,
@@ -109,10 +102,10 @@ func isHarmless(e setting) bool {
 	if destroys(e) {
 		return false
 	}
-	isSwitch := among(strings.ToLower(e.value), "true false")
+	isSwitch := lists.In(strings.ToLower(e.value), "true false")
 	switch e.section {
 	case "core":
-		return isSwitch && e.name == "fsmonitor" || among(e.name, `
+		return isSwitch && e.name == "fsmonitor" || lists.In(e.name, `
 			repositoryformatversion filemode bare logallrefupdates ignorecase precomposeunicode symlinks
 			autocrlf eol safecrlf whitespace quotepath abbrev commentchar commentstring compression loosecompression
 			sparsecheckout sparsecheckoutcone untrackedcache splitindex preloadindex commitgraph multipackindex
@@ -120,15 +113,15 @@ func isHarmless(e setting) bool {
 			sharedrepository`)
 	case "alias":
 		command, _, _ := strings.Cut(e.value, " ")
-		return among(command, "add branch checkout commit diff log restore show stash status switch") && !strings.Contains(e.value, "--ou")
+		return lists.In(command, "add branch checkout commit diff log restore show stash status switch") && !strings.Contains(e.value, "--ou")
 	case "advice", "color", "commitgraph", "status":
 		return true
 	case "pager":
 		return isSwitch
 	case "http":
-		return among(e.name, "postbuffer version lowspeedlimit lowspeedtime maxrequests")
+		return lists.In(e.name, "postbuffer version lowspeedlimit lowspeedtime maxrequests")
 	case "lfs":
-		return among(e.name, "repositoryformatversion locksverify access fetchinclude fetchexclude concurrenttransfers")
+		return lists.In(e.name, "repositoryformatversion locksverify access fetchinclude fetchexclude concurrenttransfers")
 	case "gpg":
 		return e.name == "format"
 	case "protocol":
@@ -142,7 +135,7 @@ func isHarmless(e setting) bool {
 		"diff.dirstat", "merge.directoryrenames", "format.filenamemaxlength", "format.coverfromdescription":
 		return true
 	case "submodule.update":
-		return among(e.value, "checkout rebase merge none")
+		return lists.In(e.value, "checkout rebase merge none")
 	case "remote.url", "remote.pushurl", "remote.pushdefault", "branch.remote", "branch.pushremote", "submodule.url":
 		return isPlainURL(e.value)
 	case "remote.uploadpack", "remote.receivepack", "remote.vcs", "pull.twohead", "pull.octopus", "branch.mergeoptions", "fetch.bundleuri",
@@ -161,5 +154,5 @@ func isPlainURL(url string) bool {
 	if strings.HasPrefix(url, "-") || strings.ContainsAny(url, "\n\b") || strings.HasPrefix(rest, ":") && !strings.Contains(scheme, "[") {
 		return false
 	}
-	return !strings.HasPrefix(rest, "//") || among(scheme, "https http ssh git file git+ssh ssh+git")
+	return !strings.HasPrefix(rest, "//") || lists.In(scheme, "https http ssh git file git+ssh ssh+git")
 }

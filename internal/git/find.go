@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 )
 
 // Repo is a work tree and its git folders.
@@ -108,7 +109,7 @@ func IsConfigFile(name string) bool { return name == "config" || name == "config
 // IsHistory reports whether a name inside a git folder holds commits, or is needed to find them.
 func IsHistory(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	return among(top, "objects HEAD index refs packed-refs reftable logs shallow modules worktrees gitdir commondir")
+	return lists.In(top, "objects HEAD index refs packed-refs reftable logs shallow modules worktrees gitdir commondir")
 }
 
 // IsTemporary reports whether git, or a library that does its job, writes the file only to rename it.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 )
 
 // IsLFSHook reports whether a hook is the one that Git LFS installs, which does
@@ -19,7 +20,7 @@ func IsLFSHook(name string, content []byte) bool {
 	if !prints {
 		complaint, prints = strings.CutPrefix(rest, `printf >&2 "\n%s\n\n" "`)
 	}
-	return starts && ends && prints && among(name, "pre-push post-checkout post-commit post-merge") &&
+	return starts && ends && prints && lists.In(name, "pre-push post-checkout post-commit post-merge") &&
 		!strings.ContainsAny(strings.ReplaceAll(complaint, `\n`, ""), "\"$`\\\n")
 }
 

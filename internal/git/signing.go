@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gsh/internal/sys/lists"
 )
 
 // Signing is how the user's git signs.
@@ -32,7 +34,7 @@ func (r Repo) Signing() Signing {
 	signing := Signing{GPG: "gpg", SSH: "ssh-keygen"}
 	for entry := range strings.SplitSeq(out, "\x00") {
 		key, value, hasValue := strings.Cut(entry, "\n")
-		switch isOn := !hasValue || among(strings.ToLower(value), "true yes on 1"); key {
+		switch isOn := !hasValue || lists.In(strings.ToLower(value), "true yes on 1"); key {
 		case "commit.gpgsign":
 			signing.Commits = isOn
 		case "tag.gpgsign", "tag.forcesignannotated":
@@ -59,7 +61,7 @@ func (l CommandLine) MakesObjects() bool {
 		isName := func(word string) bool { return !strings.HasPrefix(word, "-") }
 		return slices.ContainsFunc(l.Words[1:], isName) && !l.has("-l --list -d --delete -v --verify --contains --points-at --merged --sort")
 	}
-	return among(l.Words[0], "commit merge rebase cherry-pick revert am pull")
+	return lists.In(l.Words[0], "commit merge rebase cherry-pick revert am pull")
 }
 
 // Signs reports whether a command line that makes objects would sign them.
@@ -73,7 +75,7 @@ func (l CommandLine) Signs(settings Signing) bool {
 func (l CommandLine) has(flags string) bool {
 	return slices.ContainsFunc(l.Words[1:], func(word string) bool {
 		flag, _, _ := strings.Cut(word, "=")
-		return among(flag, flags)
+		return lists.In(flag, flags)
 	})
 }
 
@@ -81,5 +83,5 @@ func (l CommandLine) has(flags string) bool {
 func IsSignable(text string) bool {
 	line, _, _ := strings.Cut(text, "\n")
 	kind, id, _ := strings.Cut(line, " ")
-	return line == "certificate version 0.1" || among(kind, "tree object") && len(id) >= 40 && strings.Trim(id, "0123456789abcdef") == ""
+	return line == "certificate version 0.1" || lists.In(kind, "tree object") && len(id) >= 40 && strings.Trim(id, "0123456789abcdef") == ""
 }

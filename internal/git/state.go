@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 )
 
 // The names of refs.
@@ -208,7 +209,7 @@ func (r Repo) CommitsSince(since time.Time, tips, known []string) (commits []Com
 // merge, a rebase or the like that has stopped half way.
 func IsInProgress(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	return among(top, "MERGE_HEAD MERGE_MSG MERGE_MODE MERGE_AUTOSTASH SQUASH_MSG CHERRY_PICK_HEAD REVERT_HEAD REBASE_HEAD rebase-merge rebase-apply sequencer")
+	return lists.In(top, "MERGE_HEAD MERGE_MSG MERGE_MODE MERGE_AUTOSTASH SQUASH_MSG CHERRY_PICK_HEAD REVERT_HEAD REBASE_HEAD rebase-merge rebase-apply sequencer")
 }
 
 // Holding returns the repository whose git folder is the innermost around a

@@ -12,7 +12,7 @@ func quoteApostrophes(line, pending string) string {
 			break
 		}
 		dollar := at + next
-		for at = dollar + len("${"); at < len(line) && isNameByte(line[at]); {
+		for at = dollar + len("${"); at < len(line) && IsNameByte(line[at]); {
 			at++
 		}
 		operator := strings.TrimPrefix(line[at:], ":")

@@ -136,7 +136,7 @@ func standIn(text string, i int) (mask, int) {
 		return m, end
 	case rest[0] == '[':
 		element := startsElement(text, i)
-		isTest := (strings.HasPrefix(rest, "[[") || strings.HasPrefix(rest, "[ ")) && (i == 0 || !isNameByte(text[i-1]))
+		isTest := (strings.HasPrefix(rest, "[[") || strings.HasPrefix(rest, "[ ")) && (i == 0 || !IsNameByte(text[i-1]))
 		if isTest && !element {
 			break
 		}

@@ -146,7 +146,7 @@ func (s scanner) wordEnd(i int) int {
 	text, start := s.text, i
 	for i >= 0 && i < len(text) {
 		switch c := text[i]; {
-		case isNameByte(c):
+		case IsNameByte(c):
 			i++
 		case (c == '<' || c == '>') && strings.HasPrefix(text[i+1:], "("):
 			i = s.commands(i + 1)
@@ -167,7 +167,7 @@ func (s scanner) wordEnd(i int) int {
 // hold blanks.
 func AssignmentEnd(text string, start int) int {
 	i := start
-	for i < len(text) && isNameByte(text[i]) {
+	for i < len(text) && IsNameByte(text[i]) {
 		i++
 	}
 	if i < len(text) && text[i] == '[' {
@@ -268,6 +268,7 @@ func isMeta(c byte) bool {
 	return false
 }
 
-func isNameByte(c byte) bool {
+// IsNameByte reports whether c may be part of a variable's name.
+func IsNameByte(c byte) bool {
 	return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9'
 }

@@ -5,10 +5,10 @@ import (
 
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gsh/internal/agent"
+	"gsh/internal/sys/account"
 	"gsh/internal/sys/fsys"
 	"gsh/sandbox"
 )
@@ -77,7 +77,7 @@ func (b *builder) protectAgent() {
 
 // shells returns the files that a program may take for its shell.
 func (b *builder) shells() (files []string) {
-	candidates := []string{b.Env.Get("SHELL"), loginShell()}
+	candidates := []string{b.Env.Get("SHELL"), account.Own().Shell}
 	for _, dir := range append(filepath.SplitList(b.Env.Get("PATH")), "/bin", "/usr/bin", "/usr/local/bin") {
 		candidates = append(candidates, dir+"/bash", dir+"/sh")
 	}
@@ -97,15 +97,4 @@ func (b *builder) shells() (files []string) {
 		}
 	}
 	return files
-}
-
-// loginShell returns the shell in the user's entry of /etc/passwd, or "".
-func loginShell() string {
-	entries, _ := fsys.Read("/etc/passwd", agent.MaxSettings) // a directory service's shell is in $SHELL
-	for line := range strings.Lines(string(entries)) {
-		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) == 7 && fields[2] == strconv.Itoa(os.Getuid()) {
-			return fields[6]
-		}
-	}
-	return ""
 }

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gsh/internal/sys/fsys"
 	"gsh/internal/sys/safetext"
 	"gsh/internal/sys/term"
 	"gsh/internal/wire"
@@ -84,7 +85,7 @@ func startsProgram(invocation interp.Invocation) bool {
 }
 
 func parentIsPackageManager() bool {
-	line, _ := os.ReadFile("/proc/" + strconv.Itoa(os.Getppid()) + "/cmdline")
+	line, _ := os.ReadFile(fsys.ProcPath(os.Getppid(), "cmdline"))
 	words := strings.FieldsFunc(string(line), func(r rune) bool { return r == 0 || r == ' ' })
 	return slices.ContainsFunc(words[:min(len(words), 2)], func(word string) bool {
 		name, _, _ := strings.Cut(filepath.Base(word), ".")

@@ -104,10 +104,7 @@ func (g *guard) adoptNewFolders(c *call, request *wire.Request) {
 		return
 	}
 	for _, path := range request.Args {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(request.Dir, path)
-		}
-		if folderBirth(path).After(c.started) {
+		if path = fsys.From(request.Dir, path); folderBirth(path).After(c.started) {
 			g.here.Session.Touch(fsys.RealPath(path), true)
 		}
 	}

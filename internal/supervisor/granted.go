@@ -27,10 +27,7 @@ func (g *guard) runGranted(stub *wire.Conn, request *wire.Request, fds []int) {
 	if len(request.Args) == 0 || !validDescriptors(request, fds) {
 		return
 	}
-	if !filepath.IsAbs(request.Path) {
-		request.Path = filepath.Join(request.Dir, request.Path)
-	}
-	request.Traits = 0
+	request.Path, request.Traits = fsys.From(request.Dir, request.Path), 0
 	reply, finding := g.judgeCommand(g.call.Load(), request, decide.Caller)
 	if reply.Outcome != wire.Widened {
 		_ = stub.Send(&wire.Reply{Notice: reply.Notice})

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Why a path has something on it that the undone calls did not put there.
@@ -203,7 +205,8 @@ func (r *replay) put(path string, n *node) { r.at(parentOf(path)).adopt(filepath
 // expand loads all that a folder holds now.
 func (r *replay) expand(n *node) {
 	if n.present != nil && n.present.kind == folder {
-		for _, name := range namesIn(n.present.path) {
+		names, _ := fsys.ListNoLinks(n.present.path) // one that cannot be read counts as empty
+		for _, name := range names {
 			r.child(n, name)
 		}
 	}

@@ -169,22 +169,6 @@ func isBeingWritten(path string) bool {
 	return hasWriter(fd)
 }
 
-// namesIn lists a folder. One that cannot be read counts as empty.
-func namesIn(path string) (names []string) {
-	fd, err := fsys.OpenNoLinks(path, unix.O_RDONLY|unix.O_DIRECTORY)
-	if err != nil {
-		return nil
-	}
-	defer unix.Close(fd)
-	for buffer := make([]byte, 8<<10); ; {
-		n, _ := unix.ReadDirent(fd, buffer)
-		if n <= 0 {
-			return names
-		}
-		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
-	}
-}
-
 // walk visits path and all below it, a folder before its content. visit may
 // return fs.SkipDir.
 func walk(path string, visit func(path string, found state) error) error {
@@ -194,7 +178,8 @@ func walk(path string, visit func(path string, found state) error) error {
 	} else if err != nil || found.kind != folder {
 		return err
 	}
-	for _, name := range namesIn(path) {
+	names, _ := fsys.ListNoLinks(path) // one that cannot be read counts as empty
+	for _, name := range names {
 		if err := walk(filepath.Join(path, name), visit); err != nil {
 			return err
 		}

@@ -35,11 +35,7 @@ func CurrentUser(env environ.List) (User, error) {
 	}
 	home = fsys.RealPath(home)
 	xdg := func(name, fallback string) string {
-		dir := env.Get(name)
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(home, fallback)
-		}
-		return fsys.RealPath(filepath.Join(dir, "gsh"))
+		return fsys.RealPath(filepath.Join(env.PathOr(name, filepath.Join(home, fallback)), "gsh"))
 	}
 	found := User{Home: home, ConfigDir: xdg("XDG_CONFIG_HOME", ".config"), StateDir: xdg("XDG_STATE_HOME", ".local/state")}
 	for _, dir := range []string{"/tmp", "/var/tmp", env.Get("TMPDIR"), os.TempDir()} {

@@ -54,7 +54,7 @@ func (m Machine) startupFile() string {
 	case "zsh":
 		return filepath.Join(cmp.Or(m.Env.Get("ZDOTDIR"), home), ".zshrc")
 	case "fish":
-		return filepath.Join(cmp.Or(m.Env.Get("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "fish", "config.fish")
+		return filepath.Join(m.Env.PathOr("XDG_CONFIG_HOME", filepath.Join(home, ".config")), "fish", "config.fish")
 	case "sh", "dash", "ksh":
 		return filepath.Join(home, ".profile")
 	}

@@ -11,7 +11,6 @@ import (
 	"gsh/internal/agent"
 	"gsh/internal/agent/setup"
 	"gsh/internal/cli/selftest"
-	"gsh/internal/profile"
 	"gsh/internal/site"
 )
 
@@ -81,7 +80,7 @@ func (r *report) sandbox(here *site.Site) {
 		r.add(Warning, "sandbox", "it is switched off, and the gate with it", "take `enabled = false` out of [sandbox]")
 		return
 	}
-	result, err := selftest.Run(profile.Input{Config: here.Config, User: here.User, Workspace: here.Workspace, Dir: here.Dir, Env: here.Env})
+	result, err := selftest.Run(here.ProfileInput())
 	if err != nil {
 		cause, fix, _ := strings.Cut(err.Error(), "fix:")
 		r.add(Failed, "sandbox", strings.TrimSpace(cause), strings.TrimSpace(fix+"\nSee docs/backends.md."))

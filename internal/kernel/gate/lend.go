@@ -4,8 +4,9 @@ package gate
 
 import (
 	"os"
-	"strconv"
 	"unsafe"
+
+	"gsh/internal/sys/fsys"
 
 	"golang.org/x/sys/unix"
 )
@@ -56,7 +57,7 @@ func (c Change) OpenInstead(scratch *os.File) (int, error) {
 		return -1, err
 	}
 	defer func() { _ = scratch.Chmod(info.Mode()) }()
-	fd, err := unix.Open("/proc/self/fd/"+strconv.Itoa(int(scratch.Fd())), c.Flags&(unix.O_ACCMODE|unix.O_APPEND|unix.O_TRUNC)|unix.O_CLOEXEC, 0)
+	fd, err := unix.Open(fsys.OpenPath(int(scratch.Fd())), c.Flags&(unix.O_ACCMODE|unix.O_APPEND|unix.O_TRUNC)|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return -1, err
 	}

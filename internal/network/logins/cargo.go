@@ -10,6 +10,7 @@ import (
 
 	"gsh/internal/network/credential"
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/sys/fsys"
 )
 
 // CargoSettings returns the paths at which the user may keep Cargo's settings.
@@ -22,7 +23,7 @@ const cargoPrefix = "CARGO_REGISTRIES_"
 
 // cargo covers the registries with a sparse index. Cargo's default one needs no login to download.
 func (u User) cargo(publishing bool) Login {
-	login := Login{Roots: u.rootsIn(read(u.CargoSettings()...), "cainfo")}
+	login := Login{Roots: u.rootsIn(fsys.JoinTexts(u.CargoSettings()...), "cainfo")}
 	values := u.cargoRegistries()
 	for _, variable := range slices.Sorted(maps.Keys(values)) {
 		stem, isToken := strings.CutSuffix(variable, "_TOKEN")
@@ -52,7 +53,7 @@ func (u User) cargoRegistries() map[string]string {
 		var file struct {
 			Registries map[string]struct{ Index, Token string }
 		}
-		if text := read(path); strings.Contains(text, "registries") {
+		if text := fsys.JoinTexts(path); strings.Contains(text, "registries") {
 			_ = toml.Unmarshal([]byte(text), &file) // Cargo reports a broken file
 		}
 		for name, entry := range file.Registries {

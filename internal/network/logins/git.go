@@ -25,7 +25,7 @@ func (u User) gh() (login Login) {
 	hasToken := slices.ContainsFunc([]string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}, func(name string) bool {
 		return u.Env.Get(name) != ""
 	})
-	if !hasToken && !strings.Contains(read(u.GHSettings()), ":") {
+	if !hasToken && !strings.Contains(fsys.JoinTexts(u.GHSettings()), ":") {
 		return login
 	}
 	placeholder := credential.PlaceholderFor("gh")
@@ -51,9 +51,9 @@ func (u User) askAtRoot(printer credential.Printer) (string, error) {
 // git gives commands a credential helper that knows only the placeholder. git
 // sends that when a server asks for a login, as it would the real one.
 func (u User) git() (login Login) {
-	settings := read(u.located("GIT_CONFIG_GLOBAL", ".gitconfig"), u.inConfig("git/config"))
+	settings := fsys.JoinTexts(u.located("GIT_CONFIG_GLOBAL", ".gitconfig"), u.inConfig("git/config"))
 	if u.Env.Get("GIT_CONFIG_NOSYSTEM") == "" {
-		settings += read(cmp.Or(u.Env.Get("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"))
+		settings += fsys.JoinTexts(cmp.Or(u.Env.Get("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"))
 	}
 	stores := []string{filepath.Join(u.Home, ".git-credentials"), u.inConfig("git/credentials"), u.located("NETRC", ".netrc")}
 	// On macOS, git's own settings name the keychain.

@@ -55,15 +55,6 @@ func (u User) Has(name sensitive.Login) bool {
 	return len(u.Get(name).Sources) > 0
 }
 
-func read(paths ...string) string {
-	var all strings.Builder
-	for _, path := range paths {
-		content, _ := fsys.Read(path, fsys.SmallFile) // most do not exist
-		all.Write(append(fsys.NormalizeText(content), '\n'))
-	}
-	return all.String()
-}
-
 // located returns the path in a variable or, without one, the path below the home directory.
 func (u User) located(variable, fallback string) string {
 	if path := u.Env.Get(variable); filepath.IsAbs(path) && (u.Workspace == "" || !fsys.Within(path, u.Workspace)) {
@@ -135,7 +126,7 @@ func basicFromURL(login string) string {
 // It ignores the entry named default, which would go to any.
 func (u User) fromNetrc(host string) string {
 	var machine, user, password string
-	words := strings.Fields(read(u.located("NETRC", ".netrc")))
+	words := strings.Fields(fsys.JoinTexts(u.located("NETRC", ".netrc")))
 	for i := 0; i+1 < len(words); i++ {
 		switch key, value := words[i], strings.Trim(words[i+1], `"`); {
 		case key == "default":

@@ -9,6 +9,7 @@ import (
 
 	"gsh/internal/network/credential"
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/sys/fsys"
 )
 
 // NPMSettings returns the path of the user's .npmrc.
@@ -80,7 +81,7 @@ func (u User) expand(text string) string {
 }
 
 func (u User) npm(publishing bool) Login {
-	settings := read(u.NPMSettings())
+	settings := fsys.JoinTexts(u.NPMSettings())
 	login := Login{Roots: u.rootsIn(settings, "cafile")}
 	for _, found := range u.npmLogins(settings) {
 		source := found.source
@@ -97,7 +98,7 @@ func (u User) npm(publishing bool) Login {
 // NPMPlaceholders returns the lines that take the place of the logins in .npmrc.
 // Without a token of its own, npm would not try to publish.
 func (u User) NPMPlaceholders() (lines string) {
-	for _, found := range u.npmLogins(read(u.NPMSettings())) {
+	for _, found := range u.npmLogins(fsys.JoinTexts(u.NPMSettings())) {
 		lines += found.prefix + ":_authToken=" + found.source.Placeholder + "\n"
 	}
 	return lines

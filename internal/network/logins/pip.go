@@ -7,6 +7,7 @@ import (
 
 	"gsh/internal/network/credential"
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/sys/fsys"
 )
 
 // IndexVariables hold the addresses of Python's package indexes.
@@ -25,7 +26,7 @@ func (u User) PipSettings() []string {
 func (u User) UVSettings() string { return u.inConfig("uv/uv.toml") }
 
 func (u User) pip() Login {
-	settings := read(append(u.PipSettings(), u.UVSettings())...)
+	settings := fsys.JoinTexts(append(u.PipSettings(), u.UVSettings())...)
 	for _, name := range IndexVariables {
 		settings += u.Env.Get(name) + "\n"
 	}

@@ -33,7 +33,7 @@ func (m *machine) cached(tool, configuration string, ask func(path string) []str
 	// Another version's entry has another first line, and is simply asked again.
 	fingerprint := fmt.Sprintf("%d %x\n", cacheVersion, sha256.Sum256(fmt.Append(nil, path, info.ModTime().UnixNano(), configuration)))
 	file := filepath.Join(m.cacheDir, tool)
-	if answer, ok := strings.CutPrefix(read(file), fingerprint); ok {
+	if answer, ok := strings.CutPrefix(fsys.JoinTexts(file), fingerprint); ok {
 		hosts, life := strings.Fields(answer), answerLife
 		if len(hosts) == 0 {
 			life = silenceLife

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/sys/fsys"
 )
 
 // remotes asks git, which applies includes and insteadOf.
@@ -78,7 +79,7 @@ func (u User) GHServers() []GHServer {
 func (m *machine) ghServers() (servers []GHServer) {
 	names := strings.Fields(m.env.Get("GH_HOST"))
 	dir := cmp.Or(m.env.Get("GH_CONFIG_DIR"), m.inConfig("gh"))
-	for line := range strings.Lines(read(filepath.Join(dir, "hosts.yml"))) {
+	for line := range strings.Lines(fsys.JoinTexts(filepath.Join(dir, "hosts.yml"))) {
 		// The servers are the keys at the top level.
 		if name, ok := strings.CutSuffix(strings.TrimRight(line, " \r\n"), ":"); ok && hostOf(name, 443) != nil && !slices.Contains(names, name) {
 			names = append(names, name)

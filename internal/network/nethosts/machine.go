@@ -88,23 +88,9 @@ func (m *machine) run(path string, args ...string) (string, error) {
 	return string(output), err
 }
 
-// read joins the contents of the files that exist.
-func read(paths ...string) string {
-	var all strings.Builder
-	for _, path := range paths {
-		if text, err := fsys.Read(path, fsys.SmallFile); err == nil {
-			all.Write(append(text, '\n'))
-		}
-	}
-	return all.String()
-}
-
 // located returns the path in a variable or, without one, the path below the home directory.
 func (m *machine) located(variable, fallback string) string {
-	if path := m.env.Get(variable); filepath.IsAbs(path) {
-		return path
-	}
-	return m.inHome(fallback)
+	return m.env.PathOr(variable, m.inHome(fallback))
 }
 
 func (m *machine) inHome(path string) string { return filepath.Join(m.home, path) }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"gsh/internal/network/hostpattern"
+	"gsh/internal/sys/lists"
 )
 
 // CommonHosts returns host patterns, each with its port, for the registries of the
@@ -38,7 +39,7 @@ func (u User) HostsOf(program string) (hosts []string, known bool) {
 		"git": m.remotes, "gh": m.gh, "npm pnpm yarn bun": m.node, "go": m.golang, "pip pip3 uv poetry pdm pipenv": m.python,
 		"cargo": m.cargo, "gem bundle": m.ruby,
 	} {
-		if slices.Contains(strings.Fields(programs), program) {
+		if lists.In(program, programs) {
 			return source(), true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"gsh/internal/sys/environ"
+	"gsh/internal/sys/fsys"
 )
 
 func write(t *testing.T, dir string, files map[string]string) string {
@@ -82,7 +83,7 @@ func TestAnswersAreCachedUntilConfigurationChanges(t *testing.T) {
 	expect(t, slices.Concat(m.node(), m.node()), "a.example:443")
 	write(t, m.home, map[string]string{".npmrc": "fund=false"})
 	expect(t, m.node(), "a.example:443")
-	if runs := strings.Count(read(m.inHome("runs")), "run"); runs != 2 {
+	if runs := strings.Count(fsys.JoinTexts(m.inHome("runs")), "run"); runs != 2 {
 		t.Errorf("npm ran %d times, want 2", runs)
 	}
 }

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"gsh/internal/network/proxy"
+	"gsh/internal/sys/fsys"
 )
 
 func (m *machine) node() []string {
-	config := read(m.located("NPM_CONFIG_USERCONFIG", ".npmrc"), m.inHome(".yarnrc"), m.inHome(".yarnrc.yml"),
+	config := fsys.JoinTexts(m.located("NPM_CONFIG_USERCONFIG", ".npmrc"), m.inHome(".yarnrc"), m.inHome(".yarnrc.yml"),
 		m.inHome(".bunfig.toml"), m.inConfig("pnpm/rc")) + m.variables("NPM_CONFIG_", "YARN_", "BUN_CONFIG_")
 	hosts := hostsIn(settings(config, "registry", "registryserver", "registry-server"))
 	for _, tool := range []string{"npm", "pnpm", "yarn"} {
@@ -20,7 +21,7 @@ func (m *machine) node() []string {
 }
 
 func (m *machine) golang() []string {
-	config := read(m.inConfig("go/env"), m.inHome("Library/Application Support/go/env")) + m.variables("GO")
+	config := fsys.JoinTexts(m.inConfig("go/env"), m.inHome("Library/Application Support/go/env")) + m.variables("GO")
 	return append(hostsIn(m.env.Get("GOPROXY")), m.cached("go", config, func(path string) []string {
 		output, _ := m.run(path, "env", "GOPROXY", "GOSUMDB")
 		proxies, sums, _ := strings.Cut(output, "\n")
@@ -39,7 +40,7 @@ const pipDefaults = `from pip._internal.models.index import PyPI as index
 print(index.simple_url, "https://" + index.file_storage_domain)`
 
 func (m *machine) python() []string {
-	config := read("/etc/pip.conf", "/etc/xdg/pip/pip.conf", m.located("PIP_CONFIG_FILE", ".pip/pip.conf"), m.inConfig("pip/pip.conf"),
+	config := fsys.JoinTexts("/etc/pip.conf", "/etc/xdg/pip/pip.conf", m.located("PIP_CONFIG_FILE", ".pip/pip.conf"), m.inConfig("pip/pip.conf"),
 		m.inHome("Library/Application Support/pip/pip.conf"), "/etc/uv/uv.toml", m.inConfig("uv/uv.toml")) + m.variables("PIP_", "UV_")
 	hosts := hostsIn(settings(config, "url", "index", "find-links"))
 	replaced := len(hostsIn(settings(config, "index-url"))) > len(hostsIn(settings(config, "extra-index-url")))
@@ -50,11 +51,11 @@ func (m *machine) python() []string {
 }
 
 func (m *machine) ruby() []string {
-	return m.ask("gem", read("/etc/gemrc", m.inHome(".gemrc"), m.inConfig("gem/gemrc")), "sources", "--list")
+	return m.ask("gem", fsys.JoinTexts("/etc/gemrc", m.inHome(".gemrc"), m.inConfig("gem/gemrc")), "sources", "--list")
 }
 
 func (m *machine) maven() []string {
-	config := read(m.inHome(".m2/settings.xml"))
+	config := fsys.JoinTexts(m.inHome(".m2/settings.xml"))
 	// Asked offline for a plugin that does not exist, Maven names the repository that it would try.
 	hosts := m.cached("mvn", config, func(path string) []string {
 		output, _ := m.run(path, "--offline", "--batch-mode", "--quiet", "invalid.example:none:1:none")
@@ -74,12 +75,12 @@ func (m *machine) maven() []string {
 
 func (m *machine) cargo() []string {
 	home := m.located("CARGO_HOME", ".cargo")
-	config := read(filepath.Join(home, "config.toml"), filepath.Join(home, "config")) + m.variables("CARGO_REGISTR")
+	config := fsys.JoinTexts(filepath.Join(home, "config.toml"), filepath.Join(home, "config")) + m.variables("CARGO_REGISTR")
 	hosts := hostsIn(settings(config, "index", "registry"))
 	// An index names the host of its downloads in a file that cargo keeps.
 	indexes, _ := filepath.Glob(filepath.Join(home, "registry", "index", "*", "config.json"))
 	for _, index := range indexes {
-		_, downloads, _ := strings.Cut(read(index), `"dl"`)
+		_, downloads, _ := strings.Cut(fsys.JoinTexts(index), `"dl"`)
 		downloads, _, _ = strings.Cut(downloads, ",")
 		hosts = append(hosts, hostsIn(downloads)...)
 	}

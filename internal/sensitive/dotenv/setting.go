@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gsh/internal/sensitive"
+	"gsh/internal/sys/lists"
 )
 
 const (
@@ -29,8 +30,6 @@ const (
 	bundled = "VITE_ NEXT_PUBLIC_ NUXT_PUBLIC_ EXPO_PUBLIC_ REACT_APP_ GATSBY_ PUBLIC_"
 )
 
-func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
-
 // IsSecret reports whether a value stays hidden. Every value does, unless both
 // its name and its form show it to be a setting.
 func (e Entry) IsSecret() bool {
@@ -47,7 +46,7 @@ func (e Entry) IsSecret() bool {
 	}
 	address, _ := url.Parse(value)
 	switch {
-	case value == "" && e.Value == "", isReference && value == "0" && strings.HasPrefix(e.Value, "${"), among(strings.ToLower(value), "true false yes no on off null"):
+	case value == "" && e.Value == "", isReference && value == "0" && strings.HasPrefix(e.Value, "${"), lists.In(strings.ToLower(value), "true false yes no on off null"):
 		return false
 	case len(words) == 0 || strings.Contains(value, "\n"):
 		return true
@@ -58,9 +57,9 @@ func (e Entry) IsSecret() bool {
 	const longestNumber = 10
 	isMeasure := len(value) <= longestNumber && isPlain(value) && strings.Contains(digits, value[:min(1, len(value))])
 	switch {
-	case isMeasure && among(last, measureWords), address != nil && sensitive.IsLoopback(address.Hostname()) && isPlainAddress(address) && among(last, "URL URI"):
+	case isMeasure && lists.In(last, measureWords), address != nil && sensitive.IsLoopback(address.Hostname()) && isPlainAddress(address) && lists.In(last, "URL URI"):
 		return false
-	case sensitive.IsSecretVariable(name) || slices.ContainsFunc(words, func(word string) bool { return among(word, secretWords) }):
+	case sensitive.IsSecretVariable(name) || slices.ContainsFunc(words, func(word string) bool { return lists.In(word, secretWords) }):
 		return true
 	case strings.Contains(value, "://"):
 		return slices.ContainsFunc(strings.Split(value, ","), func(item string) bool {
@@ -71,7 +70,7 @@ func (e Entry) IsSecret() bool {
 		return false
 	}
 	isBundled := slices.ContainsFunc(strings.Fields(bundled), func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	return !isPlain(value) || !among(last, settingWords) && !isBundled
+	return !isPlain(value) || !lists.In(last, settingWords) && !isBundled
 }
 
 // isLocalService recognises a database or a queue on this machine. Its password
@@ -79,13 +78,13 @@ func (e Entry) IsSecret() bool {
 func isLocalService(address *url.URL) bool {
 	withoutLogin := *address
 	withoutLogin.User = nil
-	return sensitive.IsLoopback(address.Hostname()) && !among(address.Scheme, "http https ws wss socks5 socks5h") && isPlainAddress(&withoutLogin)
+	return sensitive.IsLoopback(address.Hostname()) && !lists.In(address.Scheme, "http https ws wss socks5 socks5h") && isPlainAddress(&withoutLogin)
 }
 
 func isPlainAddress(address *url.URL) bool {
 	query, err := url.ParseQuery(address.RawQuery)
 	for name, values := range query {
-		if sensitive.IsSecretVariable(name) || among(strings.ToUpper(name), secretWords+" SIG") || !isPlain(name+" "+strings.Join(values, " ")) {
+		if sensitive.IsSecretVariable(name) || lists.In(strings.ToUpper(name), secretWords+" SIG") || !isPlain(name+" "+strings.Join(values, " ")) {
 			return false
 		}
 	}
@@ -103,7 +102,7 @@ func isPlain(text string) bool {
 	for _, part := range parts {
 		only := func(set string) bool { return strings.Trim(part, set) == "" }
 		isWord := only(upper) || strings.Trim(part[1:], lower) == "" && only(upper+lower)
-		isMeasurement := len(part) <= longestNumber && among(strings.ToLower(strings.TrimLeft(part, digits)), "ms s m h d kb mb gb")
+		isMeasurement := len(part) <= longestNumber && lists.In(strings.ToLower(strings.TrimLeft(part, digits)), "ms s m h d kb mb gb")
 		switch {
 		case isWord && len(part) <= longestWord, only(digits) && len(part) <= longestNumber:
 		case only(upper+lower+digits) && len(part) <= longestMixture, isMeasurement, part == "sqlite3":

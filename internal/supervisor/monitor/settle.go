@@ -14,6 +14,7 @@ import (
 	"gsh/internal/git"
 	"gsh/internal/kernel/gate"
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 	"gsh/policy"
 )
 
@@ -178,7 +179,7 @@ func (m *Monitor) noteCommit(change gate.Change) {
 	chain := change.Process.Chain()
 	runs := func(args []string, commands string) bool {
 		words := git.ReadCommandLine(args[1:]).Words
-		return git.IsProgram(args[0]) && len(words) > 0 && slices.Contains(strings.Fields(commands), words[0])
+		return git.IsProgram(args[0]) && len(words) > 0 && lists.In(words[0], commands)
 	}
 	imports := slices.ContainsFunc(chain, func(args []string) bool { return runs(args, "fast-import") })
 	if len(chain) > 0 && runs(chain[len(chain)-1], "unpack-objects pack-objects clone") && !imports {

@@ -12,6 +12,7 @@ import (
 	"gsh/internal/kernel/gate"
 	"gsh/internal/kernel/sockets"
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 )
 
 const (
@@ -79,7 +80,7 @@ func inspect(pids []int) (found Stall) {
 // isAmong goes by what precedes a dot or a dash, since Debian's vim is vim.basic.
 func isAmong(name, list string) bool {
 	name, _, _ = strings.Cut(strings.ReplaceAll(name, "-", "."), ".")
-	return slices.Contains(strings.Fields(list), name)
+	return lists.In(name, list)
 }
 
 // servedPort returns the lowest port that a process listens on, or 0.

@@ -2,6 +2,7 @@
 package environ
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -39,4 +40,12 @@ func (l List) Without(drop func(name string) bool) List {
 		}
 	}
 	return kept
+}
+
+// PathOr returns the path in a variable. Like an unset one, a relative one gives the fallback.
+func (l List) PathOr(name, fallback string) string {
+	if path := l.Get(name); filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return fallback
 }

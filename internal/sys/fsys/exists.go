@@ -1,6 +1,9 @@
 package fsys
 
-import "os"
+import (
+	"os"
+	"time"
+)
 
 // Exists reports whether there is anything at path, even a link that leads nowhere.
 func Exists(path string) bool {
@@ -18,4 +21,13 @@ func IsDir(path string) bool {
 func IsRegular(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// Modified returns a file's modification time, or the zero time if there is no file.
+func Modified(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -107,6 +108,18 @@ func ReadNoLinks(path string, limit int) ([]byte, error) {
 	}
 	defer file.Close()
 	return readOpened(file, path, limit)
+}
+
+// ListNoLinks returns the names in a folder, sorted.
+func ListNoLinks(path string) ([]string, error) {
+	fd, err := OpenNoLinks(path, unix.O_RDONLY|unix.O_DIRECTORY)
+	if err != nil {
+		return nil, &os.PathError{Op: "open", Path: path, Err: err}
+	}
+	defer unix.Close(fd)
+	names, err := listOpen(fd, -1)
+	slices.Sort(names)
+	return names, err
 }
 
 // IsAbsent reports whether err says that nothing is at a path, which includes

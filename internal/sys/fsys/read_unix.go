@@ -45,13 +45,18 @@ func List(dir string, limit int) (names []string, complete bool) {
 		return nil, os.IsNotExist(err)
 	}
 	defer unix.Close(fd)
+	names, err = listOpen(fd, limit)
+	return names, err == nil
+}
+
+func listOpen(fd, limit int) (names []string, err error) {
 	var buffer [4096]byte
 	for limit < 0 || len(names) <= limit {
 		n, err := unix.ReadDirent(fd, buffer[:])
 		if n <= 0 {
-			return names, err == nil
+			return names, err
 		}
 		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
 	}
-	return names, false
+	return names, ErrTooLarge
 }

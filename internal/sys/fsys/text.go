@@ -43,3 +43,14 @@ func NormalizeText(content []byte) []byte {
 	}
 	return bytes.ReplaceAll(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
+
+// JoinTexts returns the normalized text of those small files that can be read.
+func JoinTexts(paths ...string) string {
+	var all []byte
+	for _, path := range paths {
+		if content, err := Read(path, SmallFile); err == nil {
+			all = append(append(all, NormalizeText(content)...), '\n')
+		}
+	}
+	return string(all)
+}

@@ -61,12 +61,12 @@ func (w walker) folder(upper, lower string, opaque bool) error {
 	if n, _ := unix.Lgetxattr(upper, "user.overlay.opaque", mark[:]); n == 1 && mark[0] == 'y' {
 		opaque = true
 	}
-	names, err := namesIn(upper)
+	names, err := fsys.ListNoLinks(upper)
 	if err != nil {
 		return err
 	}
 	if opaque {
-		old, _ := namesIn(lower) // it may be new
+		old, _ := fsys.ListNoLinks(lower) // it may be new
 		for _, name := range old {
 			if _, stays := slices.BinarySearch(names, name); !stays {
 				w.deleted(filepath.Join(lower, name))
@@ -128,23 +128,11 @@ func (w walker) deleted(path string) {
 	}
 	isFolder := stat.Mode&unix.S_IFMT == unix.S_IFDIR
 	if w(Change{Action: Delete, Path: path, IsFolder: isFolder}); isFolder {
-		names, _ := namesIn(path) // what cannot be listed could not have been emptied
+		names, _ := fsys.ListNoLinks(path) // what cannot be listed could not have been emptied
 		for _, name := range names {
 			w.deleted(filepath.Join(path, name))
 		}
 	}
-}
-
-func namesIn(path string) ([]string, error) {
-	fd, err := fsys.OpenNoLinks(path, unix.O_RDONLY|unix.O_DIRECTORY)
-	if err != nil {
-		return nil, &os.PathError{Op: "open", Path: path, Err: err}
-	}
-	dir := os.NewFile(uintptr(fd), path)
-	defer dir.Close()
-	names, err := dir.Readdirnames(0)
-	slices.Sort(names)
-	return names, err
 }
 
 // sameContent compares two files of one size.

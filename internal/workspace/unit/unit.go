@@ -10,6 +10,7 @@ import (
 	"gsh/internal/git"
 	"gsh/internal/sensitive"
 	"gsh/internal/sys/fsys"
+	"gsh/internal/sys/lists"
 )
 
 // Around returns the folders to open so that a real path can be written. They
@@ -80,9 +81,9 @@ const (
 
 func isListed(l sensitive.Landmarks, dir, inHome, absolute string) bool {
 	if name, ok := fsys.Below(dir, l.Home); ok {
-		return slices.Contains(strings.Fields(inHome), name)
+		return lists.In(name, inHome)
 	}
-	return slices.Contains(strings.Fields(absolute), dir)
+	return lists.In(dir, absolute)
 }
 
 // isSystems also counts other people's homes.

@@ -9,6 +9,7 @@ import (
 
 	"gsh/internal/parse/pattern"
 	"gsh/internal/parse/quote"
+	"gsh/internal/sys/lists"
 )
 
 // Marks stand in a word for text that only running the command would reveal.
@@ -61,22 +62,7 @@ func Join(words []string) string {
 }
 
 // In reports whether word is in a list.
-func In(word, list string) bool {
-	if word == "" || strings.IndexByte(word, ' ') >= 0 {
-		return false
-	}
-	for from := 0; ; {
-		at := strings.Index(list[from:], word)
-		if at < 0 {
-			return false
-		}
-		start, end := from+at, from+at+len(word)
-		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return true
-		}
-		from = start + 1
-	}
-}
+func In(word, list string) bool { return lists.In(word, list) }
 
 // AnyIn reports whether any of words is in a list.
 func AnyIn(words []string, list string) bool {
