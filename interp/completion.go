@@ -33,18 +33,16 @@ func (f flagSet) hasOption(name string) bool {
 	return slices.Contains(f, flag{letter: 'o', value: name})
 }
 
-func isOneOf(word, words string) bool { return lists.In(word, words) }
-
 // completionOf picks the rule from a builtin's options.
 func (sh *shell) completionOf(f flagSet) (rule completion, ok bool) {
 	for _, given := range f {
 		switch at := strings.IndexByte(actionLetters, given.letter); {
 		case at >= 0:
 			given = flag{letter: 'A', value: strings.Fields(shortActions)[at]}
-		case given.letter == 'A' && !isOneOf(given.value, shortActions+" "+longActions):
+		case given.letter == 'A' && !lists.In(given.value, shortActions+" "+longActions):
 			sh.fail("%s: invalid action name", given.value)
 			return nil, false
-		case given.letter == 'o' && !isOneOf(given.value, completionOptions):
+		case given.letter == 'o' && !lists.In(given.value, completionOptions):
 			sh.fail("%s: invalid option name", given.value)
 			return nil, false
 		case strings.IndexByte(completionFlags, given.letter) < 0:

@@ -466,7 +466,7 @@ func TestMoveFromBeyondTheWorkspaceGoesBack(t *testing.T) {
 	})
 	s.undo("one")
 	s.expect(start)
-	if names := namesIn(s.at("../downloads")); len(names) != 2 {
+	if names, _ := fsys.ListNoLinks(s.at("../downloads")); len(names) != 2 {
 		t.Errorf("the folder holds %q", names)
 	}
 }
