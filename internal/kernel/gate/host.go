@@ -49,14 +49,14 @@ func (h *hostFiles) find(dir, name string) (file File, ok bool) {
 		h.looksLeft--
 		h.info, err = fsys.Describe(unix.AT_FDCWD, full)
 	default:
-		if h.info, err = describeWithoutLinks(full); (err == nil || errors.Is(err, unix.ENOENT)) && folder != full {
+		if h.info, err = describeWithoutLinks(full); (err == nil || isMissing(full, name, err)) && folder != full {
 			h.realFolder, h.looksLeft = folder, trustedLooks
 		}
 	}
 	switch {
 	case err == nil:
 		h.latest = File{path.Clean(full), kindOf(h.info.Mode)}
-	case errors.Is(err, unix.ENOENT) && !strings.Contains(name, "..") && !strings.HasPrefix(full, "/proc/"):
+	case isMissing(full, name, err):
 		h.latest = File{path.Clean(full), Missing}
 	default:
 		h.latest = File{}
@@ -64,9 +64,13 @@ func (h *hostFiles) find(dir, name string) (file File, ok bool) {
 	return h.latest, h.latest.Path != ""
 }
 
+// isMissing reports whether a failed look-up shows that nothing is at the cleaned path.
+func isMissing(full, name string, err error) bool {
+	return errors.Is(err, unix.ENOENT) && !strings.Contains(name, "..") && !strings.HasPrefix(full, "/proc/")
+}
+
 func describeWithoutLinks(path string) (fsys.Info, error) {
-	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
-	fd, err := unix.Openat2(unix.AT_FDCWD, path, &how)
+	fd, err := fsys.OpenNoLinks(path, unix.O_PATH)
 	if err != nil {
 		return fsys.Info{}, err
 	}
