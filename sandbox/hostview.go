@@ -63,8 +63,10 @@ func reachableSockets(p *Profile) []string {
 
 // OpenSockets returns the files and folders in which a backend without namespaces
 // lets commands connect to any socket, whichever call made it.
-func (p *Profile) OpenSockets() []string {
-	if private := privateTemp(p); private != "" {
+func (p *Profile) OpenSockets() []string { return openSockets(p, privateTemp(p)) }
+
+func openSockets(p *Profile, private string) []string {
+	if private != "" {
 		return append(reachableSockets(p), private)
 	}
 	return reachableSockets(p)

@@ -50,8 +50,9 @@ func (landlockBackend) confine(l *launch) error {
 	}
 	p := l.profile
 	makeGrantedFiles(p)
+	private := privateTemp(p)
 	rules := landlock.Rules{
-		Paths: landlockPaths(p), Sockets: p.OpenSockets(), Network: landlockNetwork(p),
+		Paths: landlockPaths(p), Sockets: openSockets(p, private), Network: landlockNetwork(p),
 		OwnSignals: l.gated && landlock.CanMark() && !p.SharePids, Inherited: l.Files, Ports: append(p.Network.LoopbackPorts(), l.proxyEndpoint().Port),
 	}
 	ruleset, split, err := abi.Ruleset(rules)
@@ -60,7 +61,7 @@ func (landlockBackend) confine(l *launch) error {
 	}
 	l.cleanUp = append(l.cleanUp, func() { unix.Close(ruleset) })
 	l.needsHeir = l.gated && l.Heir.Name != ""
-	l.Env = withPrivateTemp(l.Env, privateTemp(p), split)
+	l.Env = withPrivateTemp(l.Env, private, split)
 	if rules.Network == landlock.Brokered {
 		// Over TCP, which the gate sees, and with each name as it was written.
 		l.Env = environ.List(l.Env).With("RES_OPTIONS", "use-vc ndots:0")

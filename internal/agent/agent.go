@@ -111,7 +111,10 @@ func OwnSandbox(env environ.List) string {
 // Folder returns where an agent keeps the user's settings.
 func Folder(name Name, home string, env environ.List) string {
 	or := func(variable, fallback string) string {
-		return env.With(variable, fsys.ExpandHome(env.Get(variable), home)).PathOr(variable, filepath.Join(home, fallback))
+		if dir := fsys.ExpandHome(env.Get(variable), home); filepath.IsAbs(dir) {
+			return filepath.Clean(dir)
+		}
+		return filepath.Join(home, fallback)
 	}
 	switch name {
 	case Claude:
