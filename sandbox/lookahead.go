@@ -1,7 +1,7 @@
 package sandbox
 
 // Lookahead holds what [Start] needs to know of the host, whatever the profile.
-// It serves one Start, which should follow soon.
+// Only [LookAhead] makes one. It serves one Start, which should follow soon.
 type Lookahead struct {
 	// identity is what a keeper must share with this process.
 	identity func() string

@@ -43,11 +43,15 @@ func (g *guard) openGranted(grant policy.Grant, path string, flag int) (int, err
 		return notGranted, errors.New(path + " is a directory")
 	}
 	if reads && !writes {
-		return throughPipe(func(to io.Writer) {
+		fd, err := throughPipe(func(to io.Writer) {
 			defer file.Close()
 			fsys.AwaitWriter(file)
 			_, _ = io.Copy(to, file) // the reader may stop early
 		})
+		if err != nil {
+			file.Close()
+		}
+		return fd, err
 	}
 	defer file.Close()
 	return unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)

@@ -6,9 +6,9 @@ import (
 	"os"
 	"unsafe"
 
-	"gsh/internal/sys/fsys"
-
 	"golang.org/x/sys/unix"
+
+	"gsh/internal/sys/fsys"
 )
 
 // Lend gives the caller a copy of a descriptor, and returns its number there.
