@@ -104,7 +104,7 @@ func TestLinkBehindAMissingFolderIsFollowed(t *testing.T) {
 	needPerl(t)
 	r := newRecorder(t)
 	output := r.run(&gate.Listener{}, `mkdir real; ln -s real link; perl -e '
-		for (1..20) { unlink "new/../link/f"; mkdir "new"; open F, ">new/../link/f"; unlink "new/../link/f"; rmdir "new" }'`)
+		for (1..20) { rmdir "new/../link/f"; mkdir "new"; open F, ">new/../link/f"; unlink "new/../link/f"; rmdir "new" }'`)
 	round := []string{"mkdir new", "create real/f", "remove real/f", "remove new"}
 	if want := append([]string{"mkdir real", "create link"}, slices.Repeat(round, 20)...); !slices.Equal(r.changes, want) {
 		t.Errorf("got %q\n%s", r.changes, output)
